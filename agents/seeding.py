@@ -1,0 +1,25 @@
+"""Randomness that depends on what is asked, never on which worker is asked or when."""
+
+import hashlib
+
+import numpy as np
+
+
+def digest(*parts: object) -> int:
+    """A 128-bit seed, the same on every machine, from numbers and text."""
+    text = "\x1f".join(map(str, parts)).encode(errors="surrogatepass")
+    return int.from_bytes(hashlib.blake2b(text, digest_size=16).digest(), "little")
+
+
+class Dice:
+    """One generator, set anew for each move: making a generator costs more than a shallow search."""
+
+    def __init__(self) -> None:
+        self._bits = np.random.PCG64(0)
+        self._generator = np.random.Generator(self._bits)
+        self._state = self._bits.state
+
+    def seeded(self, seed: int) -> np.random.Generator:
+        self._state["state"]["state"] = seed
+        self._bits.state = self._state
+        return self._generator

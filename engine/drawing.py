@@ -1,0 +1,29 @@
+"""A board as plain data, so that the terminal, the report and the page can draw any game."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Cell:
+    mark: int
+    """0 empty, 1 `x`, 2 `o`."""
+    move: str | None = None
+    """The legal move that puts a mark here."""
+    in_line: bool = False
+    """Whether the cell is part of a line that ended the game."""
+
+
+@dataclass(frozen=True)
+class Grid:
+    rows: tuple[tuple[Cell, ...], ...]
+    """Top row first."""
+    title: str = ""
+    offsets: tuple[int, ...] = ()
+    """Where rows slide: -1, 0 or 1 for each."""
+
+
+@dataclass(frozen=True)
+class Drawing:
+    view: str
+    """How the board is played: `shift` (drops and sliding rows), `layers` (a cube) or `columns` (drops)."""
+    grids: tuple[Grid, ...]

@@ -1,0 +1,30 @@
+"""The errors that Plymark raises on purpose."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class PlymarkError(ValueError):
+    """A user's mistake. The message gives the cause and the fix."""
+
+
+class TooLargeError(PlymarkError):
+    """The game has too many positions for a move table."""
+
+
+class OutOfTimeError(Exception):
+    """A search met its deadline."""
+
+
+def unknown(what: str, name: str, choices: Iterable[str]) -> PlymarkError:
+    """The error for a name that is not among `choices`, with the near matches."""
+    known = list(dict.fromkeys(choices))
+    near = difflib.get_close_matches(name.lower(), known, n=3, cutoff=0.6)
+    guess = f" Did you mean {' or '.join(near)}?" if near else ""
+    listing = f" Choose from: {', '.join(known)}." if known else " There are none."
+    return PlymarkError(f"Unknown {what} {quoted(name)}.{guess}{listing}")
+
+
+def quoted(text: str, limit: int = 90) -> str:
+    """A user's text, made short and printable for a message."""
+    return repr(text if len(text) <= limit else text[:limit] + "…")

@@ -1,0 +1,132 @@
+"""`Game`: the one home of all that is particular to a game."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .errors import PlymarkError, quoted
+from .position import Position
+
+if TYPE_CHECKING:
+    from .compiled_rules import CompiledRules
+    from .drawing import Drawing
+    from .move_table import MoveTable
+
+
+@dataclass(frozen=True)
+class Study:
+    """What `plymark run GAME` does when it is told nothing else."""
+
+    agents: tuple[str, ...] = ("random", "negamax:depth=2", "negamax:depth=4", "negamax:depth=6")
+    positions: int = 300
+    sample: str = "uniform"
+    """A `--sample` kind; `standard` draws from the suite that the game's oracle ships."""
+    players: tuple[str, ...] = ("negamax:depth=2,noise=0.25",)
+    """The imperfect agents whose games `--sample play` draws from."""
+    min_plies: int = 0
+    """In a game with no move table, fresh samples start this late: earlier positions seldom prove."""
+    breakdown: str | None = None
+    """The second table that a run prints: `kind`, `stage` or `distance`."""
+    tunable: tuple[str, ...] = ("negamax:depth=1..12",)
+    """The specs, with option ranges, that `plymark tune` searches."""
+
+
+@dataclass(frozen=True)
+class PublishedRow:
+    depth: int
+    optimal: int
+    of: int
+    median_ms: float
+    worst_ms: float
+
+
+@dataclass(frozen=True)
+class Published:
+    """Somebody else's depth study, for showing beside ours."""
+
+    source: str
+    rows: tuple[PublishedRow, ...]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Game:
+    """A game's rules and its data. Get one from `load_game`; `name`, `start` and `parse` are public."""
+
+    name: str
+    """What users call it: the spec as typed."""
+    title: str
+    rules_version: str
+    """Changes whenever the rules do, so that stored verdicts are never taken for another game's."""
+    start: Callable[[], Position]
+    read: Callable[[str], Position]
+    """The inverse of `str`. Raises PlymarkError with the cause."""
+    address: str = ""
+    """The spec that loads it again from any folder, where `name` would not."""
+    files: tuple[Path, ...] = ()
+    """The user's source files that define it, the main one first."""
+    sides: tuple[str, str] = ("x", "o")
+    presets: Mapping[str, str] = field(default_factory=dict)
+    """Agent specs by name."""
+    study: Study = Study()
+    published: Published | None = None
+    oracle: str = "retrograde"
+    """The module in `plymark.oracle` that solves it."""
+    table: Callable[[], MoveTable] | None = None
+    """Gives the move table, built once; may raise TooLargeError."""
+    compiled: Callable[[], CompiledRules] | None = None
+    """Gives the rules for the compiled negamax; may raise TooLargeError."""
+    draw: Callable[[Any], Drawing] | None = None
+    fields: Callable[[Any], Mapping[str, Any]] = lambda position: {}
+    """A position's own fields as JSON data, such as `board`, for JavaScript bots."""
+    stages: tuple[str, ...] = ()
+    """The stages of the game, earliest first."""
+    stage: Callable[[Any], str] = lambda position: ""
+    start_clock: Callable[[Any], Position] = lambda position: position
+    """Readies a position for a whole game, where its notation left the clock unknown."""
+
+    def parse(self, text: str) -> Position:
+        """Read `start`, the game's notation, or a list of moves from the start."""
+        bare = text.strip()
+        if bare.lower() == "start":
+            return self.start()
+        try:
+            return self.read(text)
+        except PlymarkError:
+            moves = [move for move in re.split(r"[\s,]+", bare) if move]
+            if not moves or find_move(self.start(), moves[0]) is None:
+                raise
+        return self.replay(moves)
+
+    def replay(self, moves: Sequence[str]) -> Position:
+        """The position after `moves` from the start."""
+        position = self.start()
+        for number, text in enumerate(moves, 1):
+            move = find_move(position, text)
+            if move is None:
+                legal = " ".join(position.moves())
+                cause = f"the legal moves are {legal}" if legal else "the game is over"
+                raise PlymarkError(f"Move {number}, {quoted(text)}, cannot be played in {position}: {cause}.")
+            position = position.play(move)
+        return position
+
+    def __repr__(self) -> str:
+        return f"<Game {self.name}>"
+
+    def __reduce__(self) -> tuple[Callable[[str], Game], tuple[str]]:
+        # Workers load the game anew: its tables and kernels do not travel.
+        from .registry import load_game
+
+        return load_game, (self.address or self.name,)
+
+
+def find_move(position: Position, text: str) -> str | None:
+    """The legal move that a person means by `text`, capitals aside."""
+    moves = position.moves()
+    if text in moves:
+        return text
+    alike = [move for move in moves if move.lower() == text.lower()]
+    return alike[0] if len(alike) == 1 else None

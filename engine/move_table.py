@@ -1,0 +1,63 @@
+"""Every position of a small game, and where each move leads, as arrays."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .compiled_rules import LIVE
+from .position import Position
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class MoveTable:
+    """Positions are numbered without their clock.
+
+    The moves of position `i` are the edges `first[i]` up to `first[i + 1]`, in the order of its `moves()`.
+    """
+
+    first: NDArray[np.int32]
+    successor: NDArray[np.int32]
+    """For each edge, the position that it leads to."""
+    player: NDArray[np.int8]
+    outcome: NDArray[np.int8]
+    """+1, 0 or -1 for `player`, or LIVE. The move cap plays no part in it."""
+    evaluation: NDArray[np.int32]
+    start: int
+    index: Callable[[Any], int]
+    """The number of a position."""
+    position: Callable[[int], Position]
+    """The position of a number."""
+    unscale: Callable[[int], float] = float
+    """Turns an entry of `evaluation` back into the game's own units."""
+
+    def __len__(self) -> int:
+        return len(self.outcome)
+
+    def edges(self, positions: NDArray[np.integer]) -> NDArray[np.int64]:
+        """The edges of all these positions, in order."""
+        counts = self.first[positions + 1] - self.first[positions]
+        before = np.cumsum(counts, dtype=np.int64) - counts
+        return np.repeat(self.first[positions] - before, counts) + np.arange(counts.sum())
+
+    def successors(self, index: int) -> Sequence[int]:
+        return self.successor[self.first[index] : self.first[index + 1]].tolist()
+
+    @cached_property
+    def ply(self) -> NDArray[np.int32]:
+        """The fewest plies from the start to each position; -1 where play never gets."""
+        ply = np.full(len(self), -1, np.int32)
+        frontier, depth = np.array([self.start]), 0
+        while len(frontier):
+            ply[frontier] = depth
+            reached = self.successor[self.edges(frontier)]
+            frontier, depth = np.unique(reached[ply[reached] < 0]), depth + 1
+        return ply
+
+    @cached_property
+    def reachable_live(self) -> NDArray[np.intp]:
+        """The unfinished positions that play can reach: what a study samples."""
+        return np.flatnonzero((self.ply >= 0) & (self.outcome == LIVE))

@@ -1,0 +1,102 @@
+"""What an oracle answers."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple, Protocol
+
+from ..engine.position import Position
+
+
+class Value(StrEnum):
+    """The result of best play, for the side to move."""
+
+    WIN = "win"
+    DRAW = "draw"
+    LOSS = "loss"
+    UNKNOWN = "unknown"
+
+
+BY_OUTCOME = {1: Value.WIN, 0: Value.DRAW, -1: Value.LOSS}
+
+
+class Verdict(NamedTuple):
+    value: Value
+    plies: int | None = None
+    """To the end under best play, the move itself included. None in a draw, and where not proved."""
+
+
+@dataclass(frozen=True, slots=True)
+class Solution:
+    """The truth about a position. A move's verdict is for the player who makes it."""
+
+    position: str
+    value: Value
+    plies: int | None
+    moves: Mapping[str, Verdict]
+    """In the order of the position's `moves()`; empty once the game is over."""
+    kind: str = ""
+    """The oracle's name for this sort of position, such as `quiet win`."""
+    line: tuple[str, ...] = ()
+    """A forced line that wins, both sides' moves, where the oracle has one."""
+    hint: str = ""
+    """Where something is unknown: what would help, beyond a larger budget."""
+
+    @property
+    def proved(self) -> bool:
+        """Whether every move has a value."""
+        return all(verdict.value != Value.UNKNOWN for verdict in self.moves.values())
+
+    @property
+    def optimal(self) -> list[str]:
+        """The moves proved to keep the position's value."""
+        known = self.value != Value.UNKNOWN
+        return [move for move, verdict in self.moves.items() if known and verdict.value == self.value]
+
+    @property
+    def decisive(self) -> bool:
+        """Whether some move is proved to be a mistake."""
+        return len({verdict.value for verdict in self.moves.values()} - {Value.UNKNOWN}) > 1
+
+
+class BestMoves(NamedTuple):
+    moves: Sequence[str]
+    proved: bool
+
+
+@dataclass(frozen=True)
+class StandardSuite:
+    """Fully proved positions that ship with a game."""
+
+    solutions: Sequence[Solution]
+    kinds: tuple[str, ...] = ()
+    """The order in which tables show the kinds."""
+    unproved: int = 0
+    """How many candidates were left out, because a move could not be proved."""
+
+
+class Oracle(Protocol):
+    """Exact answers, or `unknown`; never a guess. Its node budget is fixed when it is loaded.
+
+    A `deadline` is a `time.perf_counter()` reading, past which OutOfTimeError is raised.
+    """
+
+    def solve(self, position: Position, deadline: float = math.inf) -> Solution:
+        """The value of a position, finished or not, and of each move."""
+        ...
+
+    def verdict(self, position: Position, deadline: float = math.inf) -> Verdict:
+        """The value of the position alone, which can be far cheaper."""
+        ...
+
+    def best_moves(self, position: Position, deadline: float = math.inf) -> BestMoves:
+        """What `perfect` picks from: optimal moves, the best by distance where that is known.
+
+        In a won position each of them makes progress. Without a proof, the moves not proved worse.
+        """
+        ...
+
+    def standard_suite(self) -> StandardSuite | None:
+        """The suite behind `--sample standard`, where the game has one."""
+        ...

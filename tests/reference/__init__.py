@@ -1,0 +1,1 @@
+"""Second, simple implementations. They share no code with what they check."""
