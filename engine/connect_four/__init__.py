@@ -1,0 +1,48 @@
+"""Connect Four on seven columns and six rows."""
+
+from ..compiled_rules import CompiledRules
+from ..game import Game, Study
+from .drawing import draw
+from .position import ConnectFour
+
+STAGES = {"opening": range(15), "middle game": range(15, 29), "end game": range(29, 43)}
+"""The numbers of discs on the board in each stage."""
+
+
+def _stage(position: ConnectFour) -> str:
+    return next(name for name, discs in STAGES.items() if len(position.played) in discs)
+
+
+def _compiled() -> CompiledRules:
+    from .compiled import RULES
+
+    return RULES
+
+
+GAME = Game(
+    name="connect-four",
+    title="Connect Four",
+    rules_version="1",
+    start=ConnectFour,
+    read=ConnectFour.parse,
+    presets={
+        "easy": "negamax:depth=2,noise=0.3",
+        "medium": "negamax:depth=5,noise=0.05",
+        "hard": "negamax:depth=12",
+    },
+    study=Study(
+        agents=("random", "easy", "medium", "hard"),
+        positions=600,
+        sample="standard",
+        players=("negamax:depth=4,noise=0.15",),
+        min_plies=12,
+        breakdown="stage",
+        tunable=("negamax:depth=1..12",),
+    ),
+    oracle="connect_four",
+    compiled=_compiled,
+    draw=draw,
+    fields=lambda position: {"board": position.board.tolist()},
+    stages=tuple(STAGES),
+    stage=_stage,
+)
