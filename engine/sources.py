@@ -1,0 +1,199 @@
+"""Users' source files: which local files one imports, and importing a Python file with its siblings."""
+
+import ast
+import contextlib
+import hashlib
+import importlib
+import importlib.util
+import re
+import sys
+import threading
+import warnings
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from types import ModuleType
+
+JAVASCRIPT_SUFFIXES = (".js", ".mjs", ".cjs")
+
+_JS_IMPORT = re.compile(
+    r"""\b(?:require\s*\(|import\s*\(?|from|URL\s*\()\s*["'`](\.\.?(?:/[^"'`\n]*)?)["'`]"""
+)
+_JS_SCRIPTS = re.compile(r"\bimportScripts\s*\(([^)]*)\)")
+_JS_STRING = re.compile(r"""["'`]([^"'`\n]+)["'`]""")
+_JS_ENDINGS = ("", *JAVASCRIPT_SUFFIXES, ".json", "/index.js")
+
+_lock = threading.RLock()
+_imported: dict[Path, str] = {}
+"""Each file that `import_file` brought in, siblings too, with the digest that it and its imports had then."""
+
+
+def local_files(main: Path) -> list[Path]:
+    """`main`, then every local file that it imports, directly or not. Nothing is run.
+
+    Installed packages are left out, and so is an import whose name is computed.
+    """
+    main = main.resolve()
+    return _reachable(main, _roots(main))
+
+
+def digest_files(files: Iterable[Path]) -> str:
+    """Changes when the content of any of the files does, and not when they move."""
+    digest = hashlib.blake2b(digest_size=16)
+    for file in files:
+        with file.open("rb") as stream:
+            digest.update(hashlib.file_digest(stream, "blake2b").digest())
+    return digest.hexdigest()
+
+
+def import_file(path: Path) -> ModuleType:
+    """Import a user's Python file, which may import its siblings. Raises whatever the file raises.
+
+    It is imported once, and again after an edit to it or to a local file that it imports. It keeps its
+    own name where that is free, so that another file which imports it gets the very same classes.
+    """
+    path = path.resolve()
+    roots = _roots(path)
+    # Other machines' pickles, and those of a process where the plain name was taken, may use this name.
+    alias = f"{path.stem.replace('.', '_')}_{digest_files(local_files(path))}"
+    with _lock:
+        digests = {file: digest_files(_reachable(file, roots)) for file in _reachable(path, roots)}
+        _forget_outdated(digests, roots)
+        name = _module_name(path, roots[0])
+        if name is None or not _is_free(name, roots[0]):
+            name = alias
+        _imported.update(digests)
+        module = sys.modules.get(name)
+        if module is None or _file_of(module) != path:
+            with _searching_first(roots):
+                module = _execute(alias, path) if name == alias else importlib.import_module(name)
+        sys.modules[alias] = module
+        return module
+
+
+def _reachable(main: Path, roots: list[Path]) -> list[Path]:
+    found = [main]
+    for file in found:
+        if file.suffix.lower() in JAVASCRIPT_SUFFIXES:
+            imported = _javascript_imports(file)
+        else:
+            imported = _python_imports(file, roots) if file.suffix.lower() == ".py" else ()
+        found += [path for path in dict.fromkeys(map(Path.resolve, imported)) if path not in found]
+    return found
+
+
+def _javascript_imports(file: Path) -> Iterator[Path]:
+    try:
+        source = file.read_text(encoding="utf-8", errors="replace")
+    except OSError:
+        return
+    scripts = [name for call in _JS_SCRIPTS.findall(source) for name in _JS_STRING.findall(call)]
+    for name in [*_JS_IMPORT.findall(source), *scripts]:
+        candidates = (file.parent / (name + ending) for ending in _JS_ENDINGS)
+        if found := next(filter(Path.is_file, candidates), None):
+            yield found
+
+
+def _python_imports(file: Path, roots: list[Path]) -> Iterator[Path]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(file.read_bytes())
+    except (OSError, SyntaxError, ValueError):
+        return  # Importing the file reports this better.
+    if (package := file.parent / "__init__.py").is_file():
+        yield package
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            for alias in node.names:
+                yield from _files_along(alias.name, roots)
+        elif isinstance(node, ast.ImportFrom):
+            bases = list(file.parents)[node.level - 1 : node.level] if node.level else roots
+            for alias in node.names:
+                yield from _files_along(f"{node.module or ''}.{alias.name}", bases)
+        elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith(("import_module", "__import__")):
+            name = node.args[0] if node.args else None
+            if isinstance(name, ast.Constant) and isinstance(name.value, str):
+                yield from _files_along(name.value, roots)
+
+
+def _files_along(dotted: str, bases: list[Path]) -> Iterator[Path]:
+    """The files that `import a.b.c` runs, from any of the folders `bases`."""
+    for folder in bases:
+        for part in filter(None, dotted.split(".")):
+            yield from filter(Path.is_file, (folder / part / "__init__.py", folder / f"{part}.py"))
+            folder /= part
+
+
+def _roots(path: Path) -> list[Path]:
+    """Where a file's imports are looked for: above its outermost package, then beside it."""
+    root = path.parent
+    while (root / "__init__.py").is_file() and root.name.isidentifier():
+        root = root.parent
+    return list(dict.fromkeys([root, path.parent]))
+
+
+def _module_name(path: Path, root: Path) -> str | None:
+    if path.suffix != ".py" or not path.is_relative_to(root):
+        return None
+    parts = path.relative_to(root).with_suffix("").parts
+    parts = parts[:-1] if parts[-1] == "__init__" else parts
+    return ".".join(parts) if parts and not any("." in part for part in parts) else None
+
+
+def _file_of(module: object) -> Path | None:
+    file = getattr(module, "__dict__", {}).get("__file__")
+    return Path(file).resolve() if isinstance(file, str) else None
+
+
+def _is_free(name: str, root: Path) -> bool:
+    """Whether importing `name` from `root` would hide no library, as a user's `random.py` would."""
+    top = name.partition(".")[0]
+    if top in sys.modules:
+        file = _file_of(sys.modules[top])
+    else:
+        spec = importlib.util.find_spec(top)
+        file = Path(spec.origin).resolve() if spec and spec.origin else None
+        if file is None or file in _imported:
+            return True
+    return file in (root / f"{top}.py", root / top / "__init__.py")
+
+
+def _forget_outdated(digests: dict[Path, str], roots: list[Path]) -> None:
+    """Drop the users' modules that have been edited, or whose name now means another folder's file."""
+    for file, digest in digests.items():
+        for name in filter(None, (_module_name(file, root) for root in roots)):
+            held = _file_of(sys.modules.get(name))
+            if held in _imported and (held != file or _imported[file] != digest):
+                del sys.modules[name]
+                package, _, child = name.rpartition(".")
+                if package in sys.modules:
+                    vars(sys.modules[package]).pop(child, None)
+
+
+@contextlib.contextmanager
+def _searching_first(roots: list[Path]) -> Iterator[None]:
+    """Put `roots` first on the path, as for a script; afterwards last, where they hide no library."""
+    folders = [str(root) for root in roots]
+    sys.path[:0] = folders
+    importlib.invalidate_caches()
+    # Bytecode is keyed by size and whole seconds, and so can miss a quick edit.
+    writing, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        yield
+    finally:
+        sys.dont_write_bytecode = writing
+        for folder in folders:
+            with contextlib.suppress(ValueError):
+                sys.path.remove(folder)
+            if folder not in sys.path:
+                sys.path.append(folder)
+
+
+def _execute(name: str, path: Path) -> ModuleType:
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = str(path)
+    try:
+        exec(compile(path.read_bytes(), path, "exec"), vars(module))
+    except BaseException:
+        del sys.modules[name]
+        raise
+    return module
