@@ -32,7 +32,7 @@ GAME = Game(
     },
     study=Study(
         agents=("random", "easy", "medium", "hard"),
-        positions=600,
+        positions=900,
         sample="standard",
         players=("negamax:depth=4,noise=0.15",),
         min_plies=12,

@@ -10,6 +10,8 @@
  0  7 14 21 28 35 42
 """
 
+import functools
+
 COLUMNS, ROWS = 7, 6
 CELLS = COLUMNS * ROWS
 STRIDE = ROWS + 1
@@ -82,3 +84,13 @@ def mirror(cells: int) -> int:
     for column in range(COLUMNS):
         flipped = flipped << STRIDE | (cells >> STRIDE * column) & ((1 << STRIDE) - 1)
     return flipped
+
+
+@functools.cache
+def offer_to_numba() -> None:
+    """Let compiled code call these functions. The rules alone must load without Numba."""
+    from numba.extending import register_jitable
+
+    lines = line_starts, has_four, completing, threats, open_lines
+    for function in (column_cells, playable, safe_moves, mirror, *lines):
+        register_jitable(function)

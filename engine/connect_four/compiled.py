@@ -1,9 +1,4 @@
-"""Connect Four for the compiled negamax. The state is `mine` and `filled`; a move is a column from 0.
-
-Importing this module makes the functions of `bitboard` callable from compiled code.
-"""
-
-import inspect
+"""Connect Four for the compiled negamax. The state is `mine` and `filled`; a move is a column from 0."""
 
 import numpy as np
 from numba.extending import register_jitable
@@ -14,8 +9,7 @@ from . import bitboard
 from .bitboard import BOARD, COLUMNS, STEPS, column_cells, has_four, open_lines, playable, safe_moves, threats
 from .position import LINE_SCORES, ConnectFour
 
-for _, _function in inspect.getmembers(bitboard, inspect.isfunction):
-    register_jitable(_function)
+bitboard.offer_to_numba()
 
 CENTRE_FIRST = np.array([3, 2, 4, 1, 5, 0, 6])
 _SORTING_DEPTH = 3

@@ -1,0 +1,81 @@
+"""A score holds value and distance in one small number, which is the same whatever line led there.
+
+0 is a draw. A win is 22 less the number of discs that the winner has played when the game ends, so a
+quicker win scores more; a loss is the negative of that. This is the scale of Pascal Pons's test sets.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+from numba.extending import register_jitable
+
+from ...engine.connect_four.bitboard import BOARD, CELLS, has_four, playable, threats
+from ..protocol import BY_OUTCOME, Solution, Value, Verdict
+
+UNBOUNDED = 31
+"""Larger than any score."""
+
+
+@register_jitable
+def win_with(disc: int) -> int:
+    """The winner's score if the game ends with the `disc`th disc on the board; 0 past the last."""
+    return (CELLS + 2 - disc) >> 1
+
+
+def sign(score: int) -> int:
+    return (score > 0) - (score < 0)
+
+
+@dataclass(slots=True)
+class Bounds:
+    """What is proved so far about the score of a position, for its side to move."""
+
+    mine: int
+    filled: int
+    low: int
+    high: int
+
+    @classmethod
+    def of(cls, mine: int, filled: int) -> Self:
+        """What is plain without a search. It is exact in a finished game, and for a win in one."""
+        discs = filled.bit_count()
+        if has_four(mine ^ filled):
+            low = high = -win_with(discs)
+        elif filled == BOARD:
+            low = high = 0
+        elif threats(mine, filled) & playable(filled):
+            low = high = win_with(discs + 1)
+        else:
+            low, high = -win_with(discs + 2), win_with(discs + 3)
+        return cls(mine, filled, low, high)
+
+    @property
+    def discs(self) -> int:
+        return self.filled.bit_count()
+
+    @property
+    def exact(self) -> bool:
+        return self.low == self.high
+
+    @property
+    def valued(self) -> bool:
+        """Whether win, draw or loss is settled."""
+        return sign(self.low) == sign(self.high)
+
+
+def verdict_between(low: int, high: int, discs: int) -> Verdict:
+    """What bounds on a score say, for the side to move with `discs` on the board."""
+    if sign(low) != sign(high):
+        return Verdict(Value.UNKNOWN)
+    if low != high or low == 0:
+        return Verdict(BY_OUTCOME[sign(low)])
+    # Two neighbouring discs share a score, and one of them is the winner's.
+    plies = CELLS + 2 - 2 * abs(low) - discs
+    return Verdict(BY_OUTCOME[sign(low)], plies - (plies + (low > 0)) % 2)
+
+
+def solution_from(text: str, root: Bounds, after: Mapping[str, Bounds]) -> Solution:
+    """From the bounds on a position, and on the one after each move."""
+    moves = {move: verdict_between(-child.high, -child.low, root.discs) for move, child in after.items()}
+    return Solution(text, *verdict_between(root.low, root.high, root.discs), moves)

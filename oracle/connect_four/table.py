@@ -1,0 +1,89 @@
+"""The transposition table: bounds on scores, in buckets of two int64 entries.
+
+    | discs: 6 | high: 6 | low: 6 | tag: 45 |
+
+`mine + filled` names a position in 49 bits, and multiplying by an odd number shuffles such names one to
+one. The top bits of the result pick the bucket, at least four of them, and the low 45 are the tag. Bucket
+and tag together are the whole name, so two positions can never be taken for each other.
+
+The first entry of a bucket keeps the position with the fewest discs, which cost the most; the second
+takes the latest of the others.
+"""
+
+import numpy as np
+from numba.extending import register_jitable
+
+from ...engine.bits import trailing_zeros
+from ...engine.compiling import kernel
+from ...engine.connect_four.bitboard import mirror
+from .prefetch import prefetch
+from .scores import UNBOUNDED
+
+SMALLEST = 32
+"""The fewest entries that keep the promise above. A table's size is a power of two."""
+
+_KEY_BITS, _TAG_BITS = 49, 45
+_TAG = (1 << _TAG_BITS) - 1
+_LOW_AT, _HIGH_AT, _DISCS_AT = _TAG_BITS, _TAG_BITS + 6, _TAG_BITS + 12
+_FIELD = 63
+_SHUFFLE = 0x13C6EF372FE95
+_MIRRORED_DISCS = 12
+"""Later than this, a search seldom meets a position's mirror image."""
+
+
+@register_jitable(forceinline=True)
+def key_of(mine: int, filled: int, discs: int) -> int:
+    name = mine + filled
+    if discs <= _MIRRORED_DISCS:
+        name = min(name, mirror(name))
+    return name * _SHUFFLE & (1 << _KEY_BITS) - 1
+
+
+@register_jitable(forceinline=True)
+def _bucket(table: np.ndarray, key: int) -> int:
+    return key >> _KEY_BITS - trailing_zeros(len(table)) & ~1
+
+
+@register_jitable(forceinline=True)
+def _unpack(entry: int) -> tuple[int, int]:
+    # Each bound is held as its distance from "nothing known", so that a zeroed entry claims nothing.
+    return (entry >> _LOW_AT & _FIELD) - UNBOUNDED, UNBOUNDED - (entry >> _HIGH_AT & _FIELD)
+
+
+@register_jitable(forceinline=True)
+def fetch_early(table: np.ndarray, key: int) -> None:
+    prefetch(table, _bucket(table, key))
+
+
+@register_jitable(forceinline=True)
+def look_up(table: np.ndarray, key: int) -> tuple[int, int]:
+    """The least and the most that the position can score."""
+    at = _bucket(table, key)
+    first, second = table[at], table[at + 1]
+    return _unpack(first if (first ^ key) & _TAG == 0 else second if (second ^ key) & _TAG == 0 else 0)
+
+
+@register_jitable(forceinline=True)
+def store(table: np.ndarray, key: int, discs: int, low: int, high: int) -> None:
+    known_low, known_high = look_up(table, key)
+    bounds = UNBOUNDED + max(low, known_low) << _LOW_AT | UNBOUNDED - min(high, known_high) << _HIGH_AT
+    at = _bucket(table, key)
+    first = table[at]
+    if first != 0 and (first ^ key) & _TAG != 0:
+        if first >> _DISCS_AT < discs:
+            at += 1
+        else:
+            table[at + 1] = first
+    table[at] = discs << _DISCS_AT | bounds | key & _TAG
+
+
+def _move_entries(old: np.ndarray, new: np.ndarray) -> None:
+    shift = _KEY_BITS - trailing_zeros(len(old))
+    for at in range(len(old)):
+        if old[at] != 0:
+            low, high = _unpack(old[at])
+            store(new, (at & ~1) << shift | old[at] & _TAG, old[at] >> _DISCS_AT, low, high)
+
+
+move_entries = kernel(_move_entries, allocates=False)
+"""Copy a table's entries into a larger, empty one."""
