@@ -5,7 +5,7 @@ from ...engine.game import Game
 from ..protocol import Oracle
 from .oracle import DEFAULT_BUDGET, ConnectFourOracle
 
-_WARM_UP = "444444333333"
+_WARM_UP = "24335477"
 """Hard enough that the table grows, so that every kernel is loaded before a move is timed."""
 
 

@@ -149,7 +149,7 @@ def _remember(frame: np.ndarray, discs: int, table: np.ndarray) -> None:
 def _descend(frame: np.ndarray, child: np.ndarray) -> int:
     """Play the next listed move into `child`, and give the threats that it leaves."""
     frame[LEFT] -= 1
-    move, filled = frame[MOVES + frame[LEFT]], frame[FILLED]
+    move, filled = int(frame[MOVES + frame[LEFT]]), frame[FILLED]
     child[MINE] = frame[MINE] ^ filled
     child[FILLED] = filled | _cell_of(move, filled)
     child[TARGET] = 1 - frame[TARGET]

@@ -9,6 +9,7 @@ LINES = [
     for across, up in [(1, 0), (0, 1), (1, 1), (1, -1)]
     if column + 3 * across < 7 and 0 <= row + 3 * up < 6
 ]
+LINE_SCORES = {1: 1, 2: 10, 3: 50}
 LINES_THROUGH = {(c, r): [line for line in LINES if (c, r) in line] for c in range(7) for r in range(6)}
 
 
@@ -55,7 +56,7 @@ def evaluate(played):
         marks = [mark(stacks, *cell) for cell in line]
         mine, theirs = marks.count(me), marks.count(3 - me)
         if not (mine and theirs):
-            total += [0, 1, 10, 50][mine] - [0, 1, 10, 50][theirs]
+            total += LINE_SCORES.get(mine, 0) - LINE_SCORES.get(theirs, 0)
     return total
 
 
