@@ -20,6 +20,7 @@ _JS_IMPORT = re.compile(
 )
 _JS_SCRIPTS = re.compile(r"\bimportScripts\s*\(([^)]*)\)")
 _JS_STRING = re.compile(r"""["'`]([^"'`\n]+)["'`]""")
+_INSTALL_FOLDERS = ("site-packages", "dist-packages")
 _JS_ENDINGS = ("", *JAVASCRIPT_SUFFIXES, ".json", "/index.js")
 
 _lock = threading.RLock()
@@ -77,8 +78,16 @@ def _reachable(main: Path, roots: list[Path]) -> list[Path]:
             imported = _javascript_imports(file)
         else:
             imported = _python_imports(file, roots) if file.suffix.lower() == ".py" else ()
-        found += [path for path in dict.fromkeys(map(Path.resolve, imported)) if path not in found]
+        paths = dict.fromkeys(map(Path.resolve, imported))
+        found += [
+            path for path in paths if path not in found and _installed_as(path) in (None, _installed_as(main))
+        ]
     return found
+
+
+def _installed_as(file: Path) -> Path | None:
+    """The installed package that a file belongs to."""
+    return next((path for path in (file, *file.parents) if path.parent.name in _INSTALL_FOLDERS), None)
 
 
 def _javascript_imports(file: Path) -> Iterator[Path]:

@@ -1,0 +1,3 @@
+from .locating import missing_requirement as missing_requirement
+from .locating import source_files as source_files
+from .starting import start_bot as start_bot

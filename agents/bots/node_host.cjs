@@ -1,0 +1,174 @@
+// The process that a JavaScript bot runs in. hosted.py is the other end, and describes the messages.
+"use strict";
+
+const fs = require("node:fs");
+const util = require("node:util");
+
+const { isClass, loadModule } = require("../../engine/load_module.cjs");
+
+// Taken now: a page's script may declare globals of the same names.
+const { process, setImmediate } = globalThis;
+const { hrtime } = process;
+const FRAMES_SHOWN = 12;
+
+/** Our own refusal of a bot: a message with no stack. */
+class Refusal extends Error {}
+
+/** Keep the pipes for ourselves. The bot reads nothing, and all that it prints is error output. */
+function takePipes() {
+  let pipes;
+  try {
+    pipes = [fs.openSync("/dev/fd/0", "r"), fs.openSync("/dev/fd/1", "w")];
+  } catch {
+    return [0, 1]; // Windows. The mark on each answer tells it from the bot's prints.
+  }
+  // Node has no dup2, but a file that is opened gets the lowest free number.
+  fs.closeSync(0);
+  fs.openSync("/dev/null", "r");
+  fs.closeSync(1);
+  fs.openSync("/dev/fd/2", "w");
+  return pipes;
+}
+
+const [requests, answers] = takePipes();
+const chunk = Buffer.alloc(1 << 16);
+
+function receive() {
+  const parts = [];
+  do {
+    const size = fs.readSync(requests, chunk);
+    if (size === 0) return null;
+    parts.push(chunk.toString("latin1", 0, size)); // Python sends only ASCII.
+  } while (!parts.at(-1).endsWith("\n"));
+  return JSON.parse(parts.join(""));
+}
+
+function send(number, message) {
+  fs.writeFileSync(answers, `@plymark ${number} ${JSON.stringify(message)}\n`);
+}
+
+/** Math.random becomes sfc32, a small generator that can be seeded. Gives the function that seeds it. */
+function replaceRandom() {
+  const state = new Int32Array(4);
+  function next() {
+    const b = state[1];
+    const c = state[2];
+    const result = (state[0] + b + state[3]++) | 0;
+    state[0] = b ^ (b >>> 9);
+    state[1] = c + (c << 3);
+    state[2] = ((c << 21) | (c >>> 11)) + result;
+    return result >>> 0;
+  }
+  Math.random = () => ((next() >>> 5) * 2 ** 26 + (next() >>> 6)) / 2 ** 53;
+  return (digits) => {
+    for (let word = 0; word < 4; word++) state[word] = parseInt(digits.slice(8 * word, 8 * word + 8), 16);
+    for (let round = 0; round < 12; round++) next();
+  };
+}
+
+/** The bot's `choose`, and its `reset` if it has one. */
+async function loadBot({ file, name, options }) {
+  const { get, names } = await loadModule(file);
+  const fallback = get("default");
+  // `export default function choose` and `module.exports = choose` leave only the function's own name.
+  const unnamed = typeof fallback === "function" && (!name || name === "choose" || fallback.name === name);
+  let bot = get(name || "choose") ?? (unnamed ? fallback : undefined);
+  if (bot === undefined) {
+    throw new Refusal(`Its file has no function '${name || "choose"}'. It has: ${names.join(", ") || "none"}.`);
+  }
+  if (isClass(bot) || typeof bot?.prototype?.choose === "function") bot = new bot(options);
+  if (typeof bot?.choose === "function") {
+    return { choose: bot.choose.bind(bot), reset: typeof bot.reset === "function" ? bot.reset.bind(bot) : undefined };
+  }
+  if (typeof bot !== "function") {
+    throw new Refusal(`A bot is a function, or a class or object with a \`choose\` method, not ${shown(bot)}.`);
+  }
+  const beside = get(name.replace(/[^.]*$/, "reset"));
+  return { choose: bot, reset: [bot.reset, beside].find((reset) => typeof reset === "function" && !reset.length) };
+}
+
+function shown(value) {
+  return util.inspect(value, { depth: 1, breakLength: Infinity }).slice(0, 100);
+}
+
+/** JSON has no infinities. */
+function numberText(value) {
+  return typeof value === "number" || typeof value === "bigint" ? String(value) : "NaN";
+}
+
+function fieldsOf(returned) {
+  const { move, scores, nodes, depth } = Object(returned) === returned && "move" in returned ? returned : { move: returned };
+  if (typeof move !== "string") {
+    const wrong = `It returned ${shown(move)} (${typeof move}), but a move is text, one of position.moves.`;
+    return { move: shown(move), wrong };
+  }
+  const fields = { move: move.slice(0, 10000) };
+  if (scores != null) {
+    const entries = scores instanceof Map ? [...scores] : Object.entries(scores);
+    // An array's indices are no moves, even where moves are digits.
+    const listed = Array.isArray(scores) || ArrayBuffer.isView(scores);
+    fields.scores = listed ? "NaN" : Object.fromEntries(entries.map(([key, score]) => [key, numberText(score)]));
+  }
+  if (nodes != null) fields.nodes = numberText(nodes);
+  if (depth != null) fields.depth = numberText(depth);
+  return fields;
+}
+
+/** Print where in the bot it happened, and give the cause in a line. */
+function report(error) {
+  if (error instanceof Refusal) return error.message;
+  if (!util.types.isNativeError(error)) return `It threw ${shown(error)}.`;
+  const cause = `${error.name}: ${error.message}`;
+  const ours = /\bnode:|node_host\.cjs|load_module\.cjs/;
+  const lines = String(error.stack).replace(cause, "").split("\n");
+  const place = lines.filter((line) => line.trim() && !ours.test(line)).slice(0, FRAMES_SHOWN);
+  process.stderr.write(`\n${place.map((line) => line.slice(0, 200)).join("\n")}\n`);
+  return cause.slice(0, 500);
+}
+
+async function answer(choose, position, context) {
+  const began = hrtime.bigint();
+  const elapsed = () => Number(hrtime.bigint() - began) / 1e6;
+  try {
+    let returned = choose(position, context);
+    if (typeof returned?.then === "function") returned = await returned;
+    return { ms: elapsed(), ...fieldsOf(returned) };
+  } catch (error) {
+    return { ms: elapsed(), error: report(error) };
+  }
+}
+
+async function serve() {
+  // Or else endless prints would queue up in memory, and the last before a crash be lost.
+  for (const stream of [process.stdout, process.stderr]) stream._handle?.setBlocking?.(true);
+  // A promise that never settles is a late move, not an exit.
+  setInterval(() => {}, 1 << 30);
+  const seed = replaceRandom();
+  const rng = Math.random;
+  const setup = receive();
+  seed("0".repeat(32)); // For tables that it draws when it is loaded.
+  let bot;
+  try {
+    bot = await loadBot(setup);
+  } catch (error) {
+    return send(0, { error: report(error) });
+  }
+  send(0, { resets: bot.reset !== undefined });
+  for (let request; (request = receive()); await new Promise(setImmediate)) {
+    const [number, position, digits, reset] = request;
+    try {
+      if (reset) {
+        seed([...digits].reverse().join(""));
+        await bot.reset();
+        send(number, {});
+      }
+    } catch (error) {
+      send(number, { ms: 0, error: report(error) });
+      continue;
+    }
+    seed(digits);
+    send(number, await answer(bot.choose, position, { rng, options: { ...setup.options } }));
+  }
+}
+
+serve().then(() => process.exit(0));

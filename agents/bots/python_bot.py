@@ -1,0 +1,156 @@
+"""Inside the host: finding a Python bot, and calling it the way its signature asks."""
+
+import functools
+import importlib
+import inspect
+import math
+import pickle
+import reprlib
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from ...engine.errors import PlymarkError, unknown
+from ...engine.sources import import_file
+from ..seeding import Dice
+from ..spec import Kind
+
+_Parameter = inspect.Parameter
+
+
+class PythonBot:
+    def __init__(self, setup: Mapping[str, Any]) -> None:
+        self._game = pickle.loads(setup["game"])
+        target, options = pickle.loads(setup["bot"])
+        module = None
+        if setup["kind"] != Kind.PYTHON_OBJECT:
+            module = (
+                import_file(Path(target))
+                if setup["kind"] == Kind.PYTHON_FILE
+                else importlib.import_module(target)
+            )
+            target = find_in(module, setup["name"] or "choose")
+        known = []
+        if inspect.isclass(target):
+            known = _keywords(target, 0)
+            target, options = _build(target, options)
+        choose = getattr(target, "choose", target)
+        if not callable(choose):
+            raise PlymarkError(
+                f"A bot is a function, or a class with a `choose` method, not {reprlib.repr(target)}."
+            )
+        self._dice = Dice() if "rng" in _keywords(choose, 1) else None
+        _check_call(choose, 1, {**options, "rng": None} if self._dice else options, known)
+        self._choose = functools.partial(_blocking(choose), **options)
+        # A function's reset stands beside it in its module.
+        holders = (target, module) if choose is target else (target,)
+        resets = (getattr(holder, "reset", None) for holder in holders)
+        self.reset = next((_blocking(reset) for reset in resets if _needs_no_arguments(reset)), None)
+
+    def call_for(self, described: bytes | str, seed: int) -> Callable[[], Any]:
+        position = pickle.loads(described) if isinstance(described, bytes) else self._game.read(described)
+        if self._dice:
+            return functools.partial(self._choose, position, rng=self._dice.seeded(seed))
+        return functools.partial(self._choose, position)
+
+    def fields_of(self, returned: Any) -> dict[str, Any]:
+        told = returned if isinstance(returned, Mapping) and "move" in returned else {"move": returned}
+        if not isinstance(move := told["move"], str):
+            return wrong_type(move, "a move is text, one of position.moves()")
+        fields: dict[str, Any] = {"move": move[:10_000]}
+        for name in ("scores", "nodes", "depth"):
+            if isinstance(value := told.get(name), Mapping):
+                fields[name] = {str(key): _number(score) for key, score in value.items()}
+            elif value is not None:
+                fields[name] = _number(value)
+        return fields
+
+
+def wrong_type(returned: Any, rule: str) -> dict[str, Any]:
+    shown = reprlib.repr(returned)
+    return {"move": shown, "wrong": f"It returned {shown} ({type(returned).__name__}), but {rule}."}
+
+
+def find_in(module: ModuleType, dotted: str) -> Any:
+    try:
+        return functools.reduce(getattr, dotted.split("."), module)
+    except AttributeError:
+        own = [
+            name
+            for name, value in vars(module).items()
+            if getattr(value, "__module__", None) == module.__name__
+        ]
+        raise unknown("function or class", dotted, (name for name in own if name[0] != "_")) from None
+
+
+def _number(value: Any) -> float:
+    try:
+        return float(value)
+    except (TypeError, ValueError, OverflowError):
+        return math.nan
+
+
+def _build(cls: type, options: Mapping[str, Any]) -> tuple[Any, dict[str, Any]]:
+    """An instance, and the options that only its `choose` names."""
+    known, later = _keywords(cls, 0), _keywords(getattr(cls, "choose", None), 2)
+    left = {name: value for name, value in options.items() if name in later and name not in known}
+    given = {name: value for name, value in options.items() if name not in left}
+    _check_call(cls, 0, given, later)
+    return cls(**given), left
+
+
+def _signature(function: Any) -> inspect.Signature | None:
+    try:
+        return inspect.signature(function)
+    except (TypeError, ValueError):  # Native code may have none.
+        return None
+
+
+def _keywords(function: Any, positional: int) -> list[str]:
+    """The names that it takes after its first `positional` arguments."""
+    signature = _signature(function)
+    parameters = list(signature.parameters.values())[positional:] if signature else []
+    return [
+        p.name for p in parameters if p.kind in (_Parameter.POSITIONAL_OR_KEYWORD, _Parameter.KEYWORD_ONLY)
+    ]
+
+
+def _check_call(function: Any, positional: int, keywords: Mapping[str, Any], also_known: list[str]) -> None:
+    """Refuse now what would fail on every move, and an option that would silently do nothing."""
+    if (signature := _signature(function)) is None:
+        return
+    known = _keywords(function, positional)
+    if all(parameter.kind is not _Parameter.VAR_KEYWORD for parameter in signature.parameters.values()):
+        for name in keywords:
+            if name not in known:
+                raise unknown("option", name, (name for name in (*known, *also_known) if name != "rng"))
+    try:
+        signature.bind(*[None] * positional, **keywords)
+    except TypeError as error:
+        name = getattr(function, "__name__", type(function).__name__)
+        gets = "A bot gets the position, then `rng` and its" if positional else "A class is built with its"
+        raise PlymarkError(
+            f"Cannot call {name}{signature}: {error}. {gets} spec's options, by name."
+        ) from None
+
+
+def _needs_no_arguments(function: Any) -> bool:
+    try:
+        _check_call(function, 0, {}, [])
+    except PlymarkError:
+        return False
+    return callable(function)
+
+
+def _blocking(function: Any) -> Callable[..., Any]:
+    if not inspect.iscoroutinefunction(function):
+        return function
+    return lambda *arguments, **keywords: _event_loop().run_until_complete(function(*arguments, **keywords))
+
+
+@functools.cache
+def _event_loop() -> Any:
+    import asyncio  # Slow to import, and few bots need it.
+
+    return asyncio.new_event_loop()

@@ -1,0 +1,205 @@
+"""The one supervision of all foreign bots: start, warm up, hold to a deadline, judge, start again."""
+
+import math
+import os
+import random
+import threading
+import time
+from collections.abc import Sequence
+from typing import Protocol
+
+from ...engine.errors import PlymarkError, quoted
+from ...engine.feedback import log
+from ...engine.game import Game
+from ...engine.position import Position
+from ..protocol import Reply, Status
+from ..spec import AgentSpec
+from .answers import Answer, judge, printable
+from .process import BotProcess, GoneError, LateError
+
+_START_UP_SECONDS = 60.0
+_WARM_UP_SECONDS = 10.0
+"""On top of a move's time. Every bot that hangs uses this up once, so it is the shorter."""
+_PIPE_SECONDS = 0.1
+"""How long past its deadline we wait for a move that may have been made in time."""
+
+
+class Dialect(Protocol):
+    """How to talk to one kind of bot. Its methods let LateError and GoneError through."""
+
+    @property
+    def command(self) -> Sequence[str]: ...
+
+    @property
+    def farewell(self) -> bytes:
+        """Asks it to exit."""
+        ...
+
+    def greet(self, process: BotProcess, deadline: float) -> None:
+        """Wait until a new process is ready. Raises GoneError with the reason if it never will be."""
+        ...
+
+    def prepare(
+        self, process: BotProcess, position: Position, seed: int, reset: bool, deadline: float
+    ) -> None:
+        """All that comes before the bot's clock starts."""
+        ...
+
+    def answer(self, process: BotProcess, deadline: float) -> Answer: ...
+
+
+class SupervisedBot:
+    """An Agent that lives in another process. Any thread may call it."""
+
+    def __init__(self, spec: AgentSpec, game: Game, dialect: Dialect, timeout: float) -> None:
+        self._spec = spec
+        self._dialect = dialect
+        self._timeout = timeout
+        self._start_up, self._warm_up = _allowances(timeout)
+        self._practice = _practice_position(game)
+        self._process: BotProcess | None = None
+        self._load_seconds = 0.0
+        self._reset_due = True
+        self._closed = False
+        self._warnings: set[str] = set()
+        self._lock = threading.Lock()
+        try:
+            self._start()
+        except BaseException:
+            self._stop()
+            raise
+
+    def reset(self) -> None:
+        self._reset_due = True
+
+    def choose(self, position: Position, seed: int) -> Reply:
+        with self._lock:
+            try:
+                return self._choose(position, seed)
+            except BaseException:
+                self._stop()  # After Ctrl-C it may still be thinking.
+                raise
+
+    def close(self) -> None:
+        self._closed = True
+        while not self._lock.acquire(timeout=0.02):
+            if process := self._process:
+                process.interrupt()
+        try:
+            self._stop(self._dialect.farewell)
+        finally:
+            self._lock.release()
+
+    def _choose(self, position: Position, seed: int) -> Reply:
+        try:
+            process = self._process or self._start()
+        except PlymarkError as error:
+            return Reply("", status=Status.CRASH, detail=str(error))
+        began = time.perf_counter()
+        try:
+            reply = judge(self._ask(process, position, seed, self._timeout), position.moves(), self._warn)
+            if reply.ms > self._timeout * 1000:
+                reply = self._late()
+            usable = True
+        except LateError:
+            reply, usable = self._late(), False
+        except GoneError as error:
+            ms = min(time.perf_counter() - began, self._timeout) * 1000
+            reply, usable = Reply("", status=Status.CRASH, ms=ms, detail=str(error)), False
+        if reply.status is not Status.OK:
+            reply.detail = _with_output(reply.detail, process)
+        if not usable:
+            self._stop()
+        return reply
+
+    def _ask(self, process: BotProcess, position: Position, seed: int, seconds: float) -> Answer:
+        reset, self._reset_due = self._reset_due, False
+        process.forget_output()
+        seconds += _PIPE_SECONDS
+        # A reset may do all that loading did.
+        ready_by = time.perf_counter() + seconds + 2 * self._load_seconds
+        self._dialect.prepare(process, position, seed, reset, ready_by)
+        return self._dialect.answer(process, time.perf_counter() + seconds)
+
+    def _late(self) -> Reply:
+        cause = f"It gave no move within {self._timeout:g} s."
+        return Reply("", status=Status.TIMEOUT, ms=self._timeout * 1000, detail=cause)
+
+    def _start(self) -> BotProcess:
+        process = self._launch()
+        if self._practice is not None:
+            try:
+                self._ask(process, self._practice, 0, self._warm_up)
+            except (LateError, GoneError):
+                # It may yet play other positions, and those are its results.
+                self._practice = None
+                self._stop()
+                process = self._launch()
+            self._reset_due = True
+        return process
+
+    def _launch(self) -> BotProcess:
+        if self._closed:
+            raise PlymarkError(f"{self._spec.label} has been closed.")
+        began = time.perf_counter()
+        try:
+            self._process = process = BotProcess(self._dialect.command, self._spec.folder)
+            self._dialect.greet(process, began + self._start_up)
+        except GoneError as error:
+            cause = str(error)
+        except LateError:
+            cause = (
+                f"It was not ready within {self._start_up:g} s. PLYMARK_STARTUP_TIMEOUT sets that allowance."
+            )
+        else:
+            self._load_seconds = time.perf_counter() - began
+            self._reset_due = True
+            return process
+        cause = _with_output(cause, self._process) if self._process else cause
+        self._stop()
+        raise cannot_start(self._spec, cause)
+
+    def _stop(self, farewell: bytes = b"") -> None:
+        process, self._process = self._process, None
+        if process:
+            process.close(farewell)
+
+    def _warn(self, message: str) -> None:
+        if message not in self._warnings:
+            self._warnings.add(message)
+            log.warning(f"{self._spec.label}: {message}")
+
+
+def cannot_start(spec: AgentSpec, cause: str) -> PlymarkError:
+    return PlymarkError(f"{spec.label} cannot start. {cause}")
+
+
+def _with_output(cause: str, process: BotProcess) -> str:
+    output = process.output().strip("\r\n")
+    return printable(f"{cause}\n{output}".strip())
+
+
+def _allowances(timeout: float) -> tuple[float, float]:
+    """The seconds for start-up and for warm-up."""
+    text = os.environ.get("PLYMARK_STARTUP_TIMEOUT")
+    if not text:
+        return max(_START_UP_SECONDS, timeout), _WARM_UP_SECONDS + timeout
+    try:
+        seconds = float(text)
+    except ValueError:
+        seconds = math.nan
+    if not seconds > 0:
+        raise PlymarkError(
+            f"PLYMARK_STARTUP_TIMEOUT must be a number of seconds above 0, not {quoted(text)}."
+        )
+    return seconds, seconds
+
+
+def _practice_position(game: Game) -> Position | None:
+    """A quarter of the way into a fixed random game: at the start, bots use a book or think for ever."""
+    dice = random.Random(0)
+    line = [game.start()]
+    while len(line) < 40 and (moves := line[-1].moves()):
+        line.append(line[-1].play(dice.choice(moves)))
+    position = line[len(line) // 4]
+    return position if position.moves() else None
