@@ -2,6 +2,7 @@
 "use strict";
 
 const fs = require("node:fs");
+const path = require("node:path");
 const util = require("node:util");
 
 const { isClass, loadModule } = require("../../engine/load_module.cjs");
@@ -151,6 +152,8 @@ async function serve() {
   try {
     bot = await loadBot(setup);
   } catch (error) {
+    // Node tells the place of a syntax error in an ES module only if nobody catches it.
+    if (error instanceof SyntaxError && !error.stack.includes(path.sep + path.basename(setup.file))) throw error;
     return send(0, { error: report(error) });
   }
   send(0, { resets: bot.reset !== undefined });

@@ -62,17 +62,15 @@ class BotProcess:
         return self._lines.popleft()
 
     def keep(self, data: bytes) -> None:
-        """Add to what `output` gives."""
+        """Add to what `take_output` gives."""
         self._output = (self._output + data)[-_KEPT_BYTES:]
 
-    def output(self) -> str:
-        """The end of its error output since `forget_output`."""
+    def take_output(self) -> str:
+        """The end of its error output since the last call."""
         for _ in range(4):  # Enough to empty a pipe.
             self._receive(0)
-        return (self._output + self._unfinished)[-_KEPT_BYTES:].decode(errors="replace")
-
-    def forget_output(self) -> None:
-        self._output = b""
+        output, self._output = self._output, b""
+        return (output + self._unfinished)[-_KEPT_BYTES:].decode(errors="replace")
 
     def interrupt(self) -> None:
         """End it from another thread than the one that waits for it."""
@@ -130,7 +128,7 @@ def _spawn(command: list[str], folder: str) -> subprocess.Popen[bytes]:
             return spawn_in_job(command, **options)
         warden = [sys.executable, "-I", "-S", str(Path(__file__).with_name("warden.py")), str(os.getpid())]
         # In a session of its own, it outlasts a signal to our whole process group.
-        return subprocess.Popen([*warden, *command], start_new_session=True, **options)
+        return subprocess.Popen([*warden, *command], start_new_session=True, text=False, **options)
     except (OSError, ValueError) as error:
         raise GoneError(f"Cannot run {command[0]}: {error}.") from None
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import faulthandler
+import importlib
 import io
 import json
 import os
@@ -22,9 +23,10 @@ from .kaggle import KaggleBot
 from .python_bot import PythonBot
 
 _FRAMES_SHOWN = 12
-_OUR_FOLDERS = (
+_NOT_THE_BOTS = (
     str(Path(__file__).parent),
     str(Path(__file__).parents[2] / "engine" / "sources.py"),
+    str(Path(importlib.__file__).parent),
     "<frozen",
 )
 
@@ -96,7 +98,7 @@ def _answer(bot: PythonBot | KaggleBot, described: Any, seed: int) -> dict[str, 
 def _report(error: BaseException) -> str:
     """Print where in the bot it happened, and give the cause in a line."""
     stack = traceback.extract_tb(error.__traceback__)
-    frames = [frame for frame in stack if not frame.filename.startswith(_OUR_FOLDERS)]
+    frames = [frame for frame in stack if not frame.filename.startswith(_NOT_THE_BOTS)]
     lines = traceback.format_exception_only(error)
     place = lines[:-1] if isinstance(error, SyntaxError) else []
     with contextlib.suppress(OSError, ValueError):  # The bot may have closed these.

@@ -11,7 +11,7 @@ from .ugi import Ugi
 
 
 def start_bot(spec: AgentSpec, game: Game, timeout: float) -> Agent:
-    """A user's bot, started and warmed up, with `timeout` seconds a move.
+    """A user's bot, started, with `timeout` seconds a move. It warms up, untimed, before its first.
 
     Raises PlymarkError with the bot's own error if it cannot start.
     """

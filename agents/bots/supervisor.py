@@ -59,12 +59,12 @@ class SupervisedBot:
         self._practice = _practice_position(game)
         self._process: BotProcess | None = None
         self._load_seconds = 0.0
-        self._reset_due = True
+        self._cold = self._reset_due = True
         self._closed = False
         self._warnings: set[str] = set()
         self._lock = threading.Lock()
         try:
-            self._start()
+            self._launch()
         except BaseException:
             self._stop()
             raise
@@ -92,7 +92,7 @@ class SupervisedBot:
 
     def _choose(self, position: Position, seed: int) -> Reply:
         try:
-            process = self._process or self._start()
+            process = self._warmed_up()
         except PlymarkError as error:
             return Reply("", status=Status.CRASH, detail=str(error))
         began = time.perf_counter()
@@ -114,7 +114,6 @@ class SupervisedBot:
 
     def _ask(self, process: BotProcess, position: Position, seed: int, seconds: float) -> Answer:
         reset, self._reset_due = self._reset_due, False
-        process.forget_output()
         seconds += _PIPE_SECONDS
         # A reset may do all that loading did.
         ready_by = time.perf_counter() + seconds + 2 * self._load_seconds
@@ -125,17 +124,19 @@ class SupervisedBot:
         cause = f"It gave no move within {self._timeout:g} s."
         return Reply("", status=Status.TIMEOUT, ms=self._timeout * 1000, detail=cause)
 
-    def _start(self) -> BotProcess:
-        process = self._launch()
-        if self._practice is not None:
+    def _warmed_up(self) -> BotProcess:
+        """Not done at the start, so that seeing whether a bot starts is quick even if it then hangs."""
+        process = self._process or self._launch()
+        if self._cold and self._practice is not None:
             try:
                 self._ask(process, self._practice, 0, self._warm_up)
+                process.take_output()
             except (LateError, GoneError):
                 # It may yet play other positions, and those are its results.
                 self._practice = None
                 self._stop()
                 process = self._launch()
-            self._reset_due = True
+            self._cold, self._reset_due = False, True
         return process
 
     def _launch(self) -> BotProcess:
@@ -153,7 +154,7 @@ class SupervisedBot:
             )
         else:
             self._load_seconds = time.perf_counter() - began
-            self._reset_due = True
+            self._cold = self._reset_due = True
             return process
         cause = _with_output(cause, self._process) if self._process else cause
         self._stop()
@@ -175,7 +176,7 @@ def cannot_start(spec: AgentSpec, cause: str) -> PlymarkError:
 
 
 def _with_output(cause: str, process: BotProcess) -> str:
-    output = process.output().strip("\r\n")
+    output = process.take_output().strip("\r\n")
     return printable(f"{cause}\n{output}".strip())
 
 

@@ -1,0 +1,72 @@
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from plymark.agents.bots import start_bot
+from plymark.agents.spec import AgentSpec, Kind
+from plymark.engine import load_game
+
+MOCKS = Path(__file__).parents[2] / "bots"
+
+
+@pytest.fixture(scope="session")
+def four():
+    return load_game("connect-four")
+
+
+@pytest.fixture(scope="session")
+def engine(tmp_path_factory):
+    """The compiled UGI engine."""
+    compiler = shutil.which("cc") or shutil.which("gcc") or pytest.skip("there is no C compiler")
+    program = tmp_path_factory.mktemp("engine") / "an engine.exe"
+    subprocess.run([compiler, "-o", program, MOCKS / "engine.c"], check=True)
+    return str(program)
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes a file in the test's folder, and gives its path."""
+
+    def write(name, text):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+        return path
+
+    return write
+
+
+@pytest.fixture
+def spec_of(tmp_path):
+    """The spec of a mock's name, a path, a command or an object."""
+
+    def spec_of(target, name="", kind=None, **options):
+        if isinstance(target, tuple):
+            kind = Kind.UGI
+        elif not isinstance(target, str | Path):
+            kind = Kind.PYTHON_OBJECT
+        elif kind is not Kind.PYTHON_MODULE:
+            target = str(MOCKS / target)
+            kind = kind or (Kind.PYTHON_FILE if target.endswith(".py") else Kind.JAVASCRIPT)
+        return AgentSpec("mine", "mine", kind, target, name, options, folder=str(tmp_path))
+
+    return spec_of
+
+
+@pytest.fixture
+def start(spec_of, four):
+    """Starts a bot, by default for Connect Four, and closes it after the test."""
+    bots = []
+
+    def start(target, name="", kind=None, game=four, timeout=20, **options):
+        spec = spec_of(target, name, kind, **options)
+        if spec.kind is Kind.JAVASCRIPT and not shutil.which("node"):
+            pytest.skip("there is no Node")
+        bots.append(start_bot(spec, game, timeout))
+        return bots[-1]
+
+    yield start
+    for bot in bots:
+        bot.close()

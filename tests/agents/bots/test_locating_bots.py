@@ -1,0 +1,49 @@
+import sys
+
+import pytest
+
+from plymark.agents.bots import missing_requirement, source_files
+from plymark.agents.spec import Kind
+
+
+def test_a_bots_files_are_its_own_and_what_it_imports(spec_of, write):
+    files = [write("bot.py", "import numpy, search"), write("search.py", "")]
+    write("unused.py", "")
+    assert source_files(spec_of(files[0])) == files
+    assert source_files(spec_of("bot", kind=Kind.PYTHON_MODULE)) == files
+
+
+def test_a_module_is_located_without_running_its_package(spec_of, write):
+    package, module = write("mine/__init__.py", "raise SystemExit"), write("mine/bot.py", "")
+    spec = spec_of("mine.bot", kind=Kind.PYTHON_MODULE)
+    assert (source_files(spec), missing_requirement(spec)) == ([module, package], None)
+    assert "no module mine.other" in missing_requirement(spec_of("mine.other", kind=Kind.PYTHON_MODULE))
+
+
+def test_an_engines_files_are_its_program_and_inputs_but_no_interpreter_or_log(spec_of, write):
+    program, weights = write("engine.exe", ""), write("net.bin", "")
+    program.chmod(0o755)
+    write("engine.log", "")
+    command = ("./engine.exe", "--net=net.bin", "--log", "engine.log", "x" * 5000)
+    assert source_files(spec_of(command)) == [program, weights]
+    scripts = [write("engine.py", "import search"), write("search.py", "")]
+    assert source_files(spec_of((sys.executable, "-u", "engine.py"))) == scripts
+
+
+def test_missing_node_is_named_with_the_fix(spec_of, monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.delenv("PLYMARK_NODE", raising=False)
+    assert "needs Node.js" in missing_requirement(spec_of("throws.js"))
+    monkeypatch.setenv("PLYMARK_NODE", sys.executable)
+    assert missing_requirement(spec_of("throws.js")) is None
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the executable bit")
+def test_a_missing_file_or_engine_is_named_with_the_fix(spec_of, write):
+    assert "no file" in missing_requirement(spec_of("gone.py"))
+    assert "no program" in missing_requirement(spec_of(("./my-engine",)))
+    program = write("my-engine", "")
+    assert "chmod +x" in missing_requirement(spec_of(("./my-engine",)))
+    program.chmod(0o755)
+    assert "write ./my-engine" in missing_requirement(spec_of(("my-engine",)))
+    assert missing_requirement(spec_of(("./my-engine",))) is None

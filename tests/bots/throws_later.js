@@ -1,0 +1,5 @@
+// Throws between moves.
+function choose(position) {
+  if (position.text === "7") setImmediate(() => position.nothing.here);
+  return "1";
+}

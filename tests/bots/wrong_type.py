@@ -1,0 +1,7 @@
+"""Returns a number."""
+
+
+def choose(position):
+    if str(position) == "7":
+        return 1
+    return "1"
