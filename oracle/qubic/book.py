@@ -1,0 +1,41 @@
+"""A winning strategy for `x`, as a table of the moves that need remembering.
+
+With `x` to move: win if possible, else block, else play the book's move, under any symmetry, else there is a
+forcing chain. The file is CSV, `position,move`, with each position given as moves that would reach it.
+"""
+
+import csv
+import functools
+import itertools
+from collections.abc import Mapping
+from pathlib import Path
+
+from ...engine.qubic.geometry import CELL, MOVES, cells
+
+SHIPPED = Path(__file__).with_name("book.csv")
+
+Marks = tuple[int, int]
+Book = Mapping[Marks, int]
+"""From the cells of `x` and of `o`, in their least image, to the cell to play there."""
+
+
+@functools.cache
+def shipped_book() -> Book:
+    with SHIPPED.open(encoding="utf-8", newline="") as file:
+        return {_marks(row["position"]): CELL[row["move"]] for row in csv.DictReader(file)}
+
+
+def write_book(book: Book, path: Path) -> None:
+    entries = sorted(book.items(), key=lambda entry: (entry[0][0].bit_count(), entry))
+    rows = [f"{_moves(*marks)},{MOVES[cell]}\n" for marks, cell in entries]
+    path.write_text("".join(["position,move\n", *rows]), encoding="utf-8", newline="")
+
+
+def _moves(x: int, o: int) -> str:
+    turns = itertools.chain.from_iterable(zip(cells(x), cells(o), strict=True))
+    return " ".join(MOVES[cell] for cell in turns) or "start"
+
+
+def _marks(text: str) -> Marks:
+    played = [1 << CELL[move] for move in text.split() if move != "start"]
+    return sum(played[::2]), sum(played[1::2])

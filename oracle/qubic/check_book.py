@@ -1,0 +1,186 @@
+"""Confirms that a book wins for `x` against every defence.
+
+To be worth trusting it is plain, and shares no rules or search with the prover: it has its own lines,
+symmetries and chain search. It reads `position,move` rows, with positions as boards or as moves.
+"""
+
+import csv
+import itertools
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numba.extending import register_jitable
+
+from ...engine.compiling import kernel
+from ...engine.errors import PlymarkError
+
+_POINTS = list(itertools.product(range(4), repeat=3))
+_NAMES = [f"{layer + 1}{row + 1}{column + 1}" for layer, row, column in _POINTS]
+_RUNS = {
+    frozenset(tuple(at + n * by for at, by in zip(start, step, strict=True)) for n in range(4))
+    for start in _POINTS
+    for step in itertools.product((-1, 0, 1), repeat=3)
+}
+_LINES = sorted(
+    sum(1 << _POINTS.index(point) for point in run) for run in _RUNS if len(run & set(_POINTS)) == 4
+)
+_LINE_WORDS = np.array(_LINES, np.uint64)
+_NONE, _ONE = np.uint64(0), np.uint64(1)
+
+
+@dataclass
+class Findings:
+    holes: list[str] = field(default_factory=list)
+    """The positions at which the strategy fails."""
+    entries: int = 0
+    """The entries that play can reach."""
+    chains: int = 0
+    """The moves of `o` that lose to a forcing chain, or at once."""
+
+
+def check_book(path: Path) -> Findings:
+    """Play the book against every move of `o`, from the empty board."""
+    maps = _symmetries()
+    book = {}
+    for (x, o), cell in _read(path).items():
+        least, where = _least_image(x, o, maps)
+        book[least] = int(where[cell])
+
+    findings, seen, x_to_move = Findings(), set(), [(0, 0)]
+    while x_to_move:
+        (x, o), _ = _least_image(*x_to_move.pop(), maps)
+        if (x, o) in seen:
+            continue
+        seen.add((x, o))
+        blocks = _cells(_fourths(np.uint64(o), np.uint64(x)))
+        move = blocks[0] if blocks else 1 << book[x, o] if (x, o) in book else 0
+        # A second threat of o's wins, and a cube that fills up is a draw.
+        if not move or move & (x | o) or len(blocks) > 1 or (x | o).bit_count() >= 62:
+            findings.holes.append(_board(x, o))
+            continue
+        findings.entries += not blocks
+        replies = _cells(_replies_without_chain(np.uint64(x | move), np.uint64(o)))
+        findings.chains += 63 - (x | o).bit_count() - len(replies)
+        x_to_move += [(x | move, o | reply) for reply in replies]
+    return findings
+
+
+def _read(path: Path) -> Mapping[tuple[int, int], int]:
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            return {_marks(row["position"]): _NAMES.index(row["move"]) for row in csv.DictReader(file)}
+    except OSError as error:
+        raise PlymarkError(f"Cannot read {path}: {error.strerror}.") from error
+    except (KeyError, ValueError, AttributeError, csv.Error) as error:
+        raise PlymarkError(f"{path} is not a book: it needs CSV rows of position,move in Qubic.") from error
+
+
+def _marks(text: str) -> tuple[int, int]:
+    if "/" in text:
+        board = text.replace("/", "")
+        x, o = ([cell for cell in range(64) if board[cell : cell + 1] == side] for side in "xo")
+    else:
+        played = [_NAMES.index(move) for move in text.split() if move != "start"]
+        x, o = played[::2], played[1::2]
+    return sum(1 << cell for cell in set(x)), sum(1 << cell for cell in set(o))
+
+
+def _board(x: int, o: int) -> str:
+    marks = "".join("x" if x >> cell & 1 else "o" if o >> cell & 1 else "." for cell in range(64))
+    return "/".join(marks[at : at + 16] for at in range(0, 64, 16))
+
+
+def _cells(word: int) -> list[int]:
+    return [1 << cell for cell in range(64) if word >> cell & 1]
+
+
+def _symmetries() -> Any:
+    """All that turning, mirroring and two shuffles of the slices can make, each seen to keep the lines."""
+    inside_out, middles = (1, 0, 3, 2), (0, 2, 1, 3)
+    moved = [
+        [(b, c, a) for a, b, c in _POINTS],
+        [(b, a, c) for a, b, c in _POINTS],
+        [(3 - a, b, c) for a, b, c in _POINTS],
+        *([(order[a], order[b], order[c]) for a, b, c in _POINTS] for order in (inside_out, middles)),
+    ]
+    steps = [[_POINTS.index(point) for point in points] for points in moved]
+    for step in steps:
+        if (
+            sorted(sum(1 << step[cell] for cell in range(64) if line >> cell & 1) for line in _LINES)
+            != _LINES
+        ):
+            raise AssertionError("a symmetry must take lines to lines")
+    maps, fresh = set(), {tuple(range(64))}
+    while fresh:
+        maps |= fresh
+        fresh = {tuple(step[cell] for cell in known) for known in fresh for step in steps} - maps
+    return np.array(sorted(maps), np.uint64)
+
+
+def _least_image(x: int, o: int, maps: Any) -> tuple[tuple[int, int], Any]:
+    xs, os = ((_ONE << maps[:, [n for n in range(64) if side >> n & 1]]).sum(axis=1) for side in (x, o))
+    least = np.lexsort((os, xs))[0]
+    return (int(xs[least]), int(os[least])), maps[least]
+
+
+@register_jitable
+def _fourth_cells(mine: Any, theirs: Any) -> Any:
+    """The empty cells that would give a side four in a line."""
+    found = _NONE
+    for number in range(len(_LINE_WORDS)):
+        missing = _LINE_WORDS[number] & ~mine
+        found |= _NONE if missing & missing - _ONE else missing
+    return found & ~theirs
+
+
+@register_jitable
+def _third_cells(mine: Any, theirs: Any) -> Any:
+    """The empty cells that would give a side a threat."""
+    found = _NONE
+    for number in range(len(_LINE_WORDS)):
+        held = _LINE_WORDS[number] & mine
+        found |= _LINE_WORDS[number] if held & held - _ONE and not _LINE_WORDS[number] & theirs else _NONE
+    return found & ~mine
+
+
+@register_jitable
+def _chain(start_x: Any, start_o: Any, allowed: Any) -> Any:
+    """The cells of a chain for `x` that uses only `allowed` cells, or none. Breadth first."""
+    queue, seen = [(start_x, start_o)], {(start_x, start_o)}
+    for x, o in queue:
+        threats = _third_cells(x, o) & allowed
+        while threats:
+            threat = threats & ~(threats - _ONE)
+            threats ^= threat
+            if _fourth_cells(o, x | threat):
+                continue
+            block = _fourth_cells(x | threat, o)
+            if block & block - _ONE:
+                return (x | threat) ^ start_x
+            if (x | threat, o | block) not in seen:
+                seen.add((x | threat, o | block))
+                queue.append((x | threat, o | block))
+    return _NONE
+
+
+def _open_replies(x: Any, o: Any) -> Any:
+    """The moves of `o` after which `x` has neither a win in one nor a chain."""
+    replies = last_chain = _NONE
+    for cell in range(64):
+        reply = _ONE << np.uint64(cell)
+        if reply & (x | o) or _fourth_cells(x, o | reply):
+            continue
+        # The chain that beat the last reply beats most others.
+        chain = _chain(x, o | reply, last_chain) or _chain(x, o | reply, ~_NONE)
+        if chain:
+            last_chain = chain
+        else:
+            replies |= reply
+    return replies
+
+
+_fourths = kernel(_fourth_cells)
+_replies_without_chain = kernel(_open_replies)

@@ -1,0 +1,139 @@
+"""The prover behind the Oracle protocol."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import cast
+
+from ...engine.position import Position
+from ...engine.qubic.chains import ChainFinder
+from ...engine.qubic.geometry import MOVES, canonical, cells
+from ...engine.qubic.position import Qubic
+from ..protocol import BY_OUTCOME, BestMoves, Solution, StandardSuite, Value, Verdict
+from .analysis import WINS, Analysis, Bounds, all_known, analyse, narrow, overall, value_known
+from .distances import distances
+from .kinds import kind_of
+from .known import book_wins, known_bounds
+from .proof_cache import recall, remember
+from .prover import Prover
+from .suite import read_suite, suite_solution
+from .verdicts import best_verdict
+
+DEFAULT_BUDGET = 500_000
+
+
+@dataclass(frozen=True)
+class QubicOracle:
+    """Its answers depend on the position and the budget alone. Threads may share it."""
+
+    budget: int = DEFAULT_BUDGET
+    cached: bool = True
+
+    def solve(self, position: Position, deadline: float = math.inf) -> Solution:
+        board = cast(Qubic, position)
+        if board.outcome() is not None:
+            return Solution(str(board), *self.verdict(board), moves={})
+        bounds, _ = self.bound_moves(board, all_known, deadline)
+        moves = _verdicts(board, bounds)
+        value, plies = best_verdict(_value(*overall(bounds)), moves.values())
+        finder = ChainFinder(deadline)
+        chain = finder.shortest(board.mine, board.theirs)
+        line = tuple(MOVES[cell] for cell in chain.line) if chain else ()
+        must_block = finder.find(board.theirs, board.mine, 0) is not None
+        decisive = any(most < overall(bounds)[0] for _, most in bounds.values())
+        return Solution(
+            str(board), value, plies, moves, kind_of(value, len(line), must_block, decisive), line
+        )
+
+    def verdict(self, position: Position, deadline: float = math.inf) -> Verdict:
+        board = cast(Qubic, position)
+        if (outcome := board.outcome()) is not None:
+            return Verdict(BY_OUTCOME[outcome], 0 if outcome else None)
+        bounds, _ = self.bound_moves(board, value_known, deadline)
+        return best_verdict(_value(*overall(bounds)), _verdicts(board, bounds).values())
+
+    def best_moves(self, position: Position, deadline: float = math.inf) -> BestMoves:
+        board = cast(Qubic, position)
+        if board.outcome() is not None:
+            return BestMoves([], proved=True)
+        if plain := _plain_best(board, ChainFinder(deadline)):
+            return BestMoves([MOVES[cell] for cell in plain], proved=True)
+        # The suite was proved with more nodes than a move can wait for.
+        if solution := suite_solution(str(board)):
+            return BestMoves(solution.optimal, proved=True)
+        bounds, _ = self.bound_moves(board, _choice_known, deadline)
+        return _choose(board, bounds)
+
+    def standard_suite(self) -> StandardSuite:
+        return read_suite()
+
+    def bound_moves(
+        self, position: Qubic, enough: Callable[[Bounds], bool], deadline: float = math.inf
+    ) -> tuple[Bounds, int]:
+        """What is proved of each move once that is `enough` or the budget is spent, and the nodes it took."""
+        mine, theirs, where = canonical(position.mine, position.theirs)
+        least = Qubic(mine, theirs)
+        distinct = {where[cell] for cell in cells(position.empty)}
+        known = {
+            cell: span
+            for cell, span in known_bounds(least, ChainFinder(deadline)).items()
+            if cell in distinct
+        }
+        stored = recall(str(least)) if self.cached and not enough(known) else None
+        bounds, nodes = self._replay(known, stored or Analysis((), 0), enough)
+        if not enough(bounds) and nodes < self.budget:
+            analysis = analyse(least, known, Prover(self.budget, deadline), enough)
+            if self.cached:
+                remember(str(least), analysis)
+            bounds, nodes = self._replay(known, analysis, enough)
+        return {cell: bounds[where[cell]] for cell in cells(position.empty)}, nodes
+
+    def _replay(
+        self, known: Bounds, analysis: Analysis, enough: Callable[[Bounds], bool]
+    ) -> tuple[Bounds, int]:
+        """Take from an analysis just what one made now would find, however far it went."""
+        bounds, nodes = dict(known), 0
+        for fact in analysis.facts:
+            if enough(bounds) or fact.nodes > self.budget:
+                break
+            narrow(bounds, fact)
+            nodes = fact.nodes
+        return bounds, nodes if enough(bounds) else min(analysis.nodes, self.budget)
+
+
+def _value(least: int, most: int) -> Value:
+    return BY_OUTCOME[least] if least == most else Value.UNKNOWN
+
+
+def _verdicts(position: Qubic, bounds: Bounds) -> dict[str, Verdict]:
+    plies = distances(position)
+    return {MOVES[cell]: Verdict(_value(*span), plies.get(cell)) for cell, span in bounds.items()}
+
+
+def _plain_best(position: Qubic, finder: ChainFinder) -> list[int]:
+    """The best moves where they need no proof search: the quickest wins, a lone block, a chain, the book."""
+    plies = distances(position)
+    if wins := [count for count in plies.values() if count % 2]:
+        return [cell for cell in plies if plies[cell] == min(wins)]
+    lasting = [cell for cell in cells(position.empty) if plies.get(cell) != 2]
+    if len(lasting) == 1:
+        return lasting
+    if chain := finder.shortest(position.mine, position.theirs):
+        return finder.first_moves(position.mine, position.theirs, chain.threats)
+    return book_wins(position)
+
+
+def _choice_known(bounds: Bounds) -> bool:
+    """One win will do. Short of that every move is tried, so that a draw has all its moves to pick from."""
+    return overall(bounds)[0] == WINS or all_known(bounds)
+
+
+def _choose(position: Qubic, bounds: Bounds) -> BestMoves:
+    """The moves that are sure of the most, and of those the ones that may give most, or lose slowest."""
+    plies = distances(position)
+    merits = {cell: (*span, plies.get(cell, math.inf)) for cell, span in bounds.items()}
+    best = max(merits.values())
+    chosen = [cell for cell, merit in merits.items() if merit == best]
+    # A move is optimal if no other can be worth more than it is sure of.
+    proved = all(most <= best[0] for cell, (_, most) in bounds.items() if cell != chosen[0])
+    return BestMoves([MOVES[cell] for cell in chosen], proved)

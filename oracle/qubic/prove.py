@@ -1,0 +1,93 @@
+"""Proves that x wins from the empty board, writes the strategy as a book, and has the checker confirm it."""
+
+import argparse
+import sys
+from collections import deque
+from pathlib import Path
+
+from ...engine.errors import PlymarkError
+from ...engine.qubic.chains import ChainFinder
+from ...engine.qubic.geometry import FULL, LINES_THROUGH, canonical, cells
+from .book import SHIPPED, Book, Marks, write_book
+from .check_book import check_book
+from .proof_table import HOLD, WIN
+from .prover import LONGEST_SLICE, Prover
+
+
+def build_book(x: int = 0, o: int = 0) -> Book:
+    """A winning strategy for `x`, who is to move and has no chain, through every defence."""
+    book: dict[Marks, int] = {}
+    seen, waiting = {canonical(x, o)[:2]}, deque([canonical(x, o)[:2]])
+    while waiting:
+        x, o = waiting.popleft()
+        finder = ChainFinder()
+        threat = finder.find(o, x, 0)
+        moves = threat.line if threat else _easiest_wins(x, o)
+        # Of the wins that are easiest to prove, the one that leaves the least still to learn.
+        fresh = {move: _defences(x | 1 << move, o, finder) - seen for move in moves}
+        move = min(fresh, key=lambda move: len(fresh[move]))
+        if not threat:
+            book[x, o] = move
+        seen |= fresh[move]
+        waiting += sorted(fresh[move])
+    return book
+
+
+def _easiest_wins(x: int, o: int) -> list[int]:
+    """The moves proved to win in the first round that proves any. An easy proof makes a small book."""
+    prover, nodes = Prover(), 1
+    alike = canonical(x, o)[2]
+    moves = sorted({alike[cell] for cell in cells(FULL ^ x ^ o)})
+    if x.bit_count() < 2:
+        moves = [move for move in moves if len(LINES_THROUGH[move]) == 7]
+    while moves:
+        holds = {move: prover.attempt(o, x | 1 << move, HOLD, nodes) for move in moves}
+        if wins := [move for move in moves if holds[move] is False]:
+            return wins
+        moves, nodes = [move for move in moves if holds[move] is None], min(2 * nodes, LONGEST_SLICE)
+    raise PlymarkError("x has no win here, so there is no book to write.")
+
+
+def _defences(x: int, o: int, finder: ChainFinder) -> set[Marks]:
+    """The positions, as least images, in which a move of `o` has left `x` no chain."""
+    defences, untried = set(), FULL ^ x ^ o
+    for reply in cells(untried):
+        if untried >> reply & 1:
+            if chain := finder.find(x, o | 1 << reply):
+                untried &= chain.zone
+            else:
+                defences.add(canonical(x, o | 1 << reply)[:2])
+    return defences
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m plymark.oracle.qubic.prove", description=__doc__)
+    parser.add_argument("book", nargs="?", type=Path, default=SHIPPED, help="default: the package's own book")
+    parser.add_argument("--check", action="store_true", help="only check the book")
+    options = parser.parse_args()
+    try:
+        if not options.check:
+            _prove(options.book)
+        findings = check_book(options.book)
+    except (PlymarkError, OSError) as error:
+        parser.error(str(error))
+    for hole in findings.holes[:10]:
+        print(f"Hole: {hole}")
+    print(
+        f"Checked {findings.entries:,} entries and {findings.chains:,} chains: {len(findings.holes):,} holes."
+    )
+    return 1 if findings.holes else 0
+
+
+def _prove(path: Path) -> None:
+    prover = Prover()
+    if not prover.settle(0, 0, WIN):
+        raise AssertionError("the empty board was not proved a win")
+    print(f"Proved in {prover.nodes:,} nodes that x wins from the empty board.", flush=True)
+    book = build_book()
+    write_book(book, path)
+    print(f"Wrote {len(book):,} entries to {path}.", flush=True)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
