@@ -64,6 +64,8 @@ class Game:
     start: Callable[[], Position]
     read: Callable[[str], Position]
     """The inverse of `str`. Raises PlymarkError with the cause."""
+    listed: Callable[[str], str] = lambda line: line
+    """The position in a line of a plain file, where the game's public test sets add a score to it."""
     address: str = ""
     """The spec that loads it again from any folder, where `name` would not."""
     files: tuple[Path, ...] = ()
@@ -80,6 +82,10 @@ class Game:
     compiled: Callable[[], CompiledRules] | None = None
     """Gives the rules for the compiled negamax; may raise TooLargeError."""
     draw: Callable[[Any], Drawing] | None = None
+    diagram: Callable[[Any], str] = str
+    """The position for people, perhaps in several lines, where there is no `draw`."""
+    own: Callable[[Any], Any] = lambda position: position
+    """The object that a user's Python bot gets, where Plymark has wrapped the user's own."""
     fields: Callable[[Any], Mapping[str, Any]] = lambda position: {}
     """A position's own fields as JSON data, such as `board`, for JavaScript bots."""
     stages: tuple[str, ...] = ()

@@ -1,0 +1,111 @@
+"""The oracle of any game with a move table: solve it backwards from its ends."""
+
+import functools
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..engine.compiled_rules import LIVE
+from ..engine.compiling import kernel
+from ..engine.errors import PlymarkError
+from ..engine.game import Game
+from ..engine.move_table import MoveTable
+from ..engine.position import Position, plies_left
+from .protocol import BY_OUTCOME, BestMoves, Solution, Value, Verdict
+
+_DRAW = Verdict(Value.DRAW)
+
+
+def load(game: Game, budget: int | None) -> "RetrogradeOracle":
+    if game.table is None:
+        raise PlymarkError(f"{game.name} has no move table, so it cannot be solved.")
+    return RetrogradeOracle(game.table())
+
+
+class RetrogradeOracle:
+    def __init__(self, table: MoveTable) -> None:
+        self.table = table
+        solved = _solve(table.first, table.successor, table.player, table.outcome)
+        self.values: NDArray[np.int8] = solved[0]
+        """+1, 0 or -1 for each position, with no move cap. Endless play is a draw."""
+        self.plies: NDArray[np.int32] = solved[1]
+        """The distance of each win and loss; 0 in a draw."""
+
+    def solve(self, position: Position, deadline: float = math.inf) -> Solution:
+        verdict, moves = self.verdict(position), {}
+        if legal := position.moves():
+            index, left = self.table.index(position), plies_left(position)
+            player, values, plies = self.table.player.item, self.values.item, self.plies.item
+            for move, after in zip(legal, self.table.successors(index), strict=True):
+                value = values(after) if player(after) == player(index) else -values(after)
+                moves[move] = _within_cap(value, plies(after) + 1, left)
+        return Solution(str(position), verdict.value, verdict.plies, moves)
+
+    def verdict(self, position: Position, deadline: float = math.inf) -> Verdict:
+        if (outcome := position.outcome()) is not None:
+            return _within_cap(outcome, 0, None)
+        index = self.table.index(position)
+        return _within_cap(self.values.item(index), self.plies.item(index), plies_left(position))
+
+    def best_moves(self, position: Position, deadline: float = math.inf) -> BestMoves:
+        solution = self.solve(position)
+        best = (solution.value, solution.plies)
+        return BestMoves([move for move, verdict in solution.moves.items() if verdict == best], proved=True)
+
+    def standard_suite(self) -> None:
+        return None
+
+
+@functools.lru_cache(maxsize=4096)
+def _within_cap(value: int, plies: int, left: int | None) -> Verdict:
+    if value == 0 or (left is not None and plies > left):
+        return _DRAW
+    return Verdict(BY_OUTCOME[value], plies)
+
+
+def _backwards(first: Any, successor: Any, player: Any, outcome: Any) -> tuple[Any, Any]:
+    """Breadth first from the decided ends, so a win gets its least distance and a loss its greatest.
+
+    A position is won once one move wins, and lost once all lose. What is never reached is drawn.
+    """
+    count = len(outcome)
+    ends = np.zeros(count + 1, np.int32)
+    for after in successor:
+        ends[after] += 1
+    for index in range(count):
+        ends[index + 1] += ends[index]
+    # Filling each run from its end leaves `ends` pointing at the starts.
+    parents = np.empty(len(successor), np.int32)
+    for index in range(count):
+        for edge in range(first[index], first[index + 1]):
+            ends[successor[edge]] -= 1
+            parents[ends[successor[edge]]] = index
+
+    values, plies = np.zeros(count, np.int8), np.zeros(count, np.int32)
+    not_losing, queue = np.empty(count, np.int32), np.empty(count, np.int32)
+    head = tail = 0
+    for index in range(count):
+        not_losing[index] = first[index + 1] - first[index]
+        if outcome[index] != LIVE and outcome[index] != 0:
+            values[index] = outcome[index]
+            queue[tail] = index
+            tail += 1
+    while head < tail:
+        index = queue[head]
+        head += 1
+        for edge in range(ends[index], ends[index + 1]):
+            parent = parents[edge]
+            if values[parent] != 0:
+                continue
+            value = values[index] if player[parent] == player[index] else -values[index]
+            not_losing[parent] -= 1
+            if value == 1 or not_losing[parent] == 0:
+                values[parent], plies[parent] = value, plies[index] + 1
+                queue[tail] = parent
+                tail += 1
+    return values, plies
+
+
+_solve = kernel(_backwards)
