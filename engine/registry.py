@@ -1,17 +1,151 @@
 """Finding a game by its spec."""
 
-import importlib
+from __future__ import annotations
 
-from .errors import unknown
+import dataclasses
+import functools
+import importlib
+import re
+import threading
+from pathlib import Path
+
+from .errors import PlymarkError, quoted, unknown
+from .external.rules import CLASS_PREFIX, Rules
 from .game import Game
+from .position import Position, identity
+from .sources import digest_files
 
 BUILT_IN = {"shift-three": "shift_three", "qubic": "qubic", "connect-four": "connect_four"}
+MAX_POSITIONS = 5_000_000
+"""Where exploring stops, unless it is told otherwise."""
+
+_ENTRY_POINTS = "plymark.games"
+_MOST_POSITIONS = 1_000_000_000
+_FILE = re.compile(r"(?P<path>.+?\.(?P<suffix>py|[cm]?js))(?::(?P<name>[\w$.]*))?", re.IGNORECASE)
+_LIMITED = re.compile(r"(?P<spec>.*)#max-positions=(?P<limit>[0-9]+)", re.DOTALL)
+
+_lock = threading.RLock()
+_rules: dict[str, tuple[str, Rules]] = {}
+"""By spec, with its path made absolute: the digest that the files had, and the rules."""
 
 
-def load_game(name: str | Game) -> Game:
-    """The game that a spec such as `shift-three` names."""
-    if isinstance(name, Game):
+def load_game(name: str | type[Position] | Game, *, max_positions: int | None = None) -> Game:
+    """The game that a spec such as `shift-three` or `games/nim.py:Nim` names, or that a class defines.
+
+    A game that is not built in is explored when its oracle is first needed, up to `max_positions`.
+    """
+    check_limit(max_positions)
+    if isinstance(name, Game) and (max_positions is None or not name.address):
         return name
-    if module := BUILT_IN.get(name.lower()):
+    spec, limit = _spec_and_limit(name)
+    if module := BUILT_IN.get(spec.lower()):
         return importlib.import_module(f".{module}", __package__).GAME
-    raise unknown("game", name, BUILT_IN)
+    with _lock:
+        rules = _external_rules(spec)
+        label = name.name if isinstance(name, Game) else spec
+        return _named_game(
+            rules, max_positions or limit, rules.name if spec.startswith(CLASS_PREFIX) else label
+        )
+
+
+def load_rules(name: str | type[Position] | Game) -> Rules:
+    """A game's bare rules, unchecked and unexplored."""
+    spec, _ = _spec_and_limit(name)
+    if isinstance(name, Game) and not name.address:
+        game = name
+    elif spec.lower() in BUILT_IN:
+        game = load_game(spec)
+    else:
+        with _lock:
+            return _external_rules(spec)
+    return Rules(
+        name=game.name,
+        address=game.name,
+        title=game.title,
+        start=game.start,
+        parse=game.read,
+        identity=identity,
+    )
+
+
+def check_limit(max_positions: int | None) -> int | None:
+    if max_positions is not None and not 1 <= max_positions <= _MOST_POSITIONS:
+        raise PlymarkError(f"--max-positions must be from 1 to {_MOST_POSITIONS:,}, not {max_positions}.")
+    return max_positions
+
+
+def _spec_and_limit(name: str | type[Position] | Game) -> tuple[str, int]:
+    if isinstance(name, type):
+        return _class_address(name), MAX_POSITIONS
+    if not isinstance(name, str | Path | Game):
+        raise PlymarkError(f"A game is a spec such as 'shift-three', or a class; not {name!r:.60}.")
+    spec = (name.address or name.name) if isinstance(name, Game) else str(name).strip()
+    if limited := _LIMITED.fullmatch(spec):
+        return limited["spec"], int(limited["limit"])
+    return spec, MAX_POSITIONS
+
+
+@functools.cache
+def _class_address(position_class: type) -> str:
+    from .external.python_rules import class_address
+
+    return class_address(position_class)
+
+
+@functools.lru_cache(maxsize=64)
+def _named_game(rules: Rules, limit: int, name: str) -> Game:
+    """One game may go by several specs, such as a relative and an absolute path. They share its table."""
+    game = _game(rules, limit)
+    return game if name == game.name else dataclasses.replace(game, name=name)
+
+
+@functools.lru_cache(maxsize=64)
+def _game(rules: Rules, limit: int) -> Game:
+    from .external.games import game_of
+
+    return game_of(rules, limit, rules.address + f"#max-positions={limit}" * (limit != MAX_POSITIONS))
+
+
+def _external_rules(spec: str) -> Rules:
+    key = spec
+    if file := None if spec.lower().startswith(("openspiel:", CLASS_PREFIX)) else _FILE.fullmatch(spec):
+        path = Path(file["path"]).expanduser().resolve()
+        if not path.is_file():
+            raise PlymarkError(f"There is no game file {quoted(file['path'])}: looked for {path}.")
+        key = f"{path}:{file['name']}" if file["name"] else str(path)
+    try:
+        if key not in _rules or (file and _rules[key][0] != _digest(_rules[key][1])):
+            rules = _read_rules(spec, _FILE.fullmatch(key) if file else None)
+            _rules[key] = _rules[rules.address] = _digest(rules), rules
+    except OSError as error:
+        raise PlymarkError(f"Cannot read {error.filename or spec}: {error.strerror}.") from error
+    return _rules[key][1]
+
+
+def _digest(rules: Rules) -> str:
+    return digest_files(filter(Path.is_file, rules.files))
+
+
+def _read_rules(spec: str, file: re.Match[str] | None) -> Rules:
+    from .external import javascript_rules, openspiel_rules, python_rules
+
+    if file:
+        read = (
+            python_rules.file_rules if file["suffix"].lower() == "py" else javascript_rules.javascript_rules
+        )
+        return read(spec, Path(file["path"]), file["name"] or "")
+    if spec.lower().startswith("openspiel:"):
+        return openspiel_rules.openspiel_rules(
+            spec, re.sub(r"\s*([(),=])\s*", r"\1", spec.partition(":")[2].strip())
+        )
+    if spec.startswith(CLASS_PREFIX):
+        return python_rules.class_rules(spec)
+    from importlib.metadata import entry_points
+
+    installed = entry_points(group=_ENTRY_POINTS)
+    if spec in installed.names:
+        return python_rules.entry_point_rules(installed[spec])
+    raise PlymarkError(
+        f"{unknown('game', spec, [*BUILT_IN, *sorted(installed.names)])} "
+        "Or give your own rules, as FILE.py:CLASS or FILE.js, or openspiel:NAME."
+    )

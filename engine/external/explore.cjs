@@ -1,0 +1,212 @@
+// Numbers every position of a JavaScript game, breadth first, into the arrays of graph.py.
+//
+// Positions are known by the digest of their identity. A state is kept only until its moves are played, and
+// once memory is short not at all: it is then played again from its parent. Like exploring.py, this only
+// notices a fault. It reports the lines to it, and Python's checks name it.
+"use strict";
+
+const fs = require("node:fs");
+const path = require("node:path");
+const v8 = require("node:v8");
+
+const { digestInto } = require("./digest.cjs");
+
+const LIVE = 2;
+const STATE_BYTES = 500 * 2 ** 20;
+const BATCH_MOVES = 50_000;
+
+/** A typed array that grows. */
+class Column {
+  constructor(Type) {
+    this.items = new Type(1024);
+    this.length = 0;
+  }
+
+  push(item) {
+    if (this.length === this.items.length) {
+      const old = this.items;
+      this.items = new old.constructor(Math.ceil(1.5 * old.length));
+      this.items.set(old);
+    }
+    this.items[this.length++] = item;
+  }
+
+  pushAll(items) {
+    for (let at = 0; at < items.length; at++) this.push(items[at]);
+  }
+}
+
+/** Open addressing: a slot holds a position's number plus one. */
+class Numbering {
+  fingerprints = new Column(Int32Array);
+  slots = new Int32Array(1024);
+  count = 0;
+  words = new Int32Array(4);
+
+  /** The number of the position with this identity; `count` goes up if it is new. */
+  numberOf(identity) {
+    const words = digestInto(this.words, identity);
+    const slots = this.slots, known = this.fingerprints.items, mask = slots.length - 1;
+    let at = words[3] & mask;
+    for (; slots[at] !== 0; at = (at + 1) & mask) {
+      const from = 4 * (slots[at] - 1);
+      if (known[from] === words[0] && known[from + 1] === words[1] && known[from + 2] === words[2] && known[from + 3] === words[3]) {
+        return slots[at] - 1;
+      }
+    }
+    slots[at] = ++this.count;
+    this.fingerprints.pushAll(words);
+    if (2 * this.count > slots.length) this.grow();
+    return this.count - 1;
+  }
+
+  grow() {
+    const slots = (this.slots = new Int32Array(2 * this.slots.length));
+    const known = this.fingerprints.items, mask = slots.length - 1;
+    for (let number = 0; number < this.count; number++) {
+      let at = known[4 * number + 3] & mask;
+      while (slots[at] !== 0) at = (at + 1) & mask;
+      slots[at] = number + 1;
+    }
+  }
+}
+
+class Explorer {
+  numbering = new Numbering();
+  columns = {
+    first: new Column(Int32Array),
+    successor: new Column(Int32Array),
+    parent: new Column(Int32Array),
+    player: new Column(Int8Array),
+    outcome: new Column(Int8Array),
+    evaluation: new Column(Float64Array),
+    fingerprints: this.numbering.fingerprints,
+    texts: new Column(Int32Array),
+  };
+  /** For each position, its outcome and number of moves in one word; 0 once a second state was held to that. */
+  behaviour = new Column(Int32Array);
+  words = new Int32Array(4);
+  rebuilt = new Map();
+  cutShort = false;
+  /** The lines to two states with one identity that behave differently. */
+  suspects = null;
+
+  constructor(rules) {
+    this.rules = rules;
+    this.start = rules.start();
+    this.waiting = [];
+    this.numbering.numberOf(rules.identity(this.start));
+    this.columns.first.push(0);
+    this.admit(this.start, 0);
+  }
+
+  admit(state, from) {
+    this.columns.parent.push(from);
+    this.columns.player.push(this.rules.player(state));
+    this.behaviour.push(this.behaviourOf(state));
+    this.waiting?.push(state);
+  }
+
+  behaviourOf(state) {
+    return this.rules.moves(state).length * 8 + (this.rules.outcome(state) ?? LIVE) + 2;
+  }
+
+  /** Play every move of a position. Says whether all is well. */
+  expand(index) {
+    const { rules, numbering, columns } = this;
+    const state = this.waiting ? this.waiting[index] : this.rebuild(index);
+    if (this.waiting) this.waiting[index] = null;
+    const moves = rules.moves(state), outcome = rules.outcome(state) ?? LIVE, player = rules.player(state);
+    const left = rules.pliesLeft ? rules.pliesLeft(state) - 1 : null;
+    for (let slot = 0; slot < moves.length; slot++) {
+      const child = rules.play(state, moves[slot]), count = numbering.count;
+      if (left !== null && rules.pliesLeft(child) !== left) return false;
+      const number = numbering.numberOf(rules.identity(child));
+      columns.successor.push(number);
+      if (number === count) this.admit(child, index);
+      else if (!this.behavesAlike(child, number, left)) return this.suspect(number, index, moves[slot]);
+    }
+    const value = moves.length ? rules.evaluate(state) : 0;
+    columns.first.push(columns.successor.length);
+    columns.outcome.push(outcome);
+    columns.evaluation.push(Math.max(-Number.MAX_VALUE, Math.min(value, Number.MAX_VALUE)));
+    if (left !== null && !rules.parse) columns.texts.pushAll(digestInto(this.words, rules.text(state)));
+    if (left !== null && left < 0) this.cutShort = true;
+    if (player !== 0 && player !== 1) return false;
+    if (moves.length === 0) return outcome === 0 || outcome === 1 || outcome === -1;
+    const unchanged = numbering.numberOf(rules.identity(state)) === index;
+    return unchanged && outcome === LIVE && typeof value === "number" && !Number.isNaN(value) && !(left < 0) && distinct(moves);
+  }
+
+  behavesAlike(state, number, left) {
+    if (this.rules.player(state) !== this.columns.player.items[number]) return false;
+    const expected = this.behaviour.items[number];
+    if (expected === 0 || left === 0) return true;
+    this.behaviour.items[number] = 0;
+    return this.behaviourOf(state) === expected;
+  }
+
+  suspect(twin, index, move) {
+    this.suspects = [this.line(twin), [...this.line(index), this.rules.moveName(move)]];
+    return false;
+  }
+
+  moveTo(index, from) {
+    const { first, successor, parent } = this.columns, begin = first.items[parent.items[index]];
+    return this.rules.moves(from)[successor.items.indexOf(index, begin) - begin];
+  }
+
+  rebuild(index) {
+    if (this.rebuilt.size > 50_000) this.rebuilt.clear();
+    const steps = [];
+    for (; index !== 0 && !this.rebuilt.has(index); index = this.columns.parent.items[index]) steps.push(index);
+    let state = index === 0 ? this.start : this.rebuilt.get(index);
+    for (const step of steps.reverse()) this.rebuilt.set(step, (state = this.rules.play(state, this.moveTo(step, state))));
+    return state;
+  }
+
+  line(index) {
+    const steps = [];
+    for (; index !== 0; index = this.columns.parent.items[index]) steps.push(index);
+    let state = this.rules.start();
+    return steps.reverse().map((step) => {
+      const move = this.moveTo(step, state);
+      state = this.rules.play(state, move);
+      return this.rules.moveName(move);
+    });
+  }
+}
+
+function distinct(moves) {
+  if (moves.length > 16) return new Set(moves).size === moves.length;
+  for (let at = 1; at < moves.length; at++) {
+    for (let earlier = 0; earlier < at; earlier++) if (moves[earlier] === moves[at]) return false;
+  }
+  return true;
+}
+
+function explore(rules, { limit, mostMoves, folder }, advance) {
+  const explorer = new Explorer(rules), { numbering, columns } = explorer;
+  for (let index = 0, reported = 0, nextLook = 0; index < numbering.count; index++) {
+    let sound = false;
+    try {
+      sound = explorer.expand(index);
+    } catch {
+      // Python's checks meet the same error, and describe it.
+    }
+    if (!sound) return { suspects: explorer.suspects ?? [explorer.line(index)] };
+    if (numbering.count > limit) return { tooMany: "positions" };
+    if (columns.successor.length < nextLook) continue;
+    if (columns.successor.length > mostMoves) return { tooMany: "moves" };
+    const heap = v8.getHeapStatistics();
+    if (heap.used_heap_size + heap.external_memory > STATE_BYTES) explorer.waiting = null;
+    advance(index - reported);
+    [reported, nextLook] = [index, columns.successor.length + BATCH_MOVES];
+  }
+  for (const [name, column] of Object.entries(columns)) {
+    fs.writeFileSync(path.join(folder, name), column.items.subarray(0, column.length));
+  }
+  return { cutShort: explorer.cutShort };
+}
+
+module.exports = { explore };

@@ -1,0 +1,58 @@
+"""Telling quickly that a game is too large to walk through."""
+
+import contextlib
+import random
+from collections import Counter
+from collections.abc import Callable, Hashable
+from typing import Any
+
+import psutil
+
+from ..errors import TooLargeError
+from ..position import Position
+
+_GAMES = 3000
+_PLIES = 60
+
+
+def fewest_positions(start: Position, identity: Callable[[Any], Hashable]) -> float:
+    """A low estimate of the number of positions, from how seldom random games meet in one.
+
+    Among n draws from L positions, about n(n - 1) / L ordered pairs match. Uneven odds only make more match,
+    and so lower the estimate.
+    """
+    rng, plies = random.Random(0), [Counter[int]() for _ in range(_PLIES)]
+    for _ in range(_GAMES):
+        position = start
+        # A fault in the rules is for the checks to report.
+        with contextlib.suppress(Exception):
+            for met in plies:
+                if not (moves := position.moves()):
+                    break
+                position = position.play(rng.choice(moves))
+                met[hash(identity(position))] += 1
+    everywhere = sum(plies, Counter[int]())
+    return sum(
+        met.total() * (met.total() - 1) / (2 + sum(n * (everywhere[key] - 1) for key, n in met.items()))
+        for met in plies
+    )
+
+
+def memory_watch(megabytes: int) -> Callable[[], bool]:
+    """Gives a test of whether this process has grown by that much since now."""
+    process = psutil.Process()
+    most = process.memory_info().rss + megabytes * 2**20
+    return lambda: process.memory_info().rss > most
+
+
+def most_moves(limit: int) -> int:
+    """How many moves a table of at most `limit` positions may hold: each takes four bytes."""
+    return min(max(150_000_000, 30 * limit), 2**31 - 2**24)
+
+
+def too_large(game: str, limit: int, *, by_moves: bool = False) -> TooLargeError:
+    what = f"{most_moves(limit):,} moves" if by_moves else f"{limit:,} positions"
+    return TooLargeError(
+        f"{game} has more than {what}, so it is not solved. Raise --max-positions, or try a smaller board. "
+        "`match`, `check --min-score` and `play` need no oracle, and work as it is."
+    )
