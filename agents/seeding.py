@@ -1,6 +1,7 @@
 """Randomness that depends on what is asked, never on which worker is asked or when."""
 
 import hashlib
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -23,3 +24,8 @@ class Dice:
         self._state["state"]["state"] = seed
         self._bits.state = self._state
         return self._generator
+
+
+def pick(moves: Sequence[str], rng: np.random.Generator) -> str:
+    """One of `moves`, uniformly. `rng.choice` costs more than a shallow search."""
+    return moves[int(rng.random() * len(moves))]

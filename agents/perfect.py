@@ -1,0 +1,26 @@
+"""The oracle as a player: the one agent that may read the answers."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ..engine.game import Game
+from ..engine.position import Position
+from ..oracle.registry import load_oracle
+from .options import Number
+from .protocol import Chooser, Reply
+from .seeding import pick
+
+OPTIONS = {"budget": Number(1)}
+
+
+def build(game: Game, options: Mapping[str, Any], scored: bool) -> Chooser:
+    oracle = load_oracle(game, options.get("budget"))
+
+    def choose(position: Position, rng: np.random.Generator, deadline: float) -> Reply:
+        best = oracle.best_moves(position, deadline)
+        scores = {move: float(move in best.moves) for move in position.moves()} if scored else None
+        return Reply(pick(best.moves, rng), scores=scores, unproved=not best.proved)
+
+    return choose

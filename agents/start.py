@@ -1,0 +1,25 @@
+"""From a spec to a player."""
+
+from ..engine.errors import PlymarkError
+from ..engine.game import Game
+from .built_in import BuiltIn
+from .protocol import DEFAULT_TIMEOUT, Agent
+from .spec import AgentSpec, Kind
+from .weakening import Weakened
+
+_LONGEST_TIMEOUT = 1_000_000
+
+
+def start_agent(spec: AgentSpec, game: Game, timeout: float = DEFAULT_TIMEOUT) -> Agent:
+    """A warmed-up agent, which the caller closes. PlymarkError if it cannot start."""
+    if not 0 < timeout <= _LONGEST_TIMEOUT:
+        raise PlymarkError(
+            f"The timeout must be above 0 and at most {_LONGEST_TIMEOUT:,} seconds, not {timeout}."
+        )
+    if spec.kind == Kind.BUILT_IN:
+        agent: Agent = BuiltIn(spec, game, timeout)
+    else:
+        from .bots import start_bot
+
+        agent = start_bot(spec, game, timeout)
+    return Weakened(agent, spec) if spec.noise or spec.temperature else agent
