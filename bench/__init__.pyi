@@ -1,0 +1,3 @@
+from .stored_run import Run as Run
+from .stored_run import load_run as load_run
+from .study import run as run

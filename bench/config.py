@@ -1,0 +1,133 @@
+"""`plymark.toml`: settings and named agents, for any number of games."""
+
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ..agents.resolving import Agents, Named, resolve_agents
+from ..agents.spec import AgentSpec
+from ..agents.spec_text import SCRIPT
+from ..engine.errors import PlymarkError, unknown
+from ..engine.game import Game
+from ..engine.registry import BUILT_IN, load_game
+from .text_files import read_text
+
+FILE_NAME = "plymark.toml"
+VERSION = 1
+
+StrPath = str | os.PathLike[str]
+
+# Each key of a game's table: its types, and their name for a message.
+_KEYS: dict[str, tuple[tuple[type, ...], str]] = {
+    "positions": ((int, str), 'a number, "all" or a path'),
+    "sample": ((str,), "text"),
+    "seed": ((int,), "a whole number"),
+    "jobs": ((int,), "a whole number"),
+    "timeout": ((int, float), "a number of seconds"),
+    "budget": ((int,), "a whole number"),
+    "max_positions": ((int,), "a whole number"),
+    "agents": ((dict,), "a table of labels and specs"),
+    "check": ((dict,), "a table"),
+}
+
+
+@dataclass(frozen=True)
+class GameConfig:
+    """A game, and what the configuration file says of it."""
+
+    game: Game
+    table: Mapping[str, Any] = field(default_factory=dict)
+    folder: Path = Path()
+
+    def setting(self, name: str, given: Any, default: Any = None) -> Any:
+        """What the caller gave, or else the file, or else the default."""
+        return self.table.get(name, default) if given is None else given
+
+    def agents(self, given: Agents, default: Agents = ()) -> list[AgentSpec]:
+        """The agents that the caller gave, or else all of the file's, or else the default ones."""
+        named = Named(self.table.get("agents", {}), self.folder)
+        chosen = (list(named.entries) or default) if given is None else given
+        return resolve_agents(chosen, self.game, named)
+
+
+def configured(game: Any, config: StrPath | None, max_positions: int | None = None) -> GameConfig:
+    """Load a game, by spec or otherwise, with its table in the file `config`."""
+    tables = read_config(config) if config else {}
+    spec = game if isinstance(game, str) else getattr(game, "name", "")
+    table = tables.get(_anchored(spec, Path()), {})
+    limit = table.get("max_positions") if max_positions is None else max_positions
+    loaded = load_game(game) if limit is None else load_game(game, max_positions=limit)
+    return GameConfig(loaded, table, Path(config).parent if config else Path())
+
+
+def read_config(config: StrPath) -> dict[str, dict[str, Any]]:
+    """Each game's checked table, by a spec that loads the game from the working folder."""
+    path = Path(config)
+    try:
+        document = tomllib.loads(read_text(path, max_megabytes=1))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise PlymarkError(f"{path} is not valid TOML: {error}.") from None
+    try:
+        return _game_tables(document, path.parent)
+    except PlymarkError as error:
+        raise PlymarkError(f"{path}: {error}") from None
+
+
+def _game_tables(document: dict[str, Any], folder: Path) -> dict[str, dict[str, Any]]:
+    document = _lowered(document)
+    version = document.pop("version", VERSION)
+    if version != VERSION:
+        raise PlymarkError(
+            f"It has version = {version!r}, and this Plymark reads version = {VERSION}. "
+            "If a later Plymark wrote it, upgrade."
+        )
+    games = document.pop("games", {})
+    for key in document:
+        if key in _KEYS:
+            raise PlymarkError(f"`{key}` belongs under a game's heading, such as [games.shift-three].")
+        raise unknown("key", key, ["version", "games"])
+    if not isinstance(games, dict) or not all(isinstance(table, dict) for table in games.values()):
+        raise PlymarkError("`games` must hold a table for each game, such as [games.shift-three].")
+    tables = {}
+    for name, table in games.items():
+        spec = _anchored(name, folder)
+        if spec in tables:
+            raise PlymarkError(f"It has two tables for the game {name}.")
+        if re.fullmatch(r"[\w -]+", spec):
+            # A misspelt name would else be passed over in silence.
+            load_game(spec)
+        tables[spec] = _checked(name, _lowered(table), folder)
+    return tables
+
+
+def _lowered(table: dict[str, Any]) -> dict[str, Any]:
+    lowered = {key.lower().replace("-", "_"): value for key, value in table.items()}
+    if len(lowered) < len(table):
+        raise PlymarkError(f"One of the keys {', '.join(table)} is given twice, in two spellings.")
+    return lowered
+
+
+def _checked(game: str, table: dict[str, Any], folder: Path) -> dict[str, Any]:
+    for key, value in table.items():
+        if key not in _KEYS:
+            raise unknown(f"key in [games.{game}]:", key, _KEYS)
+        types, wanted = _KEYS[key]
+        if type(value) not in types:
+            raise PlymarkError(f"`{key}` in [games.{game}] must be {wanted}, not {value!r}.")
+    positions = table.get("positions")
+    if isinstance(positions, str) and not re.fullmatch(r"(?i)all|[0-9]+", positions):
+        table["positions"] = folder / positions
+    return table
+
+
+def _anchored(spec: str, folder: Path) -> str:
+    """One spelling for a game's spec, with its path made relative to the working folder where it can be."""
+    if found := re.fullmatch(rf"({SCRIPT})(:.+)?", spec):
+        path = (folder / found[1]).resolve()
+        shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+        return shown.as_posix() + (found[2] or "")
+    return spec.lower() if spec.lower() in BUILT_IN else spec

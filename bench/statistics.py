@@ -1,0 +1,33 @@
+"""Rates and their intervals."""
+
+import math
+from statistics import NormalDist
+from typing import TypedDict
+
+# SciPy gives the same interval (a test holds us to it), but takes a second to import.
+_Z95 = NormalDist().inv_cdf(0.975)
+
+
+class Rate(TypedDict):
+    """`rate`, `low` and `high` are None where `of` is 0."""
+
+    count: int
+    of: int
+    rate: float | None
+    low: float | None
+    high: float | None
+
+
+def rate(count: int, of: int, census: bool = False) -> Rate:
+    """A share with its 95% Wilson interval. A census has no sampling error, so no width."""
+    count, of = int(count), int(of)
+    if of == 0:
+        return Rate(count=0, of=0, rate=None, low=None, high=None)
+    low, high = (count / of, count / of) if census else wilson(count, of)
+    return Rate(count=count, of=of, rate=count / of, low=low, high=high)
+
+
+def wilson(count: float, of: float) -> tuple[float, float]:
+    centre = (count + _Z95**2 / 2) / (of + _Z95**2)
+    half = _Z95 * math.sqrt(count * (of - count) / of + _Z95**2 / 4) / (of + _Z95**2)
+    return (centre - half if count > 0 else 0.0), (centre + half if count < of else 1.0)
