@@ -28,14 +28,15 @@ def fresh_solutions(
     seed: int,
     budget: int | None,
     jobs: int | None,
-) -> tuple[list[Solution], int]:
-    """Up to `count` distinct, proved positions, one a game; and how many were passed over unproved."""
+) -> tuple[list[Solution], list[Solution]]:
+    """Up to `count` distinct, proved positions, one a game; and those passed over as unproved."""
     specs = resolve_agents(players, game)
     try_agents(specs, game, DEFAULT_TIMEOUT)
     batch = 50 if game.table else 1
     solutions: list[Solution] = []
     seen = set()
-    unproved = barren = unproved_run = 0
+    unproved: list[Solution] = []
+    barren = unproved_run = 0
 
     def done() -> bool:
         return len(solutions) == count or barren >= _BARREN_GAMES or unproved_run >= _UNPROVED_RUN
@@ -52,7 +53,7 @@ def fresh_solutions(
             if solution is None or (key := identity(game.read(solution.position))) in seen:
                 continue
             seen.add(key)
-            unproved += not solution.proved
+            unproved += [] if solution.proved else [solution]
             unproved_run = 0 if solution.proved else unproved_run + 1
             if solution.proved and admits(solution):
                 solutions.append(solution)

@@ -13,7 +13,7 @@ from ..agents.seeding import digest
 from ..engine.errors import PlymarkError, unknown
 from ..engine.feedback import log, progress
 from ..engine.game import Game
-from ..oracle.protocol import Solution, Value
+from ..oracle.protocol import Solution, Value, advice
 from ..oracle.registry import load_oracle
 from ..oracle.retrograde import RetrogradeOracle
 from .playouts import fresh_solutions
@@ -52,7 +52,7 @@ def build_suite(
     wanted = read_request(positions)
     if wanted is not None and not isinstance(wanted, int):
         if sample is not None:
-            raise PlymarkError("--sample draws positions, so it cannot go with a file of them. Leave it out.")
+            raise PlymarkError("--sample draws positions, so it cannot go with listed ones. Leave it out.")
         return _from_list(game, wanted, budget, jobs)
     sample = (sample or game.study.sample).lower()
     if sample not in SAMPLES:
@@ -67,7 +67,7 @@ def build_suite(
     else:
         suite = _from_games(game, wanted, sample, seed, budget, jobs)
     if not suite:
-        raise PlymarkError(f"Found no position of {game.name} for a {sample} sample.{_budget_hint(suite)}")
+        raise PlymarkError(f"Found no position of {game.name} for a {sample} sample.")
     if wanted is not None and len(suite) < wanted:
         log.warning(f"The {sample} sample has only {len(suite):,} positions, not {wanted:,}.")
     return suite
@@ -95,10 +95,17 @@ def read_request(positions: Positions) -> int | Path | Sequence[str] | None:
 def suite_of(
     game: Game, solutions: Sequence[Solution], sample: str, census: bool = False, **left_out: int
 ) -> Suite:
-    stages = [game.stage(game.read(each.position)) if game.stages else "" for each in solutions]
+    stages, diagrams = [], []
+    for solution in solutions:
+        position = game.read(solution.position)
+        stages.append(game.stage(position))
+        diagram = "" if game.draw else game.diagram(position)
+        diagrams.append("" if diagram == solution.position else diagram)
     standard = load_oracle(game).standard_suite() if any(each.kind for each in solutions) else None
     counts = {cause: count for cause, count in left_out.items() if count}
-    return Suite(solutions, stages, sample, census, counts, standard.kinds if standard else (), game.stages)
+    return Suite(
+        solutions, stages, diagrams, sample, census, counts, standard.kinds if standard else (), game.stages
+    )
 
 
 def _from_list(game: Game, source: Path | Sequence[str], budget: int | None, jobs: int | None) -> Suite:
@@ -106,16 +113,19 @@ def _from_list(game: Game, source: Path | Sequence[str], budget: int | None, job
         read_positions(source, game) if isinstance(source, Path) else [game.parse(text) for text in source]
     )
     live, left_out = distinct_live(listed)
-    solutions = [each for each in solve_all(game, live, budget=budget, jobs=jobs) if each.proved]
-    suite = suite_of(game, solutions, "file", unproved=len(live) - len(solutions), **left_out)
+    solved = list(solve_all(game, live, budget=budget, jobs=jobs))
+    unproved = _count_unproved([each for each in solved if not each.proved])
+    suite = suite_of(game, [each for each in solved if each.proved], "file", unproved=unproved, **left_out)
     if not suite:
         causes = "".join(f", {count} {cause}" for cause, count in suite.left_out.items())
-        raise PlymarkError(f"No position is left to play: {len(listed)} given{causes}.{_budget_hint(suite)}")
+        raise PlymarkError(f"No position is left to play: {len(listed)} given{causes}.")
     return suite
 
 
-def _budget_hint(suite: Suite) -> str:
-    return " A larger --budget may prove some." if "unproved" in suite.left_out else ""
+def _count_unproved(unproved: Sequence[Solution]) -> int:
+    if unproved:
+        log.info(f"{len(unproved):,} of the positions could not be proved. {advice(unproved)}")
+    return len(unproved)
 
 
 def _shuffled(count: int, seed: int) -> np.ndarray:
@@ -166,7 +176,7 @@ def _from_games(
         for solution in solutions:
             by_distance[solution.plies or (solution.value, solution.kind)].append(solution)
         solutions = list(itertools.islice(_in_turn(by_distance.values()), wanted))
-    return suite_of(game, solutions, sample, unproved=unproved)
+    return suite_of(game, solutions, sample, unproved=_count_unproved(unproved))
 
 
 def _in_turn(groups: Iterable[Iterable[Solution]]) -> Iterator[Solution]:

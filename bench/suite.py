@@ -14,6 +14,8 @@ class Suite:
     solutions: Sequence[Solution] = field(repr=False)
     stages: Sequence[str] = field(repr=False)
     """The stage of the game for each position; empty text where the game names none."""
+    diagrams: Sequence[str] = field(repr=False)
+    """Each position for people, where its text does not show it and the game draws no board; else empty."""
     sample: str
     """How it was drawn: a `--sample` kind, or `file`."""
     census: bool = False
@@ -40,23 +42,25 @@ class Suite:
 
     def lines(self) -> Iterator[str]:
         """The positions, as JSON Lines."""
-        for solution, stage in zip(self.solutions, self.stages, strict=True):
+        for solution, stage, diagram in zip(self.solutions, self.stages, self.diagrams, strict=True):
             entry = {"position": solution.position, "value": solution.value, "plies": solution.plies}
             entry |= {"kind": solution.kind, "stage": stage, "moves": solution.moves}
+            entry |= {"diagram": diagram} if diagram else {}
             yield json.dumps(entry, separators=(",", ":")) + "\n"
 
     @classmethod
     def restore(cls, header: Mapping[str, Any], lines: Iterable[str]) -> "Suite":
-        solutions, stages = [], []
+        solutions, stages, diagrams = [], [], []
         for entry in map(json.loads, lines):
             moves = {move: _verdict(*verdict) for move, verdict in entry["moves"].items()}
             value = Value(entry["value"])
             solutions.append(Solution(entry["position"], value, entry["plies"], moves, entry["kind"]))
             stages.append(entry["stage"])
+            diagrams.append(entry.get("diagram", ""))
         if len(solutions) != header["positions"]:
             raise ValueError(f"its suite has {len(solutions)} of {header['positions']} positions")
         rest = (header[key] for key in ("sample", "census", "left_out", "kind_order", "stage_order"))
-        return cls(solutions, stages, *rest)
+        return cls(solutions, stages, diagrams, *rest)
 
 
 @functools.cache

@@ -1,7 +1,7 @@
 """What an oracle answers."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple, Protocol
@@ -58,6 +58,12 @@ class Solution:
     def decisive(self) -> bool:
         """Whether some move is proved to be a mistake."""
         return len({verdict.value for verdict in self.moves.values()} - {Value.UNKNOWN}) > 1
+
+
+def advice(unproved: Iterable[Solution]) -> str:
+    """What a user can do about unknown values."""
+    hints = sorted({solution.hint for solution in unproved} - {""})
+    return " ".join(["A larger --budget may prove more.", *hints])
 
 
 class BestMoves(NamedTuple):

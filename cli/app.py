@@ -1,0 +1,59 @@
+"""The command line's entry: its commands, its exit statuses, and how errors look."""
+
+import os
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from ..engine.errors import PlymarkError
+from .output import reporting, say
+from .run import run
+from .solve import solve
+
+BAD_INPUT, INTERRUPTED = 2, 130
+
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+for command in (run, solve):
+    app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        import importlib.metadata
+
+        print(f"plymark {importlib.metadata.version('plymark')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _plymark(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Measure a game AI against an exact-solution oracle."""
+
+
+def main() -> None:
+    # Workers and bots are ended as they are on Ctrl-C.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with reporting():
+            app(prog_name="plymark")
+    except PlymarkError as error:
+        say(f"Error: {error}")
+        sys.exit(BAD_INPUT)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except OSError as error:
+        where = (
+            f" ({os.fsdecode(error.filename)})"
+            if isinstance(error.filename, str | bytes | os.PathLike)
+            else ""
+        )
+        say(f"Error: {error.strerror or error}{where}.")
+        sys.exit(BAD_INPUT)

@@ -1,0 +1,104 @@
+"""Results go to standard output; notices and progress go to standard error."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import io
+import json
+import logging
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from ..engine.feedback import Advance, log, showing_progress
+from .options import Format
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+    from ..reports.tables import Block
+
+
+def emit(
+    format: Format,
+    *,
+    data: Callable[[], Any],
+    rows: Callable[[], Iterable[Sequence[Any]]],
+    blocks: Callable[[], Iterable[Block]],
+) -> None:
+    """Print a result: `data` as JSON, `rows` (the header first) as CSV, or else `blocks`."""
+    from rich.console import Console
+
+    from ..reports.tables import print_blocks, to_csv, to_markdown
+
+    if format == Format.JSON:
+        print(json.dumps(data(), indent=2, allow_nan=False))
+    elif format == Format.CSV:
+        sys.stdout.write(to_csv(rows()))
+    elif format == Format.MARKDOWN:
+        sys.stdout.write(to_markdown(blocks()))
+    else:
+        print_blocks(blocks(), Console(highlight=False))
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(("Warning: " if record.levelno >= logging.WARNING else "") + record.getMessage())
+
+
+@contextlib.contextmanager
+def reporting() -> Iterator[None]:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A file or a pipe gets UTF-8 on every system; a terminal keeps what it can show.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    log.addHandler(_Notices())
+    with showing_progress(_progress_bar) if sys.stderr.isatty() else contextlib.nullcontext():
+        yield
+
+
+@functools.cache
+def _bars() -> Progress:
+    from rich import progress
+    from rich.console import Console
+
+    return progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        # At one job the drawing thread shares the agents' process, and so their time.
+        auto_refresh=False,
+    )
+
+
+@contextlib.contextmanager
+def _progress_bar(title: str, total: int | None) -> Iterator[Advance]:
+    bars = _bars()
+    task = bars.add_task(title, total=total)
+    bars.start()
+    drawn = bars.get_time()
+
+    def advance(steps: int) -> None:
+        nonlocal drawn
+        bars.advance(task, steps)
+        if bars.get_time() - drawn > 0.1:
+            bars.refresh()
+            drawn = bars.get_time()
+
+    try:
+        yield advance
+    finally:
+        bars.remove_task(task)
+        if not bars.tasks:
+            bars.stop()

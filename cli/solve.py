@@ -1,0 +1,54 @@
+"""`plymark solve`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..engine.errors import PlymarkError
+from . import options
+from .output import emit
+
+
+def solve(
+    game: options.GameName,
+    position: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[POSITION]", help="In the game's notation, or moves from the start. [default: start]"
+        ),
+    ] = None,
+    file: Annotated[
+        Path | None, typer.Option("--file", metavar="FILE", help="Solve each position in a file.")
+    ] = None,
+    budget: options.Budget = None,
+    jobs: options.Jobs = None,
+    max_positions: options.MaxPositions = None,
+    config: options.Config = None,
+    format: options.FormatOption = options.Format.TABLE,
+) -> None:
+    """Give the exact value of a position, and of each move."""
+    from ..bench.config import configured
+    from ..bench.solving import solve_all, solve_file
+    from ..reports import solutions as shown
+
+    if position and file:
+        raise PlymarkError("Give a position or --file, not both.")
+    settings = configured(game, options.config_file(config), max_positions)
+    budget, jobs = settings.setting("budget", budget), settings.setting("jobs", jobs)
+    asked = settings.game.parse(" ".join(position or ["start"]))
+    if file:
+        solutions = solve_file(settings.game, file, budget=budget, jobs=jobs)
+    else:
+        solutions = list(solve_all(settings.game, [asked], budget=budget))
+
+    def blocks() -> list[shown.Block]:
+        if file:
+            return [shown.solutions_table(solutions), *shown.unproved_advice(solutions)]
+        return shown.solution_blocks(settings.game, asked, solutions[0])
+
+    if format == options.Format.JSON:
+        print(*(json.dumps(shown.solution_dict(solution)) for solution in solutions), sep="\n")
+    else:
+        emit(format, data=list, rows=lambda: shown.solution_rows(solutions), blocks=blocks)

@@ -1,0 +1,37 @@
+"""The agents of a run that differ in nothing but depth."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from ..bench.stored_run import Run
+
+
+@dataclass(frozen=True)
+class DepthSeries:
+    spec: dict[str, Any]
+    """That of its first agent, as the run's manifest has it."""
+    by_depth: dict[int, dict[str, Any]]
+    """Each agent's summary, shallowest first."""
+
+    @property
+    def is_plain_negamax(self) -> bool:
+        """Whether it is the search that published depth studies measure: no budget, no weakening."""
+        spec = self.spec
+        weakened = spec["noise"] or spec["temperature"]
+        return spec["source"] == "negamax" and list(spec["options"]) == ["depth"] and not weakened
+
+
+def depth_series(run: Run) -> list[DepthSeries]:
+    """Longest first. An agent with no `depth` option is in none."""
+    found: dict[str, DepthSeries] = {}
+    with_depth = [
+        (spec, agent)
+        for spec, agent in zip(run.manifest["specs"], run.agents, strict=True)
+        if type(spec["options"].get("depth")) is int
+    ]
+    for spec, agent in sorted(with_depth, key=lambda pair: pair[0]["options"]["depth"]):
+        rest = [spec["source"], spec["options"] | {"depth": None}, spec["noise"], spec["temperature"]]
+        series = found.setdefault(json.dumps(rest, sort_keys=True), DepthSeries(spec, {}))
+        series.by_depth.setdefault(spec["options"]["depth"], agent)
+    return sorted(found.values(), key=lambda series: -len(series.by_depth))

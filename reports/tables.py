@@ -1,0 +1,145 @@
+"""Results as blocks of plain text, and how blocks are written for a terminal, as Markdown and as CSV.
+
+A block is a sentence, a `Table` or `Verbatim` text. None holds markup: each writer escapes for itself.
+"""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import rich.box
+import rich.table
+from rich.cells import cell_len
+from rich.console import Console
+from rich.text import Text
+
+from ..bench.text_files import to_cell
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: Sequence[str]
+    """A heading may hold `\\n`, where a terminal breaks it."""
+    rows: Sequence[Sequence[str]]
+    labels: int = 1
+    """How many leading columns hold text. The rest hold figures."""
+
+
+@dataclass(frozen=True)
+class Verbatim:
+    """Text whose spaces and lines matter, such as a board or a command."""
+
+    text: str
+
+
+Block = str | Table | Verbatim
+
+_NARROWEST_LABEL, _WIDEST_LABEL = 16, 36
+
+
+def printable(text: str) -> str:
+    """Without the control characters that a terminal would obey."""
+    return "".join(char if char.isprintable() or char == "\n" else repr(char)[1:-1] for char in text)
+
+
+def print_blocks(blocks: Iterable[Block], console: Console) -> None:
+    previous = None
+    for block in blocks:
+        if previous is not None and not (isinstance(block, str) and isinstance(previous, str)):
+            console.print()
+        if isinstance(block, Table):
+            _print_table(block, console)
+        elif isinstance(block, Verbatim):
+            console.print(Text(printable(block.text)), soft_wrap=True)
+        else:
+            console.print(Text(printable(block)))
+        previous = block
+
+
+def _print_table(table: Table, console: Console) -> None:
+    if table.title:
+        console.print(Text(printable(table.title), style="bold"))
+    for number, page in enumerate(_pages(table, console.width)):
+        widths = _widths(page)
+        gap = 1 if sum(widths) + 2 * (len(widths) - 1) <= console.width else 0
+        shown = rich.table.Table(
+            box=rich.box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, gap, 0, 0)
+        )
+        for column, heading in enumerate(page.header):
+            is_label = column < page.labels
+            justify = "left" if is_label else "right"
+            shown.add_column(Text(printable(heading)), justify=justify, no_wrap=not is_label, overflow="fold")
+        for row in page.rows:
+            shown.add_row(*(Text(printable(cell)) for cell in row))
+        if number:
+            console.print()
+        console.print(shown)
+
+
+def _widths(table: Table) -> list[int]:
+    columns = zip(table.header, *table.rows, strict=True)
+    return [max(cell_len(line) for cell in column for line in cell.split("\n")) for column in columns]
+
+
+def _pages(table: Table, width: int) -> Iterator[Table]:
+    """The table whole where it fits, its labels folded if need be; else in even parts that do."""
+    widths = _widths(table)
+    labels, figures = widths[: table.labels], range(table.labels, len(widths))
+    parts = [figures]
+    while len(parts) < len(figures):
+        longest = _NARROWEST_LABEL if len(parts) == 1 else _WIDEST_LABEL
+        room = width + 1 - sum(min(label, longest) + 1 for label in labels)
+        if all(sum(widths[column] + 1 for column in part) <= room for part in parts):
+            break
+        count = len(parts) + 1
+        parts = [
+            figures[-(-len(figures) * at // count) : -(-len(figures) * (at + 1) // count)]
+            for at in range(count)
+        ]
+    for part in parts:
+        columns = [*range(table.labels), *part]
+        header, *rows = ([row[column] for column in columns] for row in (table.header, *table.rows))
+        yield replace(table, header=header, rows=rows)
+
+
+def to_markdown(blocks: Iterable[Block]) -> str:
+    return "\n\n".join(map(_markdown_block, blocks)) + "\n"
+
+
+def _markdown_block(block: Block) -> str:
+    if isinstance(block, str):
+        # At the start of a line these would make a heading, a list or a rule.
+        return re.sub(r"^(?:(\d+)(?=[.)]\s)|(?=[#+=-]))", r"\1\\", _markdown_text(block))
+    if isinstance(block, Verbatim):
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", block.text))])
+        return f"{fence}\n{printable(block.text)}\n{fence}"
+    header, *rows = ([_markdown_text(cell) for cell in row] for row in (block.header, *block.rows))
+    rule = ["---" if column < block.labels else "--:" for column in range(len(header))]
+    title = f"**{_markdown_text(block.title)}**\n\n" if block.title else ""
+    return title + "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
+
+
+def _markdown_text(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|$&~]", r"\\\g<0>", printable(" ".join(text.split())))
+
+
+def to_csv(rows: Iterable[Sequence[Any]]) -> str:
+    text = io.StringIO()
+    cells = ([to_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    csv.writer(text, lineterminator="\n").writerows(cells)
+    return text.getvalue()
+
+
+def frame_rows(frame: pd.DataFrame) -> list[Sequence[Any]]:
+    """A frame's header and rows, for `to_csv`. A named index is the first column."""
+    frame = frame.reset_index() if frame.index.name else frame
+    return [list(frame.columns), *frame.astype(object).where(frame.notna(), None).itertuples(index=False)]

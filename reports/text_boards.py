@@ -1,0 +1,36 @@
+"""A position, drawn in plain text."""
+
+import itertools
+from collections.abc import Mapping
+
+from ..engine.drawing import Cell, Grid
+from ..engine.game import Game
+from ..engine.position import Position
+
+_OFFSETS = {-1: "left", 0: "centre", 1: "right"}
+_GAP = " " * 4
+
+
+def text_board(game: Game, position: Position, notes: Mapping[str, str] | None = None) -> str:
+    """The board, with its grids side by side. `notes` are short texts for the cells of some moves."""
+    if game.draw is None:
+        return game.diagram(position)
+    grids = game.draw(position).grids
+    notes = notes or {}
+    cells = [cell for grid in grids for row in grid.rows for cell in row]
+    width = max(len(_cell_text(cell, notes)) for cell in cells)
+    blocks = [_grid_lines(grid, notes, width) for grid in grids]
+    blocks = [[line.ljust(max(map(len, block))) for line in block] for block in blocks]
+    return "\n".join(_GAP.join(lines).rstrip() for lines in itertools.zip_longest(*blocks, fillvalue=""))
+
+
+def _cell_text(cell: Cell, notes: Mapping[str, str]) -> str:
+    mark = ".xo"[cell.mark]
+    return notes.get(cell.move or "", mark.upper() if cell.in_line else mark)
+
+
+def _grid_lines(grid: Grid, notes: Mapping[str, str], width: int) -> list[str]:
+    lines = [" ".join(_cell_text(cell, notes).rjust(width) for cell in row) for row in grid.rows]
+    if grid.offsets:
+        lines = [f"{line}   {_OFFSETS[offset]}" for line, offset in zip(lines, grid.offsets, strict=True)]
+    return [grid.title, *lines] if grid.title else lines
