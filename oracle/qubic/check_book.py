@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from numba.extending import register_jitable
 
+from ...engine.bits import trailing_zeros
 from ...engine.compiling import kernel
 from ...engine.errors import PlymarkError
 
@@ -27,7 +28,11 @@ _RUNS = {
 _LINES = sorted(
     sum(1 << _POINTS.index(point) for point in run) for run in _RUNS if len(run & set(_POINTS)) == 4
 )
-_LINE_WORDS = np.array(_LINES, np.uint64)
+_ALL_LINES = np.array(_LINES, np.uint64)
+_LINES_AT = np.array(
+    [([line for line in _LINES if line >> cell & 1] * 2)[:8] for cell in range(64)], np.uint64
+)
+_ROOM = 1_000_003
 _NONE, _ONE = np.uint64(0), np.uint64(1)
 
 
@@ -49,20 +54,21 @@ def check_book(path: Path) -> Findings:
         least, where = _least_image(x, o, maps)
         book[least] = int(where[cell])
 
+    room = np.zeros((_ROOM, 2), np.uint64), np.zeros(_ROOM, np.int32)
     findings, seen, x_to_move = Findings(), set(), [(0, 0)]
     while x_to_move:
         (x, o), _ = _least_image(*x_to_move.pop(), maps)
         if (x, o) in seen:
             continue
         seen.add((x, o))
-        blocks = _cells(_fourths(np.uint64(o), np.uint64(x)))
+        blocks = _cells(_fourths(np.uint64(o), np.uint64(x), _ALL_LINES))
         move = blocks[0] if blocks else 1 << book[x, o] if (x, o) in book else 0
         # A second threat of o's wins, and a cube that fills up is a draw.
         if not move or move & (x | o) or len(blocks) > 1 or (x | o).bit_count() >= 62:
             findings.holes.append(_board(x, o))
             continue
         findings.entries += not blocks
-        replies = _cells(_replies_without_chain(np.uint64(x | move), np.uint64(o)))
+        replies = _cells(_replies_without_chain(np.uint64(x | move), np.uint64(o), *room))
         findings.chains += 63 - (x | o).bit_count() - len(replies)
         x_to_move += [(x | move, o | reply) for reply in replies]
     return findings
@@ -127,11 +133,11 @@ def _least_image(x: int, o: int, maps: Any) -> tuple[tuple[int, int], Any]:
 
 
 @register_jitable
-def _fourth_cells(mine: Any, theirs: Any) -> Any:
-    """The empty cells that would give a side four in a line."""
+def _fourth_cells(mine: Any, theirs: Any, lines: Any) -> Any:
+    """The empty cells that would give a side four in one of these lines."""
     found = _NONE
-    for number in range(len(_LINE_WORDS)):
-        missing = _LINE_WORDS[number] & ~mine
+    for number in range(len(lines)):
+        missing = lines[number] & ~mine
         found |= _NONE if missing & missing - _ONE else missing
     return found & ~theirs
 
@@ -140,41 +146,47 @@ def _fourth_cells(mine: Any, theirs: Any) -> Any:
 def _third_cells(mine: Any, theirs: Any) -> Any:
     """The empty cells that would give a side a threat."""
     found = _NONE
-    for number in range(len(_LINE_WORDS)):
-        held = _LINE_WORDS[number] & mine
-        found |= _LINE_WORDS[number] if held & held - _ONE and not _LINE_WORDS[number] & theirs else _NONE
+    for number in range(len(_ALL_LINES)):
+        line = _ALL_LINES[number]
+        held = _NONE if line & theirs else line & mine
+        found |= line if held & held - _ONE else _NONE
     return found & ~mine
 
 
 @register_jitable
-def _chain(start_x: Any, start_o: Any, allowed: Any) -> Any:
-    """The cells of a chain for `x` that uses only `allowed` cells, or none. Breadth first."""
-    queue, seen = [(start_x, start_o)], {(start_x, start_o)}
-    for x, o in queue:
-        threats = _third_cells(x, o) & allowed
+def _chain(start_x: Any, start_o: Any, allowed: Any, queue: Any, places: Any) -> Any:
+    """The cells of a chain for `x` that uses only `allowed` cells, or none. Breadth first.
+
+    `places` says where in the queue a position may already be. A chain that a full queue hides is a hole.
+    """
+    queue[0, 0], queue[0, 1], head, tail = start_x, start_o, 0, 1
+    while head < tail:
+        x, o, head = queue[head, 0], queue[head, 1], head + 1
+        threats, must_block = _third_cells(x, o) & allowed, _fourth_cells(o, x, _ALL_LINES)
         while threats:
             threat = threats & ~(threats - _ONE)
             threats ^= threat
-            if _fourth_cells(o, x | threat):
+            if must_block & ~threat:
                 continue
-            block = _fourth_cells(x | threat, o)
+            block = _fourth_cells(x | threat, o, _LINES_AT[trailing_zeros(threat)])
             if block & block - _ONE:
                 return (x | threat) ^ start_x
-            if (x | threat, o | block) not in seen:
-                seen.add((x | threat, o | block))
-                queue.append((x | threat, o | block))
+            slot = (x | threat) % np.uint64(_ROOM)
+            at = places[slot]
+            if tail < _ROOM and not (at < tail and queue[at, 0] == x | threat and queue[at, 1] == o | block):
+                queue[tail, 0], queue[tail, 1], places[slot], tail = x | threat, o | block, tail, tail + 1
     return _NONE
 
 
-def _open_replies(x: Any, o: Any) -> Any:
+def _open_replies(x: Any, o: Any, queue: Any, places: Any) -> Any:
     """The moves of `o` after which `x` has neither a win in one nor a chain."""
     replies = last_chain = _NONE
     for cell in range(64):
         reply = _ONE << np.uint64(cell)
-        if reply & (x | o) or _fourth_cells(x, o | reply):
+        if reply & (x | o) or _fourth_cells(x, o | reply, _ALL_LINES):
             continue
         # The chain that beat the last reply beats most others.
-        chain = _chain(x, o | reply, last_chain) or _chain(x, o | reply, ~_NONE)
+        chain = _chain(x, o | reply, last_chain, queue, places) or _chain(x, o | reply, ~_NONE, queue, places)
         if chain:
             last_chain = chain
         else:
@@ -182,5 +194,5 @@ def _open_replies(x: Any, o: Any) -> Any:
     return replies
 
 
-_fourths = kernel(_fourth_cells)
-_replies_without_chain = kernel(_open_replies)
+_fourths = kernel(_fourth_cells, allocates=False)
+_replies_without_chain = kernel(_open_replies, allocates=False)
