@@ -1,3 +1,5 @@
 from .stored_run import Run as Run
 from .stored_run import load_run as load_run
 from .study import run as run
+from .verification import Verification as Verification
+from .verification import verify as verify

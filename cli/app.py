@@ -11,13 +11,14 @@ from ..engine.errors import PlymarkError
 from .output import reporting, say
 from .run import run
 from .solve import solve
+from .verify import verify
 
 BAD_INPUT, INTERRUPTED = 2, 130
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-for command in (run, solve):
+for command in (run, solve, verify):
     app.command()(command)
 
 

@@ -11,6 +11,7 @@ from .faults import Visit, place
 from .lines import write_line
 from .rules import Rules
 
+_MOST_MOVES_AHEAD = 32
 _OUTCOMES = {None: "goes on", 1: "is won", 0: "is drawn", -1: "is lost"}
 
 
@@ -236,7 +237,7 @@ class RuleChecks:
             return False
 
     def _difference_ahead(self, first: Visit, again: Visit, moves: Sequence[str]) -> str:
-        for move in moves:
+        for move in moves[:: 1 + len(moves) // _MOST_MOVES_AHEAD]:
             one, other = (self._child(visit, move, plies_left(visit.position)) for visit in (first, again))
             if self.identity(one) != self.identity(other):
                 return f"{quoted(move)} leads to different positions from the two"

@@ -13,7 +13,7 @@ const { digestInto } = require("./digest.cjs");
 
 const LIVE = 2;
 const STATE_BYTES = 500 * 2 ** 20;
-const BATCH_MOVES = 50_000;
+const BATCH_MOVES = 20_000;
 
 /** A typed array that grows. */
 class Column {
@@ -83,67 +83,77 @@ class Explorer {
     fingerprints: this.numbering.fingerprints,
     texts: new Column(Int32Array),
   };
-  /** For each position, its outcome and number of moves in one word; 0 once a second state was held to that. */
-  behaviour = new Column(Int32Array);
+  /** -1 once a second state with the position's identity has been held to it. */
+  moveCounts = new Column(Int32Array);
   words = new Int32Array(4);
+  /** The state and the moves of each position from number `dropped` on. */
+  waiting = [];
+  dropped = 0;
   rebuilt = new Map();
   cutShort = false;
-  /** The lines to two states with one identity that behave differently. */
+  /** The first line to a faulty position, and the line on which the fault showed. */
   suspects = null;
 
   constructor(rules) {
     this.rules = rules;
     this.start = rules.start();
-    this.waiting = [];
     this.numbering.numberOf(rules.identity(this.start));
     this.columns.first.push(0);
     this.admit(this.start, 0);
   }
 
   admit(state, from) {
-    this.columns.parent.push(from);
-    this.columns.player.push(this.rules.player(state));
-    this.behaviour.push(this.behaviourOf(state));
-    this.waiting?.push(state);
-  }
-
-  behaviourOf(state) {
-    return this.rules.moves(state).length * 8 + (this.rules.outcome(state) ?? LIVE) + 2;
+    const { rules, columns } = this;
+    const moves = rules.moves(state), player = rules.player(state), outcome = rules.outcome(state) ?? null;
+    const ends = outcome === 0 || outcome === 1 || outcome === -1;
+    const sound = (player === 0 || player === 1) && (moves.length ? outcome === null && distinct(moves) : ends);
+    columns.parent.push(from);
+    columns.player.push(player);
+    columns.outcome.push(outcome ?? LIVE);
+    this.moveCounts.push(moves.length);
+    this.waiting?.push(state, moves);
+    return sound;
   }
 
   /** Play every move of a position. Says whether all is well. */
   expand(index) {
     const { rules, numbering, columns } = this;
-    const state = this.waiting ? this.waiting[index] : this.rebuild(index);
-    if (this.waiting) this.waiting[index] = null;
-    const moves = rules.moves(state), outcome = rules.outcome(state) ?? LIVE, player = rules.player(state);
+    const state = this.waiting ? this.waiting[2 * (index - this.dropped)] : this.rebuild(index);
+    const moves = this.waiting ? this.waiting[2 * (index - this.dropped) + 1] : rules.moves(state);
     const left = rules.pliesLeft ? rules.pliesLeft(state) - 1 : null;
     for (let slot = 0; slot < moves.length; slot++) {
       const child = rules.play(state, moves[slot]), count = numbering.count;
       if (left !== null && rules.pliesLeft(child) !== left) return false;
       const number = numbering.numberOf(rules.identity(child));
       columns.successor.push(number);
-      if (number === count) this.admit(child, index);
-      else if (!this.behavesAlike(child, number, left)) return this.suspect(number, index, moves[slot]);
+      const sound = number === count ? this.admit(child, index) : this.behavesAlike(child, number, left);
+      if (!sound) return this.suspect(number, index, moves[slot]);
     }
     const value = moves.length ? rules.evaluate(state) : 0;
     columns.first.push(columns.successor.length);
-    columns.outcome.push(outcome);
     columns.evaluation.push(Math.max(-Number.MAX_VALUE, Math.min(value, Number.MAX_VALUE)));
     if (left !== null && !rules.parse) columns.texts.pushAll(digestInto(this.words, rules.text(state)));
     if (left !== null && left < 0) this.cutShort = true;
-    if (player !== 0 && player !== 1) return false;
-    if (moves.length === 0) return outcome === 0 || outcome === 1 || outcome === -1;
+    if (moves.length === 0) return true;
     const unchanged = numbering.numberOf(rules.identity(state)) === index;
-    return unchanged && outcome === LIVE && typeof value === "number" && !Number.isNaN(value) && !(left < 0) && distinct(moves);
+    return unchanged && typeof value === "number" && !Number.isNaN(value) && !(left < 0);
   }
 
   behavesAlike(state, number, left) {
     if (this.rules.player(state) !== this.columns.player.items[number]) return false;
-    const expected = this.behaviour.items[number];
-    if (expected === 0 || left === 0) return true;
-    this.behaviour.items[number] = 0;
-    return this.behaviourOf(state) === expected;
+    const expected = this.moveCounts.items[number];
+    if (expected < 0 || left === 0) return true;
+    this.moveCounts.items[number] = -1;
+    return this.rules.moves(state).length === expected && (this.rules.outcome(state) ?? LIVE) === this.columns.outcome.items[number];
+  }
+
+  /** Let go of the states before `index`, or of all states from now on if memory is short. */
+  tidy(index) {
+    const heap = v8.getHeapStatistics();
+    if (heap.used_heap_size + heap.external_memory > STATE_BYTES) this.waiting = null;
+    if (this.waiting === null || 4 * (index - this.dropped) < this.waiting.length) return;
+    this.waiting = this.waiting.slice(2 * (index - this.dropped));
+    this.dropped = index;
   }
 
   suspect(twin, index, move) {
@@ -198,8 +208,7 @@ function explore(rules, { limit, mostMoves, folder }, advance) {
     if (numbering.count > limit) return { tooMany: "positions" };
     if (columns.successor.length < nextLook) continue;
     if (columns.successor.length > mostMoves) return { tooMany: "moves" };
-    const heap = v8.getHeapStatistics();
-    if (heap.used_heap_size + heap.external_memory > STATE_BYTES) explorer.waiting = null;
+    explorer.tidy(index);
     advance(index - reported);
     [reported, nextLook] = [index, columns.successor.length + BATCH_MOVES];
   }

@@ -98,6 +98,7 @@ class _Explorer:
         direct, numbers, number_of = identify is itself, self._numbers, self._numbers.setdefault
         successor, add_edge, add_parent = self.successor, self.successor.append, self.parent.append
         waiting, wait = self._waiting, self._waiting.append
+        known_sums: dict[str, int] = {}
         index, count, stop = len(self.outcome), len(self.parent), len(successor) + _BATCH_MOVES
         while index < count <= limit and len(successor) < stop:
             position: Any = self._replayer.position(index) if lean else waiting.popleft()
@@ -122,7 +123,7 @@ class _Explorer:
             if outcome is None:
                 value = position.evaluate() if evaluates else 0
                 unchanged = numbers.get(position if direct else identify(position)) == index
-                sound = unchanged and 0 < len(moves) == len(set(moves)) and left >= 0 and abs(value) >= 0
+                sound = unchanged and len(moves) > 0 and left >= 0 and abs(value) >= 0
             else:
                 value, sound = 0, not moves and -1 <= outcome <= 1 and type(outcome) is not bool
                 self._cut_short |= left < 0
@@ -131,7 +132,11 @@ class _Explorer:
             if with_texts:
                 self._texts += rules.digest(str(position))
             self._evaluations.append(value)
-            self._move_sums.append(move_sum(moves))
+            if (checksum := known_sums.get(listing := "\n".join(moves))) is None:
+                checksum = known_sums[listing] = move_sum(moves)
+                if len(set(moves)) < len(moves):
+                    raise _SuspectError
+            self._move_sums.append(checksum)
             self._player.append(player)
             self._first.append(len(successor))
             self.outcome.append(LIVE if outcome is None else outcome)

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from .graph import Graph
 
 _HOST = Path(__file__).with_name("game_host.cjs")
+# With this much room most states die young, which makes exploring quicker.
+_YOUNG_HEAP = "--max-semi-space-size=32"
 _FAMILIES_KEPT = 256
 _ARRAYS = {"first": "i4", "successor": "i4", "parent": "i4", "player": "i1", "outcome": "i1"}
 
@@ -67,7 +69,7 @@ class _Host:
     def _exchange(self, request: tuple[Any, ...], advance: Callable[[int], None] | None) -> Any:
         path, name, _ = self._arguments
         if self._process is None:
-            command = [find_node(), str(_HOST), str(path), name]
+            command = [find_node(), _YOUNG_HEAP, str(_HOST), str(path), name]
             self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         requests, replies = self._process.stdin, self._process.stdout
         assert requests and replies

@@ -15,6 +15,7 @@ from collections.abc import Hashable, Iterator
 from typing import Any
 
 from ..errors import PlymarkError, quoted, unknown
+from ..position import Position
 from .lines import read_line, write_line
 from .rules import Rules, text_digest
 
@@ -91,7 +92,7 @@ class SpielPosition:
         return (returns[side] > returns[1 - side]) - (returns[side] < returns[1 - side])
 
     def fingerprint(self) -> bytes:
-        return text_digest(str(self._key))
+        return text_digest(self._key)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, SpielPosition) and self._key == other._key
@@ -112,8 +113,24 @@ class SpielPosition:
 class _SpielGame:
     def __init__(self, text: str, game: Any) -> None:
         self.text, self.game = text, game
+        self._last_read: Position | None = None
         self.memoryless = _is_memoryless(game.get_type().short_name, game.get_parameters())
         self.opener = max(game.new_initial_state().current_player(), 0)
+
+    def read(self, text: str) -> Any:
+        if text.strip() == "start":
+            return self.start()
+        # Lines are mostly read in the order of play, so try going on from the last one.
+        position, last = None, self._last_read
+        if last is not None and text.startswith(known := f"{last} "):
+            with contextlib.suppress(PlymarkError):
+                position = read_line(last, text.removeprefix(known))
+        if (position := position or read_line(self.start(), text)) is None:
+            raise PlymarkError(
+                f"it begins with no legal move, such as {write_line(self.start().moves()[:3])}."
+            )
+        self._last_read = position
+        return position
 
     def start(self) -> SpielPosition:
         return SpielPosition(self, self.game.new_initial_state(), (), 0)
@@ -128,7 +145,7 @@ def openspiel_rules(spec: str, text: str) -> Rules:
         address=f"openspiel:{text}",
         title=text,
         start=loaded.start,
-        parse=functools.partial(_read, text),
+        parse=loaded.read,
         fingerprint=SpielPosition.fingerprint,
         innards=str,
         content=f"{full_name} {loaded.memoryless} {getattr(import_pyspiel(), '__version__', '')}",
@@ -143,12 +160,7 @@ def _diagram(position: SpielPosition) -> str:
 
 
 def _read(game: str, text: str) -> Any:
-    start = _load(game).start()
-    if text.strip() == "start":
-        return start
-    if (position := read_line(start, text)) is None:
-        raise PlymarkError(f"it begins with no legal move, such as {write_line(start.moves()[:3])}.")
-    return position
+    return _load(game).read(text)
 
 
 def _is_memoryless(name: str, parameters: dict[str, Any]) -> bool:
@@ -178,6 +190,11 @@ def _load(text: str) -> _SpielGame:
             f"OpenSpiel cannot load {quoted(text)}: {' '.join(str(error).split()).rstrip('.')}. "
             f"Write NAME(KEY=VALUE,KEY=VALUE). The parameters of {name}: {known or 'none'}."
         ) from error
+    given = game.get_parameters()
+    if name == "hex" and given["swap"] and given["num_rows"] != given["num_cols"]:
+        raise PlymarkError(
+            "OpenSpiel's hex crashes on a swap unless the board is square. Leave out swap=true."
+        )
     players = game.num_players()
     obstacles = [f"it is for {players} player{'s' * (players != 1)}"] * (players != 2)
     if obstacles := [*obstacles, *_obstacles(game.get_type())]:

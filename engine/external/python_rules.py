@@ -94,7 +94,6 @@ def _rules(position_class: Any, name: str, address: str, files: list[Path], cont
         raise PlymarkError(
             f"{explain(f'{position_class.__name__}()', error)} With no arguments, it must give the start."
         ) from error
-    label = _key_text if keyed else str
     return Rules(
         name=name,
         address=address,
@@ -102,7 +101,7 @@ def _rules(position_class: Any, name: str, address: str, files: list[Path], cont
         start=position_class,
         parse=getattr(position_class, "parse", None),
         identity=_key if keyed else itself,
-        fingerprint=lambda position: text_digest(label(position)),
+        fingerprint=_key_digest if keyed else text_digest,
         files=tuple(files),
         content=f"{position_class.__qualname__} {content}",
         code=code_digest(files),
@@ -115,12 +114,12 @@ def _key(position: Any) -> Hashable:
     return position.key()
 
 
-def _key_text(position: Any) -> str:
+def _key_digest(position: Any) -> bytes:
     key = position.key()
     text = repr(key)
     if " at 0x" in text and " at 0x" in (text := str(key)):
         raise PlymarkError(f"key() gave {quoted(text)}, and must give plain data, such as a tuple")
-    return text
+    return text_digest(text)
 
 
 def _fields(position: Any) -> dict[str, Any]:

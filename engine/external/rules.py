@@ -18,8 +18,8 @@ CLASS_PREFIX = "class:"
 """Begins the address of a class that was given through the API."""
 
 
-def text_digest(text: str) -> bytes:
-    return hashlib.blake2b(text.encode("utf-8", "surrogatepass"), digest_size=16).digest()
+def text_digest(value: object) -> bytes:
+    return hashlib.blake2b(str(value).encode("utf-8", "surrogatepass"), digest_size=16).digest()
 
 
 def itself(position: Any) -> Any:
@@ -41,7 +41,7 @@ class Rules:
     parse: Callable[[str], Position] | None
     identity: Callable[[Any], Hashable] = itself
     """What makes a position the one it is, its clock aside."""
-    fingerprint: Callable[[Any], bytes] = lambda position: text_digest(str(position))
+    fingerprint: Callable[[Any], bytes] = text_digest
     """16 bytes, the same in every process, that no position of another identity has."""
     digest: Callable[[str], bytes] = text_digest
     """16 bytes for a text. In a game with no cap and no `parse`, a position's is its fingerprint."""
