@@ -49,8 +49,10 @@ async function loadModule(file) {
   return { get, names: [...all].filter((name) => name !== "default" && get(name) !== undefined) };
 }
 
+/** Written with `class`, or the old way, with methods on its prototype. */
 function isClass(value) {
-  return typeof value === "function" && /^class\b/.test(Function.prototype.toString.call(value));
+  if (typeof value !== "function") return false;
+  return /^class\b/.test(Function.prototype.toString.call(value)) || Object.keys(value.prototype ?? {}).length > 0;
 }
 
 function bound(method, owner) {

@@ -64,7 +64,7 @@ def import_file(path: Path) -> ModuleType:
             name = alias
         _imported.update(digests)
         module = sys.modules.get(name)
-        if module is None or _file_of(module) != path:
+        if module is None or file_of(module) != path:
             with _searching_first(roots):
                 module = _execute(alias, path) if name == alias else importlib.import_module(name)
         sys.modules[alias] = module
@@ -148,7 +148,7 @@ def _module_name(path: Path, root: Path) -> str | None:
     return ".".join(parts) if parts and not any("." in part for part in parts) else None
 
 
-def _file_of(module: object) -> Path | None:
+def file_of(module: object) -> Path | None:
     file = getattr(module, "__dict__", {}).get("__file__")
     return Path(file).resolve() if isinstance(file, str) else None
 
@@ -157,7 +157,7 @@ def _is_free(name: str, root: Path) -> bool:
     """Whether importing `name` from `root` would hide no library, as a user's `random.py` would."""
     top = name.partition(".")[0]
     if top in sys.modules:
-        file = _file_of(sys.modules[top])
+        file = file_of(sys.modules[top])
     else:
         spec = importlib.util.find_spec(top)
         file = Path(spec.origin).resolve() if spec and spec.origin else None
@@ -170,7 +170,7 @@ def _forget_outdated(digests: dict[Path, str], roots: list[Path]) -> None:
     """Drop the users' modules that have been edited, or whose name now means another folder's file."""
     for file, digest in digests.items():
         for name in filter(None, (_module_name(file, root) for root in roots)):
-            held = _file_of(sys.modules.get(name))
+            held = file_of(sys.modules.get(name))
             if held in _imported and (held != file or _imported[file] != digest):
                 del sys.modules[name]
                 package, _, child = name.rpartition(".")

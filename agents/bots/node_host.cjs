@@ -77,7 +77,7 @@ async function loadBot({ file, name, options }) {
   if (bot === undefined) {
     throw new Refusal(`Its file has no function '${name || "choose"}'. It has: ${names.join(", ") || "none"}.`);
   }
-  if (isClass(bot) || typeof bot?.prototype?.choose === "function") bot = new bot(options);
+  if (isClass(bot)) bot = new bot(options);
   if (typeof bot?.choose === "function") {
     return { choose: bot.choose.bind(bot), reset: typeof bot.reset === "function" ? bot.reset.bind(bot) : undefined };
   }

@@ -41,6 +41,8 @@ class BotProcess:
         self._lines: collections.deque[bytes] = collections.deque()
         self._unfinished = b""
         self._output = b""
+        self.heard_at = 0.0
+        """When the latest line came, as a `time.perf_counter()` reading."""
         self._missed: float | None = None
         self._answering = self._complaining = True
 
@@ -92,6 +94,7 @@ class BotProcess:
                 self._complaining = bool(data)
                 self.keep(data)
             else:
+                self.heard_at = time.perf_counter()
                 self._answering = bool(data)
                 *lines, rest = (self._unfinished + (data or b"\n")).split(b"\n")
                 self._lines.extend(lines)

@@ -15,6 +15,7 @@ from ...engine.errors import PlymarkError, unknown
 from ...engine.sources import import_file
 from ..seeding import Dice
 from ..spec import Kind
+from .game_modules import GameModules
 
 _Parameter = inspect.Parameter
 
@@ -22,6 +23,7 @@ _Parameter = inspect.Parameter
 class PythonBot:
     def __init__(self, setup: Mapping[str, Any]) -> None:
         self._game = pickle.loads(setup["game"])
+        self._modules = GameModules(self._game)
         target, options = pickle.loads(setup["bot"])
         module = None
         if setup["kind"] != Kind.PYTHON_OBJECT:
@@ -49,7 +51,8 @@ class PythonBot:
         self.reset = next((_blocking(reset) for reset in resets if _needs_no_arguments(reset)), None)
 
     def call_for(self, described: bytes | str, seed: int) -> Callable[[], Any]:
-        position = pickle.loads(described) if isinstance(described, bytes) else self._game.read(described)
+        pickled = isinstance(described, bytes)
+        position = self._modules.unpickle(described) if pickled else self._game.read(described)
         if self._dice:
             return functools.partial(self._choose, position, rng=self._dice.seeded(seed))
         return functools.partial(self._choose, position)

@@ -69,7 +69,7 @@ class Ugi:
             if word == "info":
                 _read_info(rest, answer, lines)
             elif word == "bestmove":
-                answer.ms = (time.perf_counter() - began) * 1000
+                answer.ms = max(process.heard_at - began, 0) * 1000
                 answer.move = rest.partition(" ponder ")[0]
         # A move that is listed twice keeps the score of its better rank, which is the newer.
         answer.scores = dict(lines[rank] for rank in sorted(lines, reverse=True)) or None

@@ -29,7 +29,7 @@ FORMS = {
     "constructor": (
         "bot.js",
         "Bot",
-        "function Bot() { this.c = '2'; } Bot.prototype.choose = function () { return this.c; };",
+        "(exports.Bot = function () { this.c = '2'; }).prototype.choose = function () { return this.c; };",
     ),
     "timer": ("bot.js", "choose", "const choose = () => new Promise((done) => setTimeout(done, 1, '2'));"),
 }

@@ -1,0 +1,55 @@
+"""Inside the host: keeping a user's game one set of classes, whatever the bot imports after it."""
+
+import io
+import pickle
+import sys
+from collections.abc import Sequence
+from functools import reduce
+from importlib.abc import Loader
+from importlib.machinery import ModuleSpec, PathFinder
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from ...engine.game import Game
+from ...engine.sources import file_of
+
+
+class GameModules:
+    """The modules that a game's files were loaded as. Make it before the bot is imported."""
+
+    def __init__(self, game: Game) -> None:
+        loaded = list(sys.modules.items()) if game.files else []
+        self._by_name = {name: module for name, module in loaded if file_of(module) in game.files}
+        self._by_file = {file_of(module): module for module in self._by_name.values()}
+        if self._by_name:
+            sys.meta_path.insert(0, self)
+
+    def unpickle(self, data: bytes) -> Any:
+        """With the game's classes, even if `bots/nim.py` has since taken the name of `games/nim.py`."""
+        return _Unpickler(data, self._by_name).load() if self._by_name else pickle.loads(data)
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None, /) -> ModuleSpec | None:
+        """As an import finder: `import games.nim` gets the module that was loaded as `nim`."""
+        found = PathFinder.find_spec(name, path)
+        module = self._by_file.get(Path(found.origin).resolve()) if found and found.origin else None
+        return ModuleSpec(name, _Alias(module)) if module else None
+
+
+class _Alias(Loader):
+    def __init__(self, module: ModuleType) -> None:
+        self._module = module
+
+    def exec_module(self, module: ModuleType) -> None:
+        sys.modules[module.__name__] = self._module
+
+
+class _Unpickler(pickle.Unpickler):
+    def __init__(self, data: bytes, modules: dict[str, ModuleType]) -> None:
+        super().__init__(io.BytesIO(data))
+        self._modules = modules
+
+    def find_class(self, module: str, name: str, /) -> Any:
+        if module in self._modules:
+            return reduce(getattr, name.split("."), self._modules[module])
+        return super().find_class(module, name)

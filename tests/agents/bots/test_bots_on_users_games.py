@@ -1,0 +1,52 @@
+import sys
+
+import pytest
+
+from plymark.engine import load_game
+
+RULES = """
+from dataclasses import dataclass
+
+@dataclass(frozen=True)
+class Count:
+    total: int = 0
+    player: int = 0
+    def moves(self): return [] if self.total > 10**9 else ["add one", "double"]
+    def play(self, move):
+        return Count(self.total + 1 if move == "add one" else self.total * 2, 1 - self.player)
+    def outcome(self): return None if self.moves() else -1
+    def __str__(self): return f"total {self.total}\\nplayer {self.player}"
+"""
+BOT = """
+def choose(position):
+    assert Count in (None, type(position))
+    return {"move": "add one", "nodes": position.total}
+"""
+
+
+@pytest.fixture
+def game(write, monkeypatch):
+    """Too large to tabulate, with no `parse`, and with a text that spans lines."""
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    return load_game(f"{write('games/counting.py', RULES)}:Count", max_positions=50)
+
+
+@pytest.mark.parametrize(
+    ("file", "source"),
+    [
+        ("bots/mine.py", f"from counting import Count{BOT}"),
+        ("mine.py", f"from games.counting import Count{BOT}"),
+        ("bots/counting.py", f"Count = None{BOT}"),
+        ("mine.js", "const choose = ({ moves, total }) => ({ move: moves[0], nodes: total });"),
+    ],
+    ids=["imports the game", "imports it by another name", "has the game's name", "javascript"],
+)
+def test_a_bot_gets_the_games_own_position(start, game, write, file, source):
+    position = game.replay(["add one", *["double"] * 10])
+    reply = start(write(file, source), game=game).choose(position, 0)
+    assert (reply.detail, reply.move, reply.nodes) == ("", "add one", 1024)
+
+
+def test_an_engine_gets_a_text_of_several_lines_as_one(start, game, engine, tmp_path):
+    start((engine, "told"), game=game).choose(game.replay(["add one"]), 0)
+    assert "position fen total 1/player 1" in (tmp_path / "told").read_text().splitlines()
