@@ -1,0 +1,113 @@
+"""Charts with a row for each agent: quality, latency, and mistakes by kind."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patches import Patch
+
+from ...bench.stored_run import Run
+from ..figures import duration, percent, places_for
+from ..mistakes import random_rate
+from .captions import agent_label, caption, intervals_note, rows_note, shown_agents
+from .chart import Chart, Key
+from .scales import (
+    QUICKEST_MS,
+    bounds,
+    log_scale,
+    percent_scale,
+    rate_marks,
+    row_figures,
+    row_scale,
+    rows_height,
+)
+from .theme import Theme
+
+
+def quality_by_agent(run: Run) -> Chart:
+    agents = shown_agents(run)
+    decisive = agents[0]["decisive"]["of"]
+    both = 0 < decisive < len(run.suite)
+
+    def draw(ax: Axes, theme: Theme) -> Key:
+        rows, floor = np.arange(len(agents)), random_rate(run.suite)
+        rates = [agent["optimal"] for agent in agents]
+        key: Key = [(rate_marks(ax, "x", list(rows - 0.17 * both), rates, theme.main), "all positions")]
+        row_figures(ax, [percent(rate["rate"], places_for(rate["of"])) for rate in rates], theme)
+        if both:
+            harder = [agent["decisive"] for agent in agents]
+            marks = rate_marks(
+                ax, "x", list(rows + 0.17), harder, theme.warm, marker="s", ms=4, mfc=theme.paper
+            )
+            key.append((marks, f"{decisive:,} decisive ones"))
+            rates += harder
+        line = ax.axvline(floor, color=theme.muted, ls="--", lw=1, zorder=1)
+        row_scale(ax, list(map(agent_label, agents)))
+        percent_scale(ax, "x", [*bounds(rates), floor, 1], headroom=0.03)
+        ax.set_xlabel("Optimal moves")
+        return [*key, (line, "random play")]
+
+    note = caption(
+        run, intervals_note(run), "The figures and the line are for all positions." * both, rows_note(run)
+    )
+    return Chart("quality-by-agent", "Quality of each agent", note, draw, rows_height(len(agents), 0.27))
+
+
+def latency_by_agent(run: Run) -> Chart:
+    agents = shown_agents(run)
+    times = run.moves["ms"].to_numpy().reshape(len(run.agents), -1)[: len(agents)]
+    spread = np.maximum(np.nanpercentile(times, [5, 25, 50, 75, 95, 100], axis=1), QUICKEST_MS)
+
+    def draw(ax: Axes, theme: Theme) -> Key:
+        rows = np.arange(len(agents))
+        p5, p25, median, p75, p95, worst = spread
+        ax.hlines(rows, p95, worst, color=theme.muted, lw=0.6, ls=":")
+        whisker = ax.hlines(rows, p5, p95, color=theme.main, lw=1.2)
+        box = ax.barh(rows, p75 - p25, 0.5, p25, color=theme.main, alpha=0.5, lw=0)
+        key: Key = [
+            (ax.plot(median, rows, "|", color=theme.ink, ms=10, mew=1.6)[0], "median"),
+            (box[0], "middle half"),
+            (whisker, "5th to 95th percentile"),
+            (ax.plot(worst, rows, "^", color=theme.warm, ms=4.5)[0], "worst"),
+        ]
+        row_scale(ax, list(map(agent_label, agents)))
+        row_figures(ax, [duration(agent["ms"]["median"]) for agent in agents], theme)
+        log_scale(ax, "x", spread.ravel(), duration, crowded=True)
+        ax.set_xlabel("Time for a move (log scale)")
+        return key
+
+    late = any(agent["failures_by_kind"]["timeout"] for agent in agents)
+    note = caption(
+        run, "The figures are medians.", "A late move counts at its deadline." * late, rows_note(run)
+    )
+    return Chart("latency-by-agent", "Latency of each agent", note, draw, rows_height(len(agents), 0.27))
+
+
+def mistakes_by_kind(run: Run) -> Chart:
+    agents = shown_agents(run)
+    counts = {
+        kind.replace("_", " "): [agent["mistakes"][kind] for agent in agents]
+        for kind in agents[0]["mistakes"]
+    }
+    if any(agent["failures"] for agent in agents):
+        counts["failed move"] = [agent["failures"] for agent in agents]
+
+    def draw(ax: Axes, theme: Theme) -> Key:
+        key: Key = []
+        looks = [(theme.colours[3], ""), (theme.warm, "////"), (theme.main, ""), (theme.muted, "xxxx")]
+        total = np.zeros(len(agents), int)
+        for (kind, each), (colour, hatch) in zip(counts.items(), looks, strict=False):
+            style: dict[str, Any] = {"facecolor": colour, "hatch": hatch, "edgecolor": theme.paper, "lw": 0}
+            rows = np.flatnonzero(each)
+            ax.barh(rows, np.array(each)[rows] / len(run.suite), 0.68, total[rows] / len(run.suite), **style)
+            key.append((Patch(**style), kind))
+            total += each
+        row_scale(ax, list(map(agent_label, agents)))
+        row_figures(ax, [f"{count:,}" for count in total], theme)
+        percent_scale(ax, "x", [0, max(total.max() / len(run.suite), 0.01)], headroom=0.02)
+        ax.set_xlim(left=0)
+        ax.set_xlabel("Share of positions")
+        return key
+
+    note = caption(run, "The figures count the moves that were not optimal.", rows_note(run))
+    return Chart("mistakes-by-kind", "Mistakes by kind", note, draw, rows_height(len(agents), 0.27))

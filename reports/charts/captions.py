@@ -1,0 +1,42 @@
+"""What a run's charts say of their data, so that each can stand alone."""
+
+from typing import Any
+
+from ...bench.stored_run import Run
+from ..figures import counted
+from ..run_tables import run_title
+
+MOST_AGENTS = 40
+
+
+def shown_agents(run: Run) -> list[dict[str, Any]]:
+    return run.agents[:MOST_AGENTS]
+
+
+def finishers(run: Run) -> list[dict[str, Any]]:
+    """The agents that were asked every position. The others' rates are no measure to set against cost."""
+    return [agent for agent in run.agents if not agent["not_asked"]]
+
+
+def finishers_note(run: Run) -> str:
+    return left_out_note(len(run.agents) - len(finishers(run)), "for failing too often")
+
+
+def agent_label(agent: dict[str, Any]) -> str:
+    return agent["agent"] + " (gave up)" * bool(agent["not_asked"])
+
+
+def caption(run: Run, *sentences: str) -> str:
+    return " ".join(filter(None, [f"{run_title(run)}.", *sentences]))
+
+
+def intervals_note(run: Run) -> str:
+    return "" if run.suite.census else "Bars are 95% intervals."
+
+
+def rows_note(run: Run) -> str:
+    return left_out_note(len(run.agents) - MOST_AGENTS)
+
+
+def left_out_note(count: int, why: str = "for lack of room") -> str:
+    return f"Left out {why}: {counted(count, 'agent')}." if count > 0 else ""

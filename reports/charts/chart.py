@@ -1,0 +1,190 @@
+"""A chart, and putting it on a figure of its own or on somebody's Axes."""
+
+import contextlib
+import functools
+import io
+import math
+import textwrap
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import matplotlib.style
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.legend import Legend
+from matplotlib.transforms import ScaledTranslation
+
+from ...engine.feedback import log
+from .labels import literal, width_of
+from .theme import THEMES, Theme, theme_named
+
+Key = list[tuple[Artist, str]]
+"""The entries of a legend."""
+
+# In inches. The width is that of a paper's text, where 9-point labels need no scaling.
+WIDTH, _MARGIN, _TITLE_LINE, _NOTE_LINE, _KEY_LINE = 5.8, 0.12, 0.22, 0.16, 0.19
+_DPI = 200
+
+# DejaVu, which Matplotlib ships, has no Chinese, Japanese or Korean.
+_FALLBACK_FONTS = (
+    "Noto Sans CJK JP",
+    "Microsoft YaHei",
+    "Malgun Gothic",
+    "Hiragino Sans",
+    "Arial Unicode MS",
+    "WenQuanYi Zen Hei",
+)
+# With no date in it, the same results give the same file.
+_METADATA: dict[str, dict[str, Any]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+
+@dataclass(frozen=True)
+class Chart:
+    name: str
+    """The stem of its files."""
+    title: str
+    note: str
+    """What was measured, and how to read it."""
+    draw: Callable[[Axes, Theme], Key]
+    height: float = 3.0
+    """In inches, without its heading and legend."""
+    width: float = WIDTH
+
+
+def plot(chart: Chart, ax: Axes | None, theme: str | None) -> Axes:
+    """Draw on `ax`, or else on a new pyplot figure, which a notebook shows."""
+    if ax is None:
+        from matplotlib import pyplot
+
+        figure = pyplot.figure()
+        compose([chart], theme_named(theme or "light"), figure)
+        return figure.axes[0]
+    colours = theme_named(theme) if theme else _theme_of(ax)
+    if theme:
+        ax.set_facecolor(colours.paper)
+    _dress(ax, colours)
+    ax.set_title(literal(chart.title), loc="left", color=colours.ink)
+    if key := chart.draw(ax, colours):
+        _legend(ax, key, colours, bbox_to_anchor=(1, 1))
+    return ax
+
+
+def compose(charts: Sequence[Chart], theme: Theme, figure: Figure | None = None) -> Figure:
+    """Charts side by side, each under its heading and over its legend."""
+    if figure is None:
+        figure = Figure()
+        FigureCanvasAgg(figure)
+    with _own_style():
+        figure.set_facecolor(theme.paper)
+        axes = figure.subplots(1, len(charts), squeeze=False)[0]
+        width, head, foot = sum(chart.width for chart in charts), 0.0, 0.0
+        legends = {}
+        for number, (chart, ax) in enumerate(zip(charts, axes, strict=True)):
+            ax.set_facecolor(theme.paper)
+            _dress(ax, theme)
+            left = number / len(charts) + _MARGIN / width
+            head = max(head, _heading(figure, chart, theme, left))
+            if key := chart.draw(ax, theme):
+                columns = _key_columns(key, chart.width - 2 * _MARGIN)
+                legends[left] = _legend(figure, key, theme, ncols=columns)
+                foot = max(foot, _MARGIN + _KEY_LINE * math.ceil(len(key) / columns))
+        height = head + max(chart.height for chart in charts) + foot
+        figure.set_size_inches(width, height)
+        for left, legend in legends.items():
+            legend.set_bbox_to_anchor((left, foot / height))
+        room = (0, foot / height, 1, 1 - (head + foot) / height)
+        ConstrainedLayoutEngine(w_pad=_MARGIN, h_pad=0.08, wspace=0, rect=room).execute(figure)
+    return figure
+
+
+def render(figure: Figure, format: str, *, live_text: bool = False) -> bytes:
+    """A figure from `compose` as a file. With `live_text` an SVG leaves its text for the browser to set."""
+    file = io.BytesIO()
+    with _own_style({"svg.fonttype": "none" if live_text else "path"}) as missing_glyphs:
+        figure.savefig(file, format=format, dpi=_DPI, metadata=_METADATA[format])
+    if missing_glyphs and not live_text:
+        _warn_of_glyphs()
+    return file.getvalue()
+
+
+@contextlib.contextmanager
+def _own_style(extra: dict[str, Any] | None = None) -> Iterator[list[warnings.WarningMessage]]:
+    """Matplotlib's defaults for a while, whatever the user has set. Gives the warnings of missing glyphs."""
+    installed = {font.name for font in fontManager.ttflist}
+    style = {
+        "font.family": ["DejaVu Sans", *(name for name in _FALLBACK_FONTS if name in installed)],
+        "pdf.fonttype": 42,  # Publishers refuse the default, Type 3.
+        "svg.hashsalt": "plymark",
+    }
+    with (
+        matplotlib.style.context(["default", style, extra or {}]),
+        warnings.catch_warnings(record=True) as caught,
+    ):
+        warnings.simplefilter("ignore")
+        warnings.filterwarnings("always", "Glyph .* missing")
+        yield caught
+
+
+@functools.cache
+def _warn_of_glyphs() -> None:
+    log.warning("No installed font has every character of the labels, so the images show boxes for some.")
+
+
+def _theme_of(ax: Axes) -> Theme:
+    return THEMES["dark" if sum(to_rgb(ax.get_facecolor())) < 1.5 else "light"]
+
+
+def _dress(ax: Axes, theme: Theme) -> None:
+    ax.spines[["top", "right", "left"]].set_visible(False)
+    ax.spines["bottom"].set_color(theme.muted)
+    ax.tick_params(color=theme.muted, labelcolor=theme.ink, labelsize="small", grid_color=theme.rule)
+    ax.tick_params(axis="y", length=0)
+    ax.set_axisbelow(True)
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.label.set(color=theme.muted, size="small")
+
+
+def _heading(figure: Figure, chart: Chart, theme: Theme, left: float) -> float:
+    """Gives its height."""
+    down = _MARGIN
+    for text, per_inch, step, style in (
+        (chart.title, 9.5, _TITLE_LINE, {"size": 11, "weight": "bold", "color": theme.ink}),
+        (chart.note, 16.5, _NOTE_LINE, {"size": 8, "color": theme.muted}),
+    ):
+        for line in textwrap.wrap(text, int(per_inch * (chart.width - 2 * _MARGIN))):
+            place = figure.transFigure + ScaledTranslation(0, -down - 0.6 * step, figure.dpi_scale_trans)
+            figure.text(left, 1, literal(line), transform=place, **style)
+            down += step
+    return down
+
+
+def _key_columns(key: Key, room: float) -> int:
+    """The most that fit."""
+    widths = [width_of(label) + 0.45 for _, label in key]
+    for columns in range(len(key), 1, -1):
+        if sum(column.max() for column in np.array_split(widths, columns)) <= room:
+            return columns
+    return 1
+
+
+def _legend(owner: Figure | Axes, key: Key, theme: Theme, **place: Any) -> Legend:
+    style: dict[str, Any] = {
+        "loc": "upper left",
+        "frameon": False,
+        "fontsize": "small",
+        "labelcolor": theme.ink,
+    }
+    spacing: dict[str, Any] = {"columnspacing": 1.4, "handletextpad": 0.5, "borderaxespad": 0.1}
+    legend = owner.legend([handle for handle, _ in key], ["-"] * len(key), **style, **spacing, **place)
+    # Given at once, a label that starts with an underscore would be dropped.
+    for text, (_, label) in zip(legend.get_texts(), key, strict=True):
+        text.set_text(literal(label))
+    return legend

@@ -1,0 +1,44 @@
+"""Users' labels, made fit for a chart."""
+
+import collections
+import itertools
+from collections.abc import Sequence
+
+from rich.cells import cell_len
+
+from ..tables import printable
+
+
+def literal(text: str) -> str:
+    """Text that Matplotlib shows as it is, and never reads as mathematics."""
+    return printable(text).replace("$", r"\$")
+
+
+def width_of(label: str) -> float:
+    """About how many inches it takes in small type."""
+    return 0.068 * (cell_len(label) + 0.3 * sum(char.isupper() for char in label))
+
+
+def shortened(labels: Sequence[str], longest: int) -> list[str]:
+    """Each on one line, and cut to about `longest` characters in a way that keeps different ones apart."""
+    whole = [printable(" ".join(label.split())) for label in labels]
+    cut = [_without_middle(label, longest) for label in whole]
+    alike = collections.defaultdict(list)
+    for at, label in enumerate(cut):
+        alike[label].append(at)
+    for group in (group for group in alike.values() if len({whole[at] for at in group}) > 1):
+        columns = itertools.zip_longest(*(whole[at] for at in group))
+        start = max(0, next(at for at, chars in enumerate(columns) if len(set(chars)) > 1) - longest // 3)
+        for at in group:
+            cut[at] = _without_middle(f"{whole[at][: longest // 4]}…{whole[at][start:]}", longest, tail=0)
+    counts = collections.Counter(cut)
+    return [f"{label} #{at + 1}" if counts[label] > 1 else label for at, label in enumerate(cut)]
+
+
+def _without_middle(label: str, longest: int, tail: float = 0.45) -> str:
+    """Specs differ at their ends, so both ends stay."""
+    if cell_len(label) <= longest:
+        return label
+    keep = (longest - 1) * len(label) // cell_len(label)
+    end = int(keep * tail)
+    return f"{label[: keep - end].rstrip()}…{label[len(label) - end :].lstrip()}"

@@ -1,0 +1,23 @@
+"""The one picture that a run leaves in its folder."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from ...bench.stored_run import Run
+from .by_agent import latency_by_agent, quality_by_agent
+from .by_depth import has_depth_study, latency_by_depth, quality_by_depth
+from .chart import compose, render
+from .theme import THEMES
+
+FILE_NAME = "chart.png"
+
+
+def save_run_chart(run: Run, folder: Path) -> Path:
+    """Quality and latency side by side: against depth in a depth study, and else agent by agent."""
+    pair = (
+        (quality_by_depth, latency_by_depth) if has_depth_study(run) else (quality_by_agent, latency_by_agent)
+    )
+    charts = [replace(chart, width=5.4) for describe in pair if (chart := describe(run))]
+    path = folder / FILE_NAME
+    path.write_bytes(render(compose(charts, THEMES["light"]), "png"))
+    return path
