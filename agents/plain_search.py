@@ -34,7 +34,7 @@ class PlainSearch:
         limits, legal = self._limits, position.moves()
         search = _Search(limits, deadline)
         # Of equal moves the first in this order is kept, which makes the pick uniform.
-        moves = [legal[at] for at in np.argsort(rng.random(len(legal)))]
+        moves = [legal[int(at)] for at in np.argsort(rng.random(len(legal)))]
         target = min(limits.depth, plies_left(position) or limits.depth)
         scores, reached = {}, 0
         for horizon in range(1, target + 1) if limits.budgeted else range(2 - target % 2, target + 1, 2):

@@ -21,7 +21,7 @@ from .faults import FaultError, explain
 from .graph import Graph, ranked, words
 from .replay import Replayer
 from .rules import Rules, itself
-from .size import fewest_positions, memory_watch, most_moves, too_large
+from .size import ExcessError, fewest_positions, memory_watch, most_moves
 from .walk import UNSTEADY, diagnose, twins_fault
 
 OBJECT_MEGABYTES = 700
@@ -38,18 +38,18 @@ def move_sum(moves: Sequence[str]) -> int:
 
 
 def explore(rules: Rules, limit: int) -> Graph:
-    """Raises TooLargeError past `limit` positions, and FaultError for a fault in the rules."""
+    """Raises ExcessError past `limit` positions, and FaultError for a fault in the rules."""
     explorer, is_full, estimated = _Explorer(rules), memory_watch(OBJECT_MEGABYTES), False
     with progress(f"Exploring {rules.title}") as advance, _collector_paused():
         while (done := len(explorer.outcome)) < len(explorer.parent):
             explorer.expand_batch(limit)
             advance(len(explorer.outcome) - done)
             if len(explorer.parent) > limit or len(explorer.successor) > most_moves(limit):
-                raise too_large(rules.name, limit, by_moves=len(explorer.parent) <= limit)
+                raise ExcessError("positions" if len(explorer.parent) > limit else "moves")
             if not estimated and len(explorer.parent) > _ESTIMATE_FROM:
                 estimated = True
                 if fewest_positions(rules.start(), rules.identity) > 4 * limit:
-                    raise too_large(rules.name, limit)
+                    raise ExcessError("positions")
             if not explorer.lean and is_full():
                 explorer.drop_objects()
             gc.collect(0)

@@ -49,7 +49,7 @@ def game_of(rules: Rules, limit: int, address: str) -> Game:
         start=face.start,
         read=face.read,
         files=rules.files,
-        sides=("first", "second"),
+        sides=("Player 0", "Player 1"),
         presets=PRESETS,
         study=STUDY,
         table=lambda: face.table,

@@ -19,7 +19,7 @@ from ..node import find_node
 from ..sources import digest_files, local_files
 from .faults import ForeignError
 from .rules import Rules
-from .size import most_moves, too_large
+from .size import ExcessError, most_moves
 from .versions import code_digest
 from .walk import diagnose
 
@@ -203,7 +203,7 @@ def _explore(host: _Host, rules: Rules, limit: int) -> Graph:
         if "suspects" in result:
             raise diagnose(rules, result["suspects"])
         if "tooMany" in result:
-            raise too_large(rules.name, limit, by_moves=result["tooMany"] == "moves")
+            raise ExcessError(result["tooMany"])
         folder = Path(name)
         arrays: dict[str, Any] = {key: np.fromfile(folder / key, kind) for key, kind in _ARRAYS.items()}
         evaluation, levels = ranked(np.fromfile(folder / "evaluation", "f8").tolist())

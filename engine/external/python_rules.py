@@ -21,6 +21,9 @@ from .versions import code_digest
 
 _METHODS = ("moves", "play", "outcome")
 
+_given: dict[str, type] = {}
+"""This process's classes by their pickles. Unpickling one here would replace its methods with copies."""
+
 
 def file_rules(spec: str, path: Path, name: str) -> Rules:
     files = local_files(path)
@@ -58,6 +61,7 @@ def class_address(position_class: type) -> str:
         raise PlymarkError(
             f"{position_class.__name__} cannot be sent to workers ({error}). Put it in a file of its own."
         ) from error
+    _given[pickled] = position_class
     files, began = _files_of(position_class), psutil.Process().create_time()
     # A file saved since this process began may no longer say what the class in memory does.
     edited = any(file.stat().st_mtime > began - 2 for file in files)
@@ -72,7 +76,7 @@ def class_rules(address: str) -> Rules:
     with _loading("the game's class"):
         pickled, name, folders, files, content = json.loads(address.removeprefix(CLASS_PREFIX))
         sys.path += [folder for folder in folders if folder not in sys.path]
-        position_class = pickle.loads(base64.b64decode(pickled))
+        position_class = _given.get(pickled) or pickle.loads(base64.b64decode(pickled))
     # A pickle drops this, and a dataclass prints it.
     position_class.__qualname__ = name
     files = [file for file in map(Path, files) if file.is_file()]
@@ -104,10 +108,20 @@ def _rules(position_class: Any, name: str, address: str, files: list[Path], cont
         fingerprint=_key_digest if keyed else text_digest,
         files=tuple(files),
         content=f"{position_class.__qualname__} {content}",
-        code=code_digest(files),
+        code=code_digest(files) if files else _bytecode(position_class),
         hashed=True,
         fields=_fields,
     )
+
+
+def _bytecode(position_class: type) -> str:
+    """For a class with no source file, such as a notebook's."""
+    methods = [getattr(getattr(position_class, name), "__code__", None) for name in _METHODS]
+    parts = [
+        (code.co_code, code.co_names, [value for value in code.co_consts if isinstance(value, int | str)])
+        for code in filter(None, methods)
+    ]
+    return text_digest(parts).hex()
 
 
 def _key(position: Any) -> Hashable:

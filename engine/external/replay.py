@@ -45,6 +45,6 @@ class Replayer:
             at = begin = self._first[self._parent[step]]
             while self._successor[at] != step:
                 at += 1
-            move = position.moves()[at - begin]
+            move = position.moves()[int(at - begin)]
             position = position.play(move)
             yield step, move, position

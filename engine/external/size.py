@@ -50,9 +50,13 @@ def most_moves(limit: int) -> int:
     return min(max(150_000_000, 30 * limit), 2**31 - 2**24)
 
 
-def too_large(game: str, limit: int, *, by_moves: bool = False) -> TooLargeError:
-    what = f"{most_moves(limit):,} moves" if by_moves else f"{limit:,} positions"
+class ExcessError(Exception):
+    """Exploring met too many `positions`, or too many `moves`."""
+
+
+def too_large(game: str, limit: int, what: str) -> TooLargeError:
+    most = most_moves(limit) if what == "moves" else limit
     return TooLargeError(
-        f"{game} has more than {what}, so it is not solved. Raise --max-positions, or try a smaller board. "
-        "`match`, `check --min-score` and `play` need no oracle, and work as it is."
+        f"{game} has more than {most:,} {what}, so it is not solved. Raise --max-positions, or try a smaller "
+        "board. `match`, `check --min-score` and `play` need no oracle, and work on it as it is."
     )

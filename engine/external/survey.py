@@ -6,13 +6,11 @@ import sys
 import threading
 from collections.abc import Iterator
 
-from ..errors import TooLargeError
 from .atlas import Atlas
 from .exploring import explore
 from .faults import FaultError
-from .graph import Graph
 from .rules import Rules
-from .size import too_large
+from .size import ExcessError, too_large
 from .table_cache import TableCache
 from .versions import check_in_another_process
 from .walk import check_briefly
@@ -26,7 +24,7 @@ class Survey:
         self._lock = threading.RLock()
         self._checked = False
         self._atlas: Atlas | None = None
-        self._refusal = ""
+        self._excess = ""
 
     def check(self) -> None:
         """Run the brief checks, unless these very rules have passed them before."""
@@ -37,51 +35,46 @@ class Survey:
                 self._cache.note_checked()
         self._checked = True
 
-    def atlas(self) -> Atlas:
-        """Raises TooLargeError."""
+    def fits(self) -> bool:
+        """Whether the game is within the limit. Finding out may mean exploring it."""
         with self._lock:
-            if self._atlas is None and not self._refusal:
-                self.check()
-                try:
-                    self._atlas = self._load_or_explore()
-                except TooLargeError as error:
-                    # Only the message: the error's traceback holds all that was explored.
-                    self._refusal = str(error)
-        if self._atlas is None:
-            raise TooLargeError(self._refusal)
+            self.check()
+            if not self._recall():
+                with self._working():
+                    # Another process may have done it while this one waited.
+                    if not self._recall():
+                        self._explore()
+        return self._atlas is not None
+
+    def atlas(self) -> Atlas:
+        if not self.fits() or self._atlas is None:
+            raise too_large(self._rules.name, self._limit, self._excess)
         return self._atlas
 
-    def fits(self) -> bool:
-        try:
-            self.atlas()
-        except TooLargeError:
-            return False
-        return True
+    def _recall(self) -> bool:
+        """Take from the cache what is not known yet, and say whether that settles it."""
+        if self._atlas or self._excess:
+            return True
+        if (graph := self._cache.load()) is None:
+            self._excess = self._cache.excess(self._limit)
+        elif len(graph.outcome) > self._limit:
+            self._excess = "positions"
+        else:
+            self._atlas = Atlas(self._rules, graph)
+        return bool(self._atlas or self._excess)
 
-    def _load_or_explore(self) -> Atlas:
-        if not (graph := self._stored()):
-            with self._working():
-                if not (graph := self._stored()):
-                    return self._explore()
-        return Atlas(self._rules, graph)
-
-    def _stored(self) -> Graph | None:
-        graph = self._cache.load()
-        if len(graph.outcome) > self._limit if graph else self._cache.known_to_pass() >= self._limit:
-            raise too_large(self._rules.name, self._limit)
-        return graph
-
-    def _explore(self) -> Atlas:
+    def _explore(self) -> None:
         rules = self._rules
         try:
             atlas = Atlas(rules, (rules.explore or explore)(rules, self._limit))
-        except TooLargeError:
-            self._cache.note_passed(self._limit)
-            raise
+        except ExcessError as error:
+            self._excess = str(error)
+            self._cache.note_excess(self._limit, self._excess)
+            return
         if atlas.audit():
             atlas = Atlas(rules, dataclasses.replace(atlas.graph, prints_vary=True))
         self._cache.save(atlas.graph)
-        return atlas
+        self._atlas = atlas
 
     @contextlib.contextmanager
     def _working(self) -> Iterator[None]:

@@ -2,13 +2,14 @@
 
     games/ADDRESS/KEY.npz       the graph
     games/ADDRESS/KEY.checked   the brief checks passed
-    games/ADDRESS/KEY.over      holds a limit that the game is known to pass
+    games/ADDRESS/KEY.over      a limit that the game is known to pass, in positions or in moves
 
 KEY changes with the rules, and a new one clears the folder of the old. A damaged file counts as absent.
 """
 
 import contextlib
 import dataclasses
+import functools
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,17 +19,23 @@ from filelock import FileLock, Timeout
 
 from ..cache import cache_folder
 from ..feedback import log
+from ..sources import digest_files
 from .graph import Graph
 from .rules import text_digest
 
-# Part of the key, so no release ever opens the files of another format.
-_FORMAT = 1
+
+@functools.cache
+def _explorer_digest() -> str:
+    """Part of each key, so that no release opens what another one wrote."""
+    return digest_files(
+        sorted(file for file in Path(__file__).parent.iterdir() if file.suffix in (".py", ".cjs"))
+    )
 
 
 class TableCache:
     def __init__(self, place: str, key: str) -> None:
         self._place = text_digest(place).hex()[:16]
-        self._key = text_digest(f"{_FORMAT} {key}").hex()
+        self._key = text_digest(f"{_explorer_digest()} {key}").hex()
 
     def _path(self, suffix: str) -> Path:
         return cache_folder("games", self._place) / f"{self._key}{suffix}"
@@ -54,16 +61,17 @@ class TableCache:
         with self._writing(".checked") as path:
             path.touch()
 
-    def known_to_pass(self) -> int:
+    def excess(self, limit: int) -> str:
+        """What the game is known to have too many of for this limit, if anything."""
         try:
-            limit, key = self._path(".over").read_text().split()
-            return int(limit) if key == self._key else 0
+            passed, what = self._path(".over").read_text().split()
+            return what if int(passed) >= limit and what in ("positions", "moves") else ""
         except (OSError, ValueError):
-            return 0
+            return ""
 
-    def note_passed(self, limit: int) -> None:
+    def note_excess(self, limit: int, what: str) -> None:
         with self._writing(".over") as path:
-            path.write_text(f"{limit} {self._key}")
+            path.write_text(f"{limit} {what}")
 
     def load(self) -> Graph | None:
         try:

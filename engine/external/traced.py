@@ -6,7 +6,6 @@ from typing import Any
 
 from ..errors import PlymarkError
 from ..position import Position
-from .faults import Fault, FaultError, explain
 from .lines import read_line, write_line
 
 _AFTER = " after "
@@ -31,13 +30,7 @@ class Traced:
         return self.inner.moves()
 
     def play(self, move: str) -> "Traced":
-        line = (*self._line, move)
-        try:
-            return Traced(self.inner.play(move), line)
-        except Exception as error:
-            if move not in self.moves():
-                raise
-            raise FaultError(Fault("error", explain(f"play({move!r})", error), line)) from error
+        return Traced(self.inner.play(move), (*self._line, move))
 
     def outcome(self) -> int | None:
         return self.inner.outcome()

@@ -1,0 +1,41 @@
+import math
+import time
+
+import numpy as np
+import pytest
+
+from plymark.agents import mcts
+from plymark.engine import load_game
+from plymark.engine.errors import OutOfTimeError
+
+pytest.importorskip("pyspiel")
+
+
+def ask(game, line, seed=0, deadline=math.inf, **options):
+    game = load_game(game)
+    return mcts.build(game, options, scored=True)(game.parse(line), np.random.default_rng(seed), deadline)
+
+
+@pytest.mark.parametrize(
+    ("game", "line", "move"),
+    [
+        ("openspiel:tic_tac_toe", "x(0,0) o(1,1) x(0,1)", "o(0,2)"),
+        ("openspiel:chess", "f3 e5 g4", "Qh4#"),
+        ("connect-four", "121212", "1"),
+        ("connect-four", "12121", "1"),
+    ],
+)
+def test_it_takes_a_win_and_blocks_a_loss_for_either_side(game, line, move):
+    reply = ask(game, line, simulations=150)
+    assert reply.move == move == max(reply.scores, key=reply.scores.get)
+
+
+def test_its_moves_come_from_the_seed_alone():
+    moves = [ask("openspiel:tic_tac_toe", "start", seed % 6, simulations=12).move for seed in range(12)]
+    assert moves[:6] == moves[6:]
+    assert len(set(moves)) > 1
+
+
+def test_it_stops_at_the_deadline():
+    with pytest.raises(OutOfTimeError):
+        ask("connect-four", "start", deadline=time.perf_counter() + 0.02, simulations=10**9)
