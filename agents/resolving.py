@@ -65,7 +65,8 @@ class _Resolver:
     def specs(self, label: str | None, entry: Any) -> list[AgentSpec]:
         try:
             family = self._family(entry, Path())
-            family = replace(family, preset=(label or entry) in tuple(self.game.presets))
+            typed = entry if isinstance(entry, str) else ""
+            family = replace(family, preset=(label or typed) in self.game.presets, typed=typed)
             return [_checked(spec) for spec in _members(family, label, entry)]
         except PlymarkError as error:
             name = label or (entry if isinstance(entry, str) else "")

@@ -39,6 +39,8 @@ class AgentSpec:
     folder: str = ""
     """The absolute folder that the spec's paths were relative to."""
     preset: bool = False
+    typed: str = field(default="", compare=False)
+    """The text that asked for it, ranges and all; empty where it came as a table or an object."""
 
     @property
     def text(self) -> str:

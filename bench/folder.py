@@ -4,6 +4,7 @@ import contextlib
 import datetime
 import hashlib
 import importlib.metadata
+import inspect
 import json
 import platform
 from collections.abc import Iterator, Mapping
@@ -98,18 +99,38 @@ def describe(spec: AgentSpec) -> dict[str, Any]:
     return {
         "agent": spec.label,
         "spec": spec.text,
+        "typed": spec.typed,
+        "kind": spec.kind,
         "source": spec.source,
         "options": json.loads(json.dumps(dict(spec.options), default=repr), parse_constant=str),
         "noise": spec.noise,
         "temperature": spec.temperature,
         "preset": spec.preset,
         "files": [{"name": path.name, "sha256": file_digest(path)} for path in files],
+        "code": _code_digest(spec.target) if spec.kind == Kind.PYTHON_OBJECT else None,
     }
 
 
 def file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _code_digest(bot: Any) -> str:
+    """For a bot given as an object, which may have no file: its own code, though not what that calls."""
+
+    def parts(code: Any) -> Iterator[Any]:
+        yield code.co_code, code.co_names
+        for constant in code.co_consts:
+            if inspect.iscode(constant):
+                yield from parts(constant)
+            else:
+                yield sorted(map(repr, constant)) if isinstance(constant, frozenset) else constant
+
+    owner = bot if inspect.isclass(bot) else type(bot)
+    functions = [getattr(bot, "func", bot), *vars(owner).values()]
+    codes = [function.__code__ for function in functions if hasattr(function, "__code__")]
+    return hashlib.sha256(repr([list(parts(code)) for code in codes]).encode()).hexdigest()
 
 
 def _processor() -> str:

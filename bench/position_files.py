@@ -42,6 +42,8 @@ def read_positions(path: Path, game: Game) -> list[Position]:
                     break
     except _LineError as error:
         faults.append(f"{path}, line {error.args[0]}: {error.args[1]}")
+    if faults and not positions and any(separator in lines[0] for separator in _SEPARATORS):
+        faults[1:] = ["If this is a table, it needs a header with a column named position."]
     if faults:
         raise PlymarkError("\n".join(faults))
     if not positions:

@@ -113,7 +113,12 @@ def _from_list(game: Game, source: Path | Sequence[str], budget: int | None, job
         read_positions(source, game) if isinstance(source, Path) else [game.parse(text) for text in source]
     )
     live, left_out = distinct_live(listed)
-    solved = list(solve_all(game, live, budget=budget, jobs=jobs))
+    # A shipped suite may have been proved with far more than the default budget.
+    standard = load_oracle(game, budget).standard_suite()
+    known = {each.position: each for each in standard.solutions} if standard else {}
+    rest = [position for position in live if str(position) not in known]
+    known |= {each.position: each for each in solve_all(game, rest, budget=budget, jobs=jobs)}
+    solved = [known[str(position)] for position in live]
     unproved = _count_unproved([each for each in solved if not each.proved])
     suite = suite_of(game, [each for each in solved if each.proved], "file", unproved=unproved, **left_out)
     if not suite:

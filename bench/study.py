@@ -64,6 +64,8 @@ def run(
 
     manifest = _manifest(game, specs, seed, timeout)
     manifest["request"] = {"positions": _request_text(wanted), "sample": sample, "budget": budget}
+    manifest["request"]["max_positions"] = settings.setting("max_positions", max_positions)
+    manifest["config"] = str(config) if config else None
     with _folder(out, resume) as folder:
         if (folder / MANIFEST).exists():
             manifest = _resumed(folder, manifest)
@@ -164,7 +166,7 @@ def _resumed(folder: Path, asked: Mapping[str, Any]) -> dict[str, Any]:
         if before.get(name) == now.get(name):
             continue
         was = f"{name} was {before.get(name)!r}, and is now {now.get(name)!r}"
-        change = f"{name} has changed" if name.startswith("the file") else was
+        change = f"{name} has changed" if name.startswith(("the file", "the code")) else was
         raise PlymarkError(
             f"Cannot resume {folder}: {change}. Put that back, or start anew with another --out."
         )
@@ -180,11 +182,12 @@ def _settings(manifest: Mapping[str, Any]) -> dict[str, Any]:
         "Plymark's version": manifest["versions"]["plymark"],
         "--seed": manifest["seed"],
         "--timeout": manifest["timeout"],
-        **{f"--{name}": value for name, value in manifest["request"].items()},
+        **{f"--{name.replace('_', '-')}": value for name, value in manifest["request"].items()},
         "the list of agents": [spec["agent"] for spec in manifest["specs"]],
     }
     for spec in manifest["specs"]:
         settings[f"the spec of {spec['agent']}"] = spec["spec"]
+        settings[f"the code of {spec['agent']}"] = spec["code"]
         for file in spec["files"]:
             settings.setdefault(f"the file {file['name']} of {spec['agent']}", []).append(file["sha256"])
     return settings

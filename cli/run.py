@@ -81,4 +81,7 @@ def run(
         blocks=lambda: run_blocks(result, by),
     )
     if folder:
+        from ..reports.charts.run_folder import save_run_chart
+
+        save_run_chart(result, folder)
         say(f"Stored in {folder}")

@@ -22,7 +22,7 @@ _LEFT_OUT = {
     "repeated": "repeated",
 }
 _FAILED = {"illegal": "illegal move", "timeout": "timeout", "crash": "crash"}
-_FAILURES_SHOWN, _DETAIL_LINES = 6, 8
+_POSITIONS_SHOWN, _FAILURES_SHOWN, _DETAIL_LINES = 3, 6, 8
 
 
 def run_blocks(run: Run, breakdowns: Sequence[str] | None = None) -> list[Block]:
@@ -30,6 +30,8 @@ def run_blocks(run: Run, breakdowns: Sequence[str] | None = None) -> list[Block]
     usual = "distance" if run.suite.sample == "deep" else run.manifest["breakdown"]
     breakdowns = breakdowns or ([usual] if usual else [])
     tables = [summary_table(run), *(breakdown_table(run, by) for by in breakdowns), published_table(run)]
+    if run.suite.sample == "file" and len(run.suite) <= _POSITIONS_SHOWN:
+        tables[1:] = move_tables(run)
     return [*filter(None, tables), *depth_findings(run), *caveats(run), *failure_blocks(run)]
 
 
@@ -90,6 +92,20 @@ def breakdown_table(run: Run, by: str) -> Table | None:
     return Table(f"Optimal moves in decisive positions, by {what}", header, rows)
 
 
+def move_tables(run: Run) -> Iterator[Table]:
+    """For each position, what every agent played there."""
+    for solution in run.suite.solutions:
+        played = run.moves[run.moves["position"] == solution.position]
+        rows = [
+            (agent, move or NOTHING, value or status, "yes" if optimal else "no")
+            for agent, move, value, status, optimal in played[
+                ["agent", "move", "move_value", "status", "optimal"]
+            ].itertuples(index=False)
+        ]
+        title = f"{solution.position} is a {solution.value}. Optimal: {' '.join(solution.optimal)}"
+        yield Table(title, ("agent", "move", "value", "optimal"), rows, labels=4)
+
+
 def published_table(run: Run) -> Table | None:
     """Only beside a uniform sample: on a harder one, our figures would look worse for no fault of theirs."""
     published = run.manifest["published"]
@@ -119,6 +135,8 @@ def published_table(run: Run) -> Table | None:
 def depth_findings(run: Run) -> Iterator[str]:
     """For each depth series: the depth past which no gain shows, and what more depth costs."""
     all_series = [series for series in depth_series(run) if len(series.by_depth) > 1]
+    if len(run.suite) <= _POSITIONS_SHOWN:
+        return
     for series in all_series:
         agents = series.by_depth
         best = max(agent["optimal"]["count"] for agent in agents.values())
