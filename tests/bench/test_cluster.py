@@ -1,0 +1,84 @@
+"""A real scheduler and real workers, on loopback."""
+
+import dataclasses
+import os
+import shutil
+import threading
+import time
+from pathlib import Path
+
+import pytest
+
+from plymark.agents.resolving import resolve_agents
+from plymark.bench import cluster as clusters
+from plymark.bench import run
+from plymark.bench.shipping import pack
+from plymark.engine import PlymarkError, load_game
+
+distributed = pytest.importorskip("distributed")
+
+COLUMNS = ["agent", "position", "move", "status"]
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with distributed.LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0", scheduler_port=0
+    ) as started:
+        yield started
+
+
+@pytest.fixture
+def bot(tmp_path):
+    (tmp_path / "mine.py").write_text("from brain import choose\n")
+    (tmp_path / "brain.py").write_text(
+        "import random, time\n"
+        "def choose(position, pause=0):\n    time.sleep(pause)\n    return random.choice(position.moves())\n"
+    )
+    return f"mine={tmp_path / 'mine.py'}:choose"
+
+
+def test_a_cluster_plays_the_moves_of_a_local_run(cluster, bot):
+    agents = ["easy", bot, lambda position, rng: rng.choice(position.moves())]
+    remote = run("shift-three", agents, positions=100, cluster=cluster.scheduler_address)
+    assert remote.moves[COLUMNS].equals(run("shift-three", agents, positions=100, jobs=1).moves[COLUMNS])
+    assert remote.summary["failures"].sum() == 0
+
+
+def test_a_lost_workers_share_is_redone(cluster, bot, tmp_path):
+    moves, killed = tmp_path / "out" / "moves.csv", []
+
+    def kill_one():
+        while not (moves.exists() and moves.read_text().count("\n") > 20):
+            time.sleep(0.02)
+        os.kill(cluster.workers[0].pid, 9)
+        killed.append(moves.read_text().count("\n"))
+
+    threading.Thread(target=kill_one, daemon=True).start()
+    remote = run(
+        "shift-three", f"{bot}:pause=0.01", positions=300, cluster=cluster.scheduler_address, out=moves.parent
+    )
+    assert killed[0] < 300
+    assert remote.moves[COLUMNS].equals(run("shift-three", bot, positions=300, jobs=1).moves[COLUMNS])
+
+
+def test_a_shipment_needs_none_of_the_senders_files(bot, tmp_path):
+    shutil.copy(Path(__file__).parents[2] / "examples" / "games" / "nim.py", tmp_path)
+    game = load_game(f"{tmp_path / 'nim.py'}:Nim")
+    shipment = pack(game, resolve_agents(bot, game), timeout=30)
+    for path in tmp_path.glob("*.py"):
+        path.unlink()
+    desk = shipment.open_desk()
+    try:
+        assert desk.agent(0).choose(desk.game.start(), 1).status == "ok"
+    finally:
+        desk.close()
+
+
+def test_what_a_worker_lacks_is_named_before_any_work(cluster, tmp_path, monkeypatch):
+    with pytest.raises(PlymarkError, match=r"The worker .* cannot take part.*absent-engine"):
+        run("shift-three", "ugi:./absent-engine", cluster=cluster.scheduler_address, out=tmp_path / "out")
+    monkeypatch.setattr(clusters, "pack", lambda *args: dataclasses.replace(pack(*args), version="99"))
+    with pytest.raises(PlymarkError, match="Install Plymark 99 there"):
+        run("shift-three", "random", cluster=cluster.scheduler_address, out=tmp_path / "out")
+    assert not (tmp_path / "out").exists()

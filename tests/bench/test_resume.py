@@ -1,0 +1,170 @@
+"""Nothing is lost, and nothing is left running."""
+
+import errno
+import json
+import os
+import random
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+from plymark.bench import load_run, run, runner
+from plymark.bench.folder import claim
+from plymark.engine import PlymarkError
+
+AGENTS = {'odd,\n"label"': "random", "easy": "easy"}
+COLUMNS = ["agent", "position", "move", "optimal", "status"]
+BOT = """
+import os, pathlib, random, time
+
+def choose(position):
+    with open("calls", "a") as calls:
+        print(os.getpid(), file=calls)
+    while os.path.exists("stall") and os.path.getsize("calls") > 150:
+        time.sleep(0.01)
+    return random.choice(position.moves())
+"""
+
+
+def study(out, agents=AGENTS, **options):
+    return run("shift-three", agents, **{"positions": 60, "jobs": 1, "out": out, **options})
+
+
+def break_off(folder, keep):
+    manifest = json.loads((folder / "run.json").read_text())
+    (folder / "run.json").write_text(json.dumps(manifest | {"complete": False}))
+    os.truncate(folder / "moves.csv", keep)
+
+
+def test_a_file_cut_at_any_byte_resumes_to_the_same_moves(tmp_path):
+    whole, size = study(tmp_path).moves, (tmp_path / "moves.csv").stat().st_size
+    for keep in [0, 7, size - 1, *random.Random(0).sample(range(size), 25)]:
+        kept = (tmp_path / "moves.csv").read_bytes()[: max(0, keep - 200)]
+        break_off(tmp_path, min(keep, (tmp_path / "moves.csv").stat().st_size))
+        assert study(tmp_path, resume=True).moves[COLUMNS].equals(whole[COLUMNS])
+        assert (tmp_path / "moves.csv").read_bytes().startswith(kept)
+
+
+def test_a_run_that_died_before_its_suite_was_stored_resumes(tmp_path):
+    whole = study(tmp_path).moves
+    break_off(tmp_path, 0)
+    (tmp_path / "suite.jsonl").unlink()
+    with pytest.raises(PlymarkError, match="unfinished"):
+        load_run(tmp_path)
+    assert study(tmp_path, resume=True).moves[COLUMNS].equals(whole[COLUMNS])
+
+
+def test_a_full_disk_is_one_message_and_resumes(tmp_path, monkeypatch):
+    def fill(path, label, host, rows):
+        with path.open("a") as file:
+            file.write('"odd,\n')
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch, pytest.raises(PlymarkError, match=r"No space left.*--resume"):
+        patch.setattr(runner, "append_moves", fill)
+        study(tmp_path)
+    assert study(tmp_path, resume=True).moves[COLUMNS].equals(study(None).moves[COLUMNS])
+
+
+@pytest.mark.parametrize(
+    ("options", "named"),
+    [
+        ({"seed": 1}, "--seed was 0, and is now 1"),
+        ({"positions": 61}, "--positions"),
+        ({"sample": "won"}, "--sample"),
+        ({"timeout": 3}, "--timeout"),
+        ({"agents": "random"}, "the list of agents"),
+        ({"agents": AGENTS | {"easy": "medium"}}, "the spec of easy"),
+    ],
+)
+def test_other_settings_are_refused_by_name(tmp_path, options, named):
+    study(tmp_path)
+    with pytest.raises(PlymarkError, match=named):
+        study(tmp_path, resume=True, **options)
+
+
+def test_an_edit_to_a_file_that_a_bot_imports_is_refused(tmp_path):
+    (tmp_path / "mine.py").write_text("from brain import choose")
+    (tmp_path / "brain.py").write_text("def choose(position): return position.moves()[0]")
+    study(tmp_path / "out", f"{tmp_path / 'mine.py'}:choose")
+    (tmp_path / "brain.py").write_text("def choose(position): return position.moves()[-1]")
+    with pytest.raises(PlymarkError, match=r"the file brain\.py of .* has changed"):
+        study(tmp_path / "out", f"{tmp_path / 'mine.py'}:choose", resume=True)
+
+
+def test_another_function_under_the_same_label_is_refused(tmp_path):
+    first, last = (eval(f"lambda position: position.moves()[{at}]", {}) for at in (0, -1))
+    study(tmp_path, {"mine": first})
+    assert len(study(tmp_path, {"mine": first}, resume=True).moves) == 60
+    with pytest.raises(PlymarkError, match="the code of mine has changed"):
+        study(tmp_path, {"mine": last}, resume=True)
+
+
+def test_two_runs_cannot_write_one_folder(tmp_path):
+    with claim(tmp_path), pytest.raises(PlymarkError, match="Another run is writing"):
+        study(tmp_path, resume=True)
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def is_alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
+@pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGTERM", 130), ("SIGKILL", -9)])
+def test_after_a_signal_no_process_is_left_and_the_run_resumes(tmp_path, monkeypatch, name, status):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "bot.py").write_text(BOT)
+    (tmp_path / "stall").touch()
+    (tmp_path / "calls").touch()
+    args = ["run", "shift-three", "-a", "bot.py", "--positions", "60", "--jobs", "2", "--out", "out"]
+    main = psutil.Popen([sys.executable, "-m", "plymark.cli", *args], stderr=subprocess.PIPE, text=True)
+    try:
+        wait_for(lambda: (tmp_path / "calls").stat().st_size > 150)
+        family = main.children(recursive=True)
+        main.send_signal(getattr(signal, name))
+        errors = main.communicate(timeout=120)[1]
+    finally:
+        if main.poll() is None:
+            main.kill()
+    assert main.returncode == status
+    assert "Traceback" not in errors
+    assert len(family) >= 3
+    wait_for(lambda: not any(map(is_alive, family)))
+    (tmp_path / "stall").unlink()
+    assert study("out", "bot.py", resume=True).moves[COLUMNS].equals(study(None, "bot.py").moves[COLUMNS])
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_bot_that_keeps_failing_is_given_up_on_at_the_same_move_at_any_jobs(jobs):
+    result = study(None, {"bad": lambda position: "d9", "good": "random"}, positions=200, jobs=jobs)
+    bad, good = result.agents
+    assert (bad["failures"], bad["not_asked"], bad["optimal"]["count"], bad["optimal"]["of"]) == (
+        200,
+        150,
+        0,
+        200,
+    )
+    assert good["failures"] == 0
+    assert not [
+        child for child in psutil.Process().children(recursive=True) if "host" in " ".join(child.cmdline())
+    ]
+
+
+def test_a_hung_agent_costs_ten_timeouts():
+    result = run("shift-three", lambda position: time.sleep(60), positions=27, timeout=0.05, jobs=1)
+    assert (result.agents[0]["failures_by_kind"]["timeout"], result.agents[0]["not_asked"]) == (27, 17)
+    assert result.agents[0]["ms"]["max"] == 50

@@ -1,0 +1,2 @@
+def choose(position, depth):
+    return position.moves()[0]
