@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..engine.game import Game
 from ..engine.position import Position
 from ..oracle.registry import load_oracle
+from ..oracle.retrograde import RetrogradeOracle
 from .options import Number
 from .protocol import Chooser, Reply
 from .seeding import pick
@@ -24,3 +26,10 @@ def build(game: Game, options: Mapping[str, Any], scored: bool) -> Chooser:
         return Reply(pick(best.moves, rng), scores=scores, unproved=not best.proved)
 
     return choose
+
+
+def table_truth(game: Game) -> tuple[NDArray[np.int8], NDArray[np.int32]]:
+    """The value and the distance of each position in a game's move table, with no move cap."""
+    oracle = load_oracle(game)
+    assert isinstance(oracle, RetrogradeOracle)
+    return oracle.values, oracle.plies

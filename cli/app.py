@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from ..engine.errors import PlymarkError
+from .match import match
 from .output import reporting, say
 from .run import run
 from .solve import solve
@@ -18,7 +19,7 @@ BAD_INPUT, INTERRUPTED = 2, 130
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-for command in (run, solve, verify):
+for command in (run, solve, match, verify):
     app.command()(command)
 
 

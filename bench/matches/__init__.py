@@ -1,0 +1,1 @@
+"""Whole games between agents, sampled or exact."""
