@@ -4,6 +4,7 @@ from ..compiled_rules import CompiledRules
 from ..game import Game, Study
 from .drawing import draw
 from .position import ConnectFour
+from .scored_lines import without_scores
 
 STAGES = {"opening": range(15), "middle game": range(15, 29), "end game": range(29, 43)}
 """The numbers of discs on the board in each stage."""
@@ -25,6 +26,7 @@ GAME = Game(
     rules_version="1",
     start=ConnectFour,
     read=ConnectFour.parse,
+    listed=lambda line: without_scores([line])[0],
     presets={
         "easy": "negamax:depth=2,noise=0.4",
         "medium": "negamax:depth=6,noise=0.12",

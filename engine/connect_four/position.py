@@ -34,9 +34,11 @@ class ConnectFour:
         position = cls()
         if text.strip().lower() == "start":
             return position
-        moves = re.sub(r"[\s,]", "", text)
+        words = text.replace(",", " ").split()
+        moves = "".join(words)
         refusal = f"{quoted(text)} is not a Connect Four position"
-        if not re.fullmatch("[1-7]+", moves):
+        # All in one word or each in its own: in `4453 1`, the 1 may well be a score.
+        if not re.fullmatch("[1-7]+", moves) or len(words) not in (1, len(moves)):
             raise PlymarkError(f"{refusal}. Give the columns played, each 1 to 7, as in 4453, or start.")
         for number, move in enumerate(moves, 1):
             if move not in position.moves():

@@ -81,6 +81,7 @@ def test_columns_may_be_spaced(text):
         ("3340", "each 1 to 7"),
         ("48", "each 1 to 7"),
         ("d4", "each 1 to 7"),
+        ("4453 1", "each 1 to 7"),
         ("1111111", "column 1 is full before move 7"),
         ("12121213", "the game is over before move 8"),
         pytest.param("4" * 1_000_000, "column 4 is full", id="endless"),
