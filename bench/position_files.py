@@ -94,7 +94,8 @@ def _entries(lines: list[str], game: Game) -> Numbered:
         for separator, header in headers.items():
             if "position" in header:
                 return _table_positions(lines, at, separator, header)
-    return ((number, game.listed(line)) for number, line in every)
+    plain = dict(every)
+    return zip(plain, game.listed(list(plain.values())), strict=True)
 
 
 def _cells(line: str, separator: str) -> list[str]:

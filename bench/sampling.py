@@ -68,7 +68,7 @@ def build_suite(
         suite = _from_games(game, wanted, sample, seed, budget, jobs)
     if not suite:
         raise PlymarkError(f"Found no position of {game.name} for a {sample} sample.")
-    if wanted is not None and len(suite) < wanted:
+    if wanted is not None and len(suite) < wanted and not suite.census:
         log.warning(f"The {sample} sample has only {len(suite):,} positions, not {wanted:,}.")
     return suite
 

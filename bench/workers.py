@@ -5,6 +5,7 @@ import contextlib
 import functools
 import os
 import signal
+import sys
 import threading
 import time
 import uuid
@@ -158,6 +159,8 @@ _is_worker = threading.Event()
 def _serve(owner: int) -> None:
     """In a new worker: leave Ctrl-C to the owner, and never outlive it."""
     _is_worker.set()
+    # What a user's rules print must not land among the results.
+    sys.stdout = sys.stderr
     signal.signal(signal.SIGINT, lambda *_: None)
     threading.Thread(target=_exit_after, args=(owner,), daemon=True).start()
 

@@ -9,7 +9,7 @@ import typer
 
 from ..engine.errors import PlymarkError
 from .match import match
-from .output import reporting, say
+from .output import reporting, results_only, say
 from .run import run
 from .solve import solve
 from .verify import verify
@@ -20,7 +20,7 @@ app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
 for command in (run, solve, match, verify):
-    app.command()(command)
+    app.command()(results_only(command))
 
 
 def _show_version(asked: bool) -> None:

@@ -9,7 +9,8 @@ import json
 import logging
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Any, TextIO
 
 from ..engine.feedback import Advance, log, showing_progress
 from .options import Format
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
     from ..reports.tables import Block
+
+
+_results: ContextVar[TextIO] = ContextVar("standard output")
 
 
 def emit(
@@ -33,17 +37,34 @@ def emit(
     from ..reports.tables import print_blocks, to_csv, to_markdown
 
     if format == Format.JSON:
-        print(json.dumps(data(), indent=2, allow_nan=False))
+        write(json.dumps(data(), indent=2, allow_nan=False) + "\n")
     elif format == Format.CSV:
-        sys.stdout.write(to_csv(rows()))
+        write(to_csv(rows()))
     elif format == Format.MARKDOWN:
-        sys.stdout.write(to_markdown(blocks()))
+        write(to_markdown(blocks()))
     else:
-        print_blocks(blocks(), Console(highlight=False))
+        print_blocks(blocks(), Console(file=_results.get(sys.stdout), highlight=False))
+
+
+def write(text: str) -> None:
+    """To the real standard output, which `print` does not reach while a command runs."""
+    print(text, end="", file=_results.get(sys.stdout), flush=True)
 
 
 def say(message: str) -> None:
     print(message, file=sys.stderr)
+
+
+def results_only(command: Callable[..., None]) -> Callable[..., None]:
+    """Whatever a user's rules print goes to standard error, where it cannot spoil the results."""
+
+    @functools.wraps(command)
+    def guarded(**options: Any) -> None:
+        _results.set(sys.stdout)
+        with contextlib.redirect_stdout(sys.stderr):
+            command(**options)
+
+    return guarded
 
 
 class _Notices(logging.Handler):

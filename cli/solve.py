@@ -8,7 +8,7 @@ import typer
 
 from ..engine.errors import PlymarkError
 from . import options
-from .output import emit
+from .output import emit, write
 
 
 def solve(
@@ -49,6 +49,6 @@ def solve(
         return shown.solution_blocks(settings.game, asked, solutions[0])
 
     if format == options.Format.JSON:
-        print(*(json.dumps(shown.solution_dict(solution)) for solution in solutions), sep="\n")
+        write("".join(json.dumps(shown.solution_dict(solution)) + "\n" for solution in solutions))
     else:
         emit(format, data=list, rows=lambda: shown.solution_rows(solutions), blocks=blocks)

@@ -64,8 +64,8 @@ class Game:
     start: Callable[[], Position]
     read: Callable[[str], Position]
     """The inverse of `str`. Raises PlymarkError with the cause."""
-    listed: Callable[[str], str] = lambda line: line
-    """The position in a line of a plain file, where the game's public test sets add a score to it."""
+    listed: Callable[[Sequence[str]], Sequence[str]] = lambda lines: lines
+    """The positions in the lines of a plain file, where the game's public test sets add scores to them."""
     address: str = ""
     """The spec that loads it again from any folder, where `name` would not."""
     files: tuple[Path, ...] = ()
