@@ -9,6 +9,7 @@ whatever else reaches that pipe. The JSON is:
     to a request     the fields of an Answer
 """
 
+import functools
 import json
 import pickle
 import sys
@@ -86,7 +87,7 @@ def javascript_host(spec: AgentSpec, game: Game) -> Hosted:
     def describe(position: Position) -> dict[str, Any]:
         return {
             **game.fields(position),
-            "text": str(position),
+            "text": str(game.own(position)),
             "player": position.player,
             "moves": list(position.moves()),
         }
@@ -102,7 +103,7 @@ def kaggle_host(spec: AgentSpec, game: Game, timeout: float) -> Hosted:
 
 def python_host(spec: AgentSpec, game: Game) -> Hosted:
     setup = {**_python_setup(spec), "game": cloudpickle.dumps(game)}
-    return Hosted(_python_command(spec), pickle.dumps, setup, _pickled_or_text)
+    return Hosted(_python_command(spec), pickle.dumps, setup, functools.partial(_pickled_or_text, game))
 
 
 def _python_command(spec: AgentSpec) -> list[str]:
@@ -134,10 +135,11 @@ def _python_setup(spec: AgentSpec) -> dict[str, Any]:
             cloudpickle.unregister_pickle_by_value(home)
 
 
-def _pickled_or_text(position: Position) -> bytes | str:
+def _pickled_or_text(game: Game, position: Position) -> bytes | str:
+    own = game.own(position)
     try:
         # A class from a script or a notebook has no module to be imported from.
-        return (cloudpickle if type(position).__module__ == "__main__" else pickle).dumps(position)
+        return (cloudpickle if type(own).__module__ == "__main__" else pickle).dumps(own)
     except (pickle.PicklingError, AttributeError, TypeError):
         return str(position)
 

@@ -5,6 +5,7 @@ const fs = require("node:fs");
 const path = require("node:path");
 const util = require("node:util");
 
+const { revive } = require("../../engine/external/states.cjs");
 const { isClass, loadModule } = require("../../engine/load_module.cjs");
 
 // Taken now: a page's script may declare globals of the same names.
@@ -170,7 +171,7 @@ async function serve() {
       continue;
     }
     seed(digits);
-    send(number, await answer(bot.choose, position, { rng, options: { ...setup.options } }));
+    send(number, await answer(bot.choose, revive(position), { rng, options: { ...setup.options } }));
   }
 }
 

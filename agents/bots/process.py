@@ -3,6 +3,7 @@
 import collections
 import contextlib
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -15,7 +16,9 @@ from typing import Any
 from . import pipes
 
 _LONGEST_LINE = 1 << 22
-_KEPT_BYTES = 2000
+_KEPT_BYTES, _SHOWN_BYTES = 1 << 15, 2000
+# Python ends its report of a segfault with this list, which can crowd out all the rest.
+_MODULE_LIST = re.compile(rb"^Extension modules: .*", re.MULTILINE)
 _LONGEST_WAIT = 0.5  # Ctrl-C cannot break into a wait on Windows.
 _EXIT_SECONDS = 1.0
 # Without a fixed hash seed, a bot that iterates over a set of moves would not repeat.
@@ -72,7 +75,7 @@ class BotProcess:
         for _ in range(4):  # Enough to empty a pipe.
             self._receive(0)
         output, self._output = self._output, b""
-        return (output + self._unfinished)[-_KEPT_BYTES:].decode(errors="replace")
+        return _MODULE_LIST.sub(b"", output + self._unfinished)[-_SHOWN_BYTES:].decode(errors="replace")
 
     def interrupt(self) -> None:
         """End it from another thread than the one that waits for it."""
@@ -131,7 +134,10 @@ def _spawn(command: list[str], folder: str) -> subprocess.Popen[bytes]:
             return spawn_in_job(command, **options)
         warden = [sys.executable, "-I", "-S", str(Path(__file__).with_name("warden.py")), str(os.getpid())]
         # In a session of its own, it outlasts a signal to our whole process group.
-        return subprocess.Popen([*warden, *command], start_new_session=True, text=False, **options)
+        child: subprocess.Popen[Any] = subprocess.Popen(
+            [*warden, *command], start_new_session=True, **options
+        )
+        return child
     except (OSError, ValueError) as error:
         raise GoneError(f"Cannot run {command[0]}: {error}.") from None
 

@@ -51,8 +51,10 @@ class PythonBot:
         self.reset = next((_blocking(reset) for reset in resets if _needs_no_arguments(reset)), None)
 
     def call_for(self, described: bytes | str, seed: int) -> Callable[[], Any]:
-        pickled = isinstance(described, bytes)
-        position = self._modules.unpickle(described) if pickled else self._game.read(described)
+        if isinstance(described, bytes):
+            position = self._modules.unpickle(described)
+        else:
+            position = self._game.own(self._game.read(described))
         if self._dice:
             return functools.partial(self._choose, position, rng=self._dice.seeded(seed))
         return functools.partial(self._choose, position)

@@ -29,6 +29,7 @@ class Ugi:
         self.command = [str(find_engine(spec)), *spec.target[1:]]
         self._options = {name: option_text(value) for name, value in spec.options.items()}
         self._go = f"go {_limit(self._options.pop('go', None), timeout)}\n".encode()
+        self._game = game
         self._start = str(game.start())
         for name, value in self._options.items():
             if "\n" in value or "\r" in value:
@@ -56,8 +57,8 @@ class Ugi:
     ) -> None:
         if reset:
             _tell(process, "uginewgame\n", deadline)
-        text = str(position)
-        place = "startpos" if text == self._start else f"fen {'/'.join(text.splitlines())}"
+        text = "/".join(str(self._game.own(position)).splitlines())
+        place = "startpos" if str(position) == self._start else f"fen {text}"
         _tell(process, f"position {place}\n", deadline)
 
     def answer(self, process: BotProcess, deadline: float) -> Answer:

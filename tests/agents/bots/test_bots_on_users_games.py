@@ -1,3 +1,4 @@
+import shutil
 import sys
 
 import pytest
@@ -50,3 +51,21 @@ def test_a_bot_gets_the_games_own_position(start, game, write, file, source):
 def test_an_engine_gets_a_text_of_several_lines_as_one(start, game, engine, tmp_path):
     start((engine, "told"), game=game).choose(game.replay(["add one"]), 0)
     assert "position fen total 1/player 1" in (tmp_path / "told").read_text().splitlines()
+
+
+def test_a_javascript_bot_gets_a_state_that_json_cannot_hold(start, write, request):
+    if not shutil.which("node"):
+        pytest.skip("there is no Node")
+    game = load_game(str(request.config.rootpath / "tests" / "games" / "rooms.js"))
+    source = "const choose = (p) => ({ move: p.moves[0], nodes: p.token.room + BigInt(p.doors.size) });"
+    reply = start(write("mine.js", source), game=game).choose(game.replay(["2"]), 0)
+    assert (reply.detail, reply.nodes) == ("", 7)
+
+
+def test_a_position_that_does_not_pickle_travels_as_text(start, write, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    rules = write("unpickled.py", RULES + "    def __getstate__(self): raise TypeError('no pickling')")
+    game = load_game(f"{rules}:Count", max_positions=50)
+    bot = start(write("mine.py", f"from unpickled import Count{BOT}"), game=game)
+    reply = bot.choose(game.replay(["add one", "double"]), 0)
+    assert (reply.detail, reply.nodes) == ("", 2)
