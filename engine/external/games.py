@@ -6,6 +6,7 @@ import contextlib
 import functools
 import json
 import sys
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from ..errors import PlymarkError, quoted
@@ -24,12 +25,9 @@ from .versions import sample
 if TYPE_CHECKING:
     from ..compiled_rules import CompiledRules
 
-# Budgets of nodes keep these quick on a game too large for the compiled search.
-PRESETS = {
-    "easy": "negamax:depth=2,nodes=2000,noise=0.3",
-    "medium": "negamax:depth=4,nodes=5000",
-    "hard": "negamax:depth=20,nodes=20000",
-}
+PRESETS = {"easy": "negamax:depth=2,noise=0.3", "medium": "negamax:depth=4", "hard": "negamax:depth=12"}
+# Past the limit the search runs in Python, where only a budget keeps it within the deadline.
+PRESET_NODES = {"easy": 2_000, "medium": 5_000, "hard": 20_000}
 STUDY = Study(
     agents=("random", "negamax:depth=1", "negamax:depth=2", "negamax:depth=4", "negamax:depth=8"),
     breakdown="distance",
@@ -40,7 +38,8 @@ def game_of(rules: Rules, limit: int, address: str) -> Game:
     with contextlib.redirect_stdout(sys.stderr):
         behaviour = json.dumps(sample(rules))
     place = rules.title if rules.address.startswith(CLASS_PREFIX) else rules.address
-    face = _Face(rules, Survey(rules, TableCache(place, rules.content + behaviour), limit))
+    survey = Survey(rules, TableCache(place, rules.content + behaviour), limit)
+    face = _Face(rules, survey)
     return Game(
         name=rules.name,
         address=address,
@@ -50,7 +49,7 @@ def game_of(rules: Rules, limit: int, address: str) -> Game:
         read=face.read,
         files=rules.files,
         sides=("Player 0", "Player 1"),
-        presets=PRESETS,
+        presets=_Presets(survey),
         study=STUDY,
         table=lambda: face.table,
         compiled=lambda: face.compiled,
@@ -58,6 +57,26 @@ def game_of(rules: Rules, limit: int, address: str) -> Game:
         fields=lambda position: rules.fields(bare(position)),
         diagram=lambda position: rules.diagram(bare(position)),
     )
+
+
+class _Presets(Mapping[str, str]):
+    """Their names cost nothing. Asking for one explores the game, as playing it would."""
+
+    def __init__(self, survey: Survey) -> None:
+        self._survey = survey
+
+    def __getitem__(self, name: str) -> str:
+        spec = PRESETS[name]
+        return spec if self._survey.fits() else f"{spec},nodes={PRESET_NODES[name]}"
+
+    def __contains__(self, name: object) -> bool:
+        return name in PRESETS
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(PRESETS)
+
+    def __len__(self) -> int:
+        return len(PRESETS)
 
 
 class _Face:

@@ -56,7 +56,8 @@ def ranked(values: Sequence[Any]) -> tuple[NDArray[np.int32], NDArray[np.float64
 
 def finite(evaluation: Any) -> float:
     """An evaluation as a float that sums and differences can be taken of."""
-    return float(max(-_LARGEST, min(evaluation, _LARGEST)))
+    value = evaluation if isinstance(evaluation, int) else float(evaluation)
+    return float(max(-_LARGEST, min(value, _LARGEST)))
 
 
 def words(digests: bytes | bytearray) -> NDArray[np.int64]:

@@ -165,6 +165,11 @@ def test_the_limit_is_exact_whatever_the_cache_holds(spec):
             asked()
 
 
+def test_presets_get_a_budget_only_past_the_limit():
+    assert load_game(SOLVABLE["maze"]).presets["hard"] == "negamax:depth=12"
+    assert load_game(TOO_LARGE["too large"]).presets["hard"] == "negamax:depth=12,nodes=20000"
+
+
 def test_a_game_explores_to_the_same_table_when_memory_is_short(monkeypatch):
     rules = load_rules(SOLVABLE["capped"])
     roomy = exploring.explore(rules, 1000)
