@@ -61,15 +61,19 @@ def compare_searches(depth: int, target: int) -> None:
     positions = [GAME.read(solution.position) for solution in build_suite(GAME, 300).solutions]
     search, rng = negamax.build(GAME, {"depth": depth}, scored=False), np.random.default_rng(0)
 
-    def theirs() -> None:
+    def theirs(**settings: int) -> None:
         for position in positions:
             # A new table for each position, since ours carries nothing over either.
-            easyAI.Negamax(depth, win_score=WIN, tt=easyAI.TranspositionTable())(Peer(TABLE.index(position)))
+            easyAI.Negamax(depth, tt=easyAI.TranspositionTable(), **settings)(Peer(TABLE.index(position)))
 
     ours, peer = seconds(lambda: [search(each, rng, math.inf) for each in positions], 5), seconds(theirs)
     figure(f"depth {depth}, 300 positions: ours", 1000 * ours, "ms")
     figure(f"depth {depth}, 300 positions: easyAI", 1000 * peer, "ms")
     figure(f"depth {depth}: times faster than easyAI", peer / ours, "x", at_least=target)
+    # Told the score of a win, easyAI stops at the first that it finds, and no longer seeks the quickest.
+    figure(
+        f"depth {depth}: the same, easyAI taking any win", seconds(lambda: theirs(win_score=WIN)) / ours, "x"
+    )
 
 
 def plain_solve() -> dict[Any, tuple[int, int]]:

@@ -18,9 +18,13 @@ import numba
 import numpy as np
 from filelock import FileLock
 from numba.core import config, event
+from numba.extending import register_jitable
 
 from .cache import cache_folder
 from .feedback import log
+
+inlined: Callable[[Callable[..., Any]], Callable[..., Any]] = register_jitable(forceinline=True)
+"""`register_jitable` for the small steps of a search, where passing arrays costs more than the step."""
 
 
 class Kernel:

@@ -5,9 +5,8 @@
 
 from typing import Any
 
-from numba.extending import register_jitable
-
 from .compiled_rules import EVALUATION_LIMIT, LIVE, CompiledRules
+from .compiling import inlined
 from .move_table import MoveTable
 
 _FIRST, _SUCCESSOR, _PLAYER, _OUTCOME, _EVALUATION = range(5)
@@ -35,23 +34,23 @@ def table_rules(table: MoveTable) -> CompiledRules:
     )
 
 
-@register_jitable
+@inlined
 def _play(data: Any, a: int, b: int, move: int) -> tuple[int, int, bool]:
     after = data[_SUCCESSOR][data[_FIRST][a] + move]
     return after + 0, 0, data[_PLAYER][after] == data[_PLAYER][a]
 
 
-@register_jitable
+@inlined
 def _outcome(data: Any, a: int, b: int) -> int:
     return data[_OUTCOME][a]
 
 
-@register_jitable
+@inlined
 def _evaluate(data: Any, a: int, b: int) -> int:
     return data[_EVALUATION][a]
 
 
-@register_jitable
+@inlined
 def _candidates(data: Any, a: int, b: int, depth: int, out: Any, at: int) -> int:
     """Moves by their score one ply on, best first. At depth 1 that score is final, so one move is enough."""
     count = data[_FIRST][a + 1] - data[_FIRST][a]

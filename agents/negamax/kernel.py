@@ -16,10 +16,8 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from numba.extending import register_jitable
-
 from ...engine.compiled_rules import EVALUATION_LIMIT, LIVE
-from ...engine.compiling import Kernel, kernel
+from ...engine.compiling import Kernel, inlined, kernel
 from .transpositions import INFINITY, NO_MOVE, WIN, probe, store
 
 # `state`. The first nine are the request; SCORED asks for every root move's exact score.
@@ -96,7 +94,7 @@ def search_kernel(name: str, *rules: Callable[..., Any]) -> Kernel:
     return kernel(search, variant=name, allocates=False)
 
 
-@register_jitable
+@inlined
 def _open(frames: Any, ply: int, a: int, b: int, alpha: int, beta: int, at: int, end: int) -> None:
     frames[ply, _A], frames[ply, _B] = a, b
     frames[ply, _ALPHA], frames[ply, _FLOOR], frames[ply, _BETA] = alpha, alpha, beta
@@ -104,7 +102,7 @@ def _open(frames: Any, ply: int, a: int, b: int, alpha: int, beta: int, at: int,
     frames[ply, _BEST], frames[ply, _SCOUT] = -INFINITY, 0
 
 
-@register_jitable
+@inlined
 def _child_window(frames: Any, ply: int) -> tuple[int, int]:
     """A scout asks only whether the move beats alpha; if it does, the move is searched again in full."""
     alpha = frames[ply, _ALPHA]
@@ -112,7 +110,7 @@ def _child_window(frames: Any, ply: int) -> tuple[int, int]:
     return (alpha, beta) if frames[ply, _AGAIN] else (-beta, -alpha)
 
 
-@register_jitable
+@inlined
 def _try_first(moves: Any, at: int, end: int, hint: int) -> None:
     if hint == NO_MOVE:
         return
@@ -124,7 +122,7 @@ def _try_first(moves: Any, at: int, end: int, hint: int) -> None:
             return
 
 
-@register_jitable
+@inlined
 def _goes_on(frames: Any, moves: Any, ply: int, score: int) -> bool:
     """Take in a move's score, and say whether this ply has another move worth trying."""
     if score > frames[ply, _BEST]:
@@ -135,20 +133,20 @@ def _goes_on(frames: Any, moves: Any, ply: int, score: int) -> bool:
     return score < frames[ply, _BETA] and frames[ply, _NEXT] < frames[ply, _END]
 
 
-@register_jitable
+@inlined
 def _begin(state: Any, frames: Any) -> None:
     state[PLY], state[NODES], state[REACHED], state[CHOICE] = 0, 0, 0, 0
     _begin_iteration(state, frames)
 
 
-@register_jitable
+@inlined
 def _begin_iteration(state: Any, frames: Any) -> None:
     """The last iteration's choice goes first."""
     state[TRIED] = 0
     _open(frames, 0, state[ROOT_A], state[ROOT_B], -INFINITY, INFINITY, state[CHOICE], state[ROOT_MOVES])
 
 
-@register_jitable
+@inlined
 def _root_is_done(state: Any, frames: Any, lots: Any, scores: Any, score: int) -> bool:
     """Take in a root move's score, and set up the next move or the next iteration."""
     move, count = frames[0, _NEXT], state[ROOT_MOVES]

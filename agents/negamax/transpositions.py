@@ -14,10 +14,10 @@ The search counts a win's distance from the root. The table counts it from the r
 from typing import Any
 
 import numpy as np
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from ...engine.compiled_rules import EVALUATION_LIMIT
+from ...engine.compiling import inlined
 
 WIN = 2 * EVALUATION_LIMIT
 """A win n plies from the root scores WIN - n."""
@@ -37,13 +37,13 @@ def empty_table(rows: int) -> NDArray[np.int64]:
     return words[skip : skip + 8 * rows].reshape(rows, 8)
 
 
-@register_jitable
+@inlined
 def _row(table: Any, a: int, b: int) -> int:
     mixed = (a + (b ^ (b >> 29)) * 0x2545F4914F6CDD1D) * 0x5851F42D4C957F2D
     return ((mixed ^ (mixed >> 32)) * 0x2545F4914F6CDD1D >> 40) & (len(table) - 1)
 
 
-@register_jitable
+@inlined
 def _nearer(score: int, plies: int) -> int:
     """The same win or loss, counted from `plies` nearer to it."""
     if score >= EVALUATION_LIMIT:
@@ -51,13 +51,13 @@ def _nearer(score: int, plies: int) -> int:
     return score - plies if score <= -EVALUATION_LIMIT else score
 
 
-@register_jitable
+@inlined
 def _word(depth: int) -> int:
     # Depths at one position mostly differ by an even number.
     return _BOUNDS + ((depth >> 1) & 3)
 
 
-@register_jitable
+@inlined
 def probe(table: Any, stamp: int, a: int, b: int, depth: int, capped: int, ply: int) -> tuple[int, int, int]:
     """A live position's lower and upper bound at this depth, and the move to try first."""
     # Nothing is quicker than a win, or a loss, in one.
@@ -76,7 +76,7 @@ def probe(table: Any, stamp: int, a: int, b: int, depth: int, capped: int, ply: 
     return _nearer(lower, -ply), _nearer(upper, -ply), move
 
 
-@register_jitable
+@inlined
 def store(
     table: Any,
     stamp: int,
