@@ -180,6 +180,14 @@ def test_a_game_explores_to_the_same_table_when_memory_is_short(monkeypatch):
         assert getattr(lean, name).tolist() == getattr(roomy, name).tolist()
 
 
+def test_node_explores_to_the_same_table_when_memory_is_short(tmp_path):
+    full = 'require("node:v8").getHeapStatistics = () => ({ used_heap_size: 1e12, external_memory: 0 });'
+    (path := tmp_path / "rooms.js").write_text(Path(SOLVABLE["rooms.js"]).read_text() + full)
+    lean, roomy = load_game(str(path)).table(), load_game(SOLVABLE["rooms.js"]).table()
+    for name in ("first", "successor", "player", "outcome", "evaluation"):
+        assert getattr(lean, name).tolist() == getattr(roomy, name).tolist()
+
+
 def test_the_estimate_of_size_is_low_for_a_small_game_and_high_for_a_vast_one(monkeypatch):
     monkeypatch.setattr(size, "_GAMES", 200)
     nim = load_game(f"{ROOT}/examples/games/nim.py:Nim")
