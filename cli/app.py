@@ -8,10 +8,13 @@ from typing import Annotated
 import typer
 
 from ..engine.errors import PlymarkError
+from .check import check
 from .match import match
 from .output import reporting, results_only, say
+from .play import play
 from .run import run
 from .solve import solve
+from .tune import tune
 from .verify import verify
 
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -19,7 +22,7 @@ BAD_INPUT, INTERRUPTED = 2, 130
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-for command in (run, solve, match, verify):
+for command in (run, solve, match, tune, check, verify, play):
     app.command()(results_only(command))
 
 

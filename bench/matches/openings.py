@@ -11,6 +11,7 @@ import numpy as np
 from ...agents.seeding import digest
 from ...agents.tactics import wins_at_once
 from ...engine.errors import PlymarkError
+from ...engine.external.blame import blaming_rules
 from ...engine.feedback import log
 from ...engine.game import Game
 from ...engine.position import Position, identity
@@ -52,9 +53,11 @@ def build_openings(game: Game, openings: Openings | None, seed: int) -> list[Pos
 
 def random_line(game: Game, seed: int, plies: int) -> list[Position]:
     """The start, and the position after each of up to `plies` random moves."""
-    line = [game.start()]
-    while len(line) <= plies and (moves := line[-1].moves()):
-        line.append(line[-1].play(moves[digest(seed, len(line)) % len(moves)]))
+    line, played = [game.start()], []
+    with blaming_rules(game, played):
+        while len(played) < plies and (moves := line[-1].moves()):
+            played.append(moves[digest(seed, len(line)) % len(moves)])
+            line.append(line[-1].play(played[-1]))
     return line
 
 
@@ -67,15 +70,17 @@ def _random_openings(game: Game, count: int, seed: int) -> list[Position]:
         barren = 0
         while len(found) < count and barren < _BARREN_DRAWS:
             position = random_line(game, digest("opening", seed, next(draws)), plies)[-1]
-            moves, barren = position.moves(), barren + 1
-            if (
-                moves
-                and identity(position) not in found
-                and not any(wins_at_once(position, m) for m in moves)
-            ):
+            barren += 1
+            if identity(position) not in found and _is_open(game, position):
                 found[identity(position)], barren = position, 0
     if not found:
         raise PlymarkError(f"Games of {game.name} are too short for random openings. Give a file of them.")
     if len(found) < count:
         log.warning(f"Found only {len(found):,} openings, not {count:,}.")
     return list(found.values())
+
+
+def _is_open(game: Game, position: Position) -> bool:
+    with blaming_rules(game, [], str(position)):
+        moves = position.moves()
+        return bool(moves) and not any(wins_at_once(position, move) for move in moves)

@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 
 from ...agents.protocol import Status
 from ...agents.seeding import digest
-from ...engine.errors import PlymarkError
+from ...engine.errors import PlymarkError, quoted
+from ...engine.external.blame import blaming_rules
 from ...engine.feedback import progress
 from ...engine.game import Game
 from ...engine.position import plies_left
@@ -117,17 +118,23 @@ def _play(terms: Terms, desk: Desk, agents: tuple[int, int], number: int, openin
     def record(result: str, ending: str, detail: str = "", verdict: Review | None = None) -> Record:
         return Record(opening, tuple(moves), result, ending, detail, verdict or Review(), *unproved)
 
-    while (outcome := line[-1].outcome()) is None:
-        position = line[-1]
-        if len(moves) == terms.max_plies:
-            return record(DRAW, CUT_OFF)
-        seat = int(position.player != opener)
-        reply = players[seat].choose(position, digest(stream, len(moves), position))
-        if reply.status != Status.OK:
-            return record(SEATS[1 - seat], str(reply.status), f"At {position}: {reply.detail}")
-        unproved[seat] += reply.unproved
-        moves.append(reply.move)
-        line.append(position.play(reply.move))
+    with blaming_rules(game, moves, "" if line[0] == game.start() else opening):
+        while (outcome := line[-1].outcome()) is None:
+            position = line[-1]
+            if not position.moves():
+                raise PlymarkError(
+                    f"The rules of {game.name} have a fault: {quoted(str(position))} has no moves and no "
+                    "outcome. `plymark verify` looks for the shortest line to it."
+                )
+            if len(moves) == terms.max_plies:
+                return record(DRAW, CUT_OFF)
+            seat = int(position.player != opener)
+            reply = players[seat].choose(position, digest(stream, len(moves), position))
+            if reply.status != Status.OK:
+                return record(SEATS[1 - seat], str(reply.status), f"At {position}: {reply.detail}")
+            unproved[seat] += reply.unproved
+            moves.append(reply.move)
+            line.append(position.play(reply.move))
     result = SEATS[(outcome == 1) != (line[-1].player == opener)] if outcome else DRAW
     if not terms.reviewed:
         return record(result, PLAYED)

@@ -1,0 +1,1 @@
+"""Finding the cheapest agent of a given strength, and auditing presets."""

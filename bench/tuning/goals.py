@@ -1,0 +1,75 @@
+"""What a tuning is asked for, checked."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from ...engine.errors import PlymarkError, quoted, unknown
+
+METRICS = ("optimal", "decisive", "score")
+WEAKENINGS = ("noise", "temperature", "none")
+DEFAULT_TOLERANCE = 0.005
+MAX_PRESETS = 100
+
+Targets = Mapping[str, float] | Sequence[str]
+"""Strengths by name, or texts like `easy=0.75`."""
+
+
+@dataclass(frozen=True)
+class Goals:
+    targets: Mapping[str, float]
+    levels: int | None
+    metric: str
+    weaken: str
+    tolerance: float
+    max_p95_ms: float | None
+
+    def __post_init__(self) -> None:
+        if self.metric not in METRICS:
+            raise unknown("metric", self.metric, METRICS)
+        if self.weaken not in WEAKENINGS:
+            raise unknown("weakening", self.weaken, WEAKENINGS)
+        if not 0 < self.tolerance < 1:
+            raise PlymarkError(
+                f"--tolerance must lie between 0 and 1, such as 0.005; not {self.tolerance:g}."
+            )
+        if self.max_p95_ms is not None and not 0 < self.max_p95_ms < math.inf:
+            raise PlymarkError(f"--max-p95-ms must be a number above 0, not {self.max_p95_ms:g}.")
+        if self.levels is not None and self.targets:
+            raise PlymarkError("--levels sets its own targets, so it cannot go with --target. Leave one out.")
+        if self.levels is not None and not 2 <= self.levels <= MAX_PRESETS:
+            raise PlymarkError(f"--levels must be from 2 to {MAX_PRESETS}, not {self.levels}.")
+        if len(self.targets) > MAX_PRESETS:
+            raise PlymarkError(f"There are {len(self.targets)} targets, and the limit is {MAX_PRESETS}.")
+
+    @property
+    def is_audit(self) -> bool:
+        return not self.targets and self.levels is None
+
+
+def read_targets(targets: Targets | None) -> dict[str, float]:
+    if isinstance(targets, Mapping):
+        texts = [f"{name}={value}" for name, value in targets.items()]
+    else:
+        texts = [targets] if isinstance(targets, str) else list(targets or ())
+    read: dict[str, float] = {}
+    for text in texts:
+        found = re.fullmatch(r"\s*([\w-]+)\s*=\s*([0-9]*\.?[0-9]+(?:[eE]-?[0-9]+)?)\s*(%?)\s*", text)
+        if not found:
+            raise PlymarkError(
+                f"{quoted(text)} is not a target. Write NAME=VALUE, such as easy=0.75, with a name of "
+                "letters, digits, _ and -."
+            )
+        name, value = found[1], round(float(found[2]) / (100 if found[3] else 1), 12)
+        if value > 1:
+            raise PlymarkError(f"The target {quoted(text)} must be from 0 to 1, such as {name}=0.75 or 75%.")
+        if name in read:
+            raise PlymarkError(f"The target {name} is given twice.")
+        read[name] = value
+    return read
+
+
+def ladder(levels: int, low: float, high: float) -> dict[str, float]:
+    """Even steps up from `low`, which is no level itself: with noise, that is random play."""
+    return {f"level-{level}": round(low + (high - low) * level / levels, 4) for level in range(1, levels + 1)}

@@ -1,0 +1,61 @@
+"""The figures that are reported of a preset: exact, or from positions and games that the search never saw."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ...agents.spec import AgentSpec
+from ..statistics import rate
+from ..stored_run import Run
+from .gauge import Gauge
+from .ground import sound_moves
+
+
+def measure_presets(gauge: Gauge, specs: Sequence[AgentSpec], out: Path | None) -> dict[str, dict[str, Any]]:
+    """By label. The run on the held-out positions is stored in `out`."""
+    if not specs:
+        return {}
+    run = gauge.run(specs, gauge.ground.held_out, out if gauge.ground.solved else None)
+    return {
+        spec.label: _figures(gauge, spec, run, summary)
+        for spec, summary in zip(specs, run.agents, strict=True)
+    }
+
+
+def _figures(gauge: Gauge, spec: AgentSpec, run: Run, summary: Mapping[str, Any]) -> dict[str, Any]:
+    score, exact = gauge.score(spec), gauge.has_exact_rates(spec)
+    if exact:
+        rates = {name: _exact(gauge.census.rate(spec, name), of) for name, of in gauge.census.sizes.items()}
+    else:
+        # Even on every position, one run has its luck: so each rate keeps its interval.
+        rates: dict[str, Any] = {
+            name: rate(summary[name]["count"], summary[name]["of"]) if gauge.ground.solved else rate(0, 0)
+            for name in ("optimal", "decisive")
+        }
+        rates["blunders"] = _blunders(run, spec.label)
+    if gauge.goals.metric == "score":
+        achieved, exact = {**score, "rate": score["score"]}, score["exact"]
+    else:
+        achieved = rates[gauge.goals.metric]
+    return {
+        "spec": spec.text,
+        **{"achieved": achieved["rate"], "low": achieved["low"], "high": achieved["high"], "exact": exact},
+        "score": score,
+        **rates,
+        "failures": summary["failures"] + score["failures"],
+        "mean_nodes": summary["mean_nodes"],
+        "mean_ms": summary["ms"]["mean"],
+        "p95_ms": summary["ms"]["p95"],
+    }
+
+
+def _exact(share: float | None, of: int) -> dict[str, Any]:
+    return {"count": None, "of": of, "rate": share, "low": share, "high": share}
+
+
+def _blunders(run: Run, label: str) -> Mapping[str, Any]:
+    """Of the positions where a move can be a blunder. A failed move is one."""
+    rows = run.moves[run.moves["agent"] == label]
+    played = zip(run.suite.solutions, rows["move"].where(rows["status"] == "ok"), strict=True)
+    missed = [move not in sound for each, move in played if len(sound := sound_moves(each)) < len(each.moves)]
+    return rate(sum(missed), len(missed))
