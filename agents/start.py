@@ -12,10 +12,7 @@ _LONGEST_TIMEOUT = 1_000_000
 
 def start_agent(spec: AgentSpec, game: Game, timeout: float = DEFAULT_TIMEOUT) -> Agent:
     """A warmed-up agent, which the caller closes. PlymarkError if it cannot start."""
-    if not 0 < timeout <= _LONGEST_TIMEOUT:
-        raise PlymarkError(
-            f"The timeout must be above 0 and at most {_LONGEST_TIMEOUT:,} seconds, not {timeout}."
-        )
+    check_timeout(timeout)
     if spec.kind == Kind.BUILT_IN:
         agent: Agent = BuiltIn(spec, game, timeout)
     else:
@@ -23,3 +20,10 @@ def start_agent(spec: AgentSpec, game: Game, timeout: float = DEFAULT_TIMEOUT) -
 
         agent = start_bot(spec, game, timeout)
     return Weakened(agent, spec) if spec.noise or spec.temperature else agent
+
+
+def check_timeout(timeout: float) -> None:
+    if not 0 < timeout <= _LONGEST_TIMEOUT:
+        raise PlymarkError(
+            f"The timeout must be above 0 and at most {_LONGEST_TIMEOUT:,} seconds, not {timeout}."
+        )

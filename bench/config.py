@@ -58,7 +58,7 @@ def configured(game: Any, config: StrPath | None, max_positions: int | None = No
     """Load a game, by spec or otherwise, with its table in the file `config`."""
     tables = read_config(config) if config else {}
     spec = game if isinstance(game, str) else getattr(game, "name", "")
-    table = tables.get(_anchored(spec, Path()), {})
+    table = tables.get(anchored(spec, Path()), {})
     limit = table.get("max_positions") if max_positions is None else max_positions
     loaded = load_game(game) if limit is None else load_game(game, max_positions=limit)
     return GameConfig(loaded, table, Path(config).parent if config else Path())
@@ -78,8 +78,10 @@ def read_config(config: StrPath) -> dict[str, dict[str, Any]]:
 
 
 def _game_tables(document: dict[str, Any], folder: Path) -> dict[str, dict[str, Any]]:
-    document = _lowered(document)
+    document = lowered_keys(document)
     version = document.pop("version", VERSION)
+    if type(version) is not int:
+        raise PlymarkError(f"`version` must be a whole number, with no quotes, not {version!r}.")
     if version != VERSION:
         raise PlymarkError(
             f"It has version = {version!r}, and this Plymark reads version = {VERSION}. "
@@ -94,24 +96,24 @@ def _game_tables(document: dict[str, Any], folder: Path) -> dict[str, dict[str, 
         raise PlymarkError("`games` must hold a table for each game, such as [games.shift-three].")
     tables = {}
     for name, table in games.items():
-        spec = _anchored(name, folder)
+        spec = anchored(name, folder)
         if spec in tables:
             raise PlymarkError(f"It has two tables for the game {name}.")
         if re.fullmatch(r"[\w -]+", spec):
             # A misspelt name would else be passed over in silence.
             load_game(spec)
-        tables[spec] = _checked(name, _lowered(table), folder)
+        tables[spec] = checked_table(name, lowered_keys(table), folder)
     return tables
 
 
-def _lowered(table: dict[str, Any]) -> dict[str, Any]:
+def lowered_keys(table: dict[str, Any]) -> dict[str, Any]:
     lowered = {key.lower().replace("-", "_"): value for key, value in table.items()}
     if len(lowered) < len(table):
         raise PlymarkError(f"One of the keys {', '.join(table)} is given twice, in two spellings.")
     return lowered
 
 
-def _checked(game: str, table: dict[str, Any], folder: Path) -> dict[str, Any]:
+def checked_table(game: str, table: dict[str, Any], folder: Path) -> dict[str, Any]:
     for key, value in table.items():
         if key not in _KEYS:
             raise unknown(f"key in [games.{game}]:", key, _KEYS)
@@ -124,7 +126,7 @@ def _checked(game: str, table: dict[str, Any], folder: Path) -> dict[str, Any]:
     return table
 
 
-def _anchored(spec: str, folder: Path) -> str:
+def anchored(spec: str, folder: Path) -> str:
     """One spelling for a game's spec, with its path made relative to the working folder where it can be."""
     if found := re.fullmatch(rf"({SCRIPT})(:.+)?", spec):
         path = (folder / found[1]).resolve()

@@ -81,7 +81,7 @@ def _parse(game: Game, text: str) -> Position:
 
 
 def _is_content(line: str) -> bool:
-    return bool(line.strip(_SEPARATORS + ' "\xa0\x1a')) and not line.lstrip().startswith("#")
+    return bool(line.strip(_SEPARATORS + ' "\xa0\x1a')) and not line.lstrip().startswith(("#", "// ", "```"))
 
 
 def _entries(lines: list[str], game: Game) -> Numbered:
@@ -89,6 +89,10 @@ def _entries(lines: list[str], game: Game) -> Numbered:
     every = ((number, line) for number, line in enumerate(lines, 1) if _is_content(line))
     if content and re.match(r'\s*\{\s*"', lines[content[0]]):
         return ((number, _json_position(number, line)) for number, line in every)
+    if content and re.match(r'\s*\[\s*\{\s*"', "".join(lines[at] for at in content[:3])):
+        raise _LineError(
+            content[0] + 1, "a JSON array. Write JSON Lines: one object a line, with no brackets."
+        )
     for at in content:
         headers = {separator: _cells(lines[at], separator) for separator in _SEPARATORS}
         for separator, header in headers.items():

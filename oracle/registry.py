@@ -8,12 +8,18 @@ from ..engine.game import Game
 from ..engine.registry import load_game
 from .protocol import Oracle
 
+_LARGEST_BUDGET = 10**15
+
 
 def load_oracle(game: str | Game, budget: int | None = None) -> Oracle:
     """The oracle of a game. `budget` limits the nodes spent on a position; None is the oracle's default."""
-    if budget is not None and budget < 1:
-        raise PlymarkError(f"The budget must be at least 1 node, not {budget}.")
+    check_budget(budget)
     return _load(load_game(game), budget)
+
+
+def check_budget(budget: int | None) -> None:
+    if budget is not None and not 1 <= budget <= _LARGEST_BUDGET:
+        raise PlymarkError(f"The budget must be from 1 to {_LARGEST_BUDGET:,} nodes, not {budget}.")
 
 
 # Few are kept, since an oracle may hold large tables.

@@ -43,11 +43,12 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, text, encodin
         (f"id,board\n1,{A}\n", "column named position"),
         (f'{{"position": "{A}"}}\n{{"position": \n', "line 2: not valid JSON"),
         ('{"board": "start"}\n', 'line 1: it needs one "position" key'),
+        ('[\n {\n  "position": "start"}\n]', "line 1: a JSON array"),
         ("# nothing\n", "holds no positions"),
         ("x" * 100_001, "line 1: longer than the limit"),
         ("PK\0\0", "not a text file"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_bad_file_is_refused_with_its_line_and_cause(tmp_path, text, message):
     (tmp_path / "f").write_text(text)
