@@ -1,0 +1,11 @@
+from .assertion import assert_strength as assert_strength
+from .charts.plots import plot_before_after as plot_before_after
+from .charts.plots import plot_cross_table as plot_cross_table
+from .charts.plots import plot_latency as plot_latency
+from .charts.plots import plot_latency_by_depth as plot_latency_by_depth
+from .charts.plots import plot_mistakes as plot_mistakes
+from .charts.plots import plot_quality as plot_quality
+from .charts.plots import plot_quality_by_cost as plot_quality_by_cost
+from .charts.plots import plot_quality_by_depth as plot_quality_by_depth
+from .charts.plots import plot_seatings as plot_seatings
+from .reporting import report as report

@@ -1,0 +1,1 @@
+"""The CI gate: today's agents against a baseline, position by position, and against fixed limits."""

@@ -1,0 +1,90 @@
+"""The check, from a request to its verdicts."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from ...agents.resolving import Agents
+from ...engine.errors import PlymarkError
+from ...engine.feedback import log
+from ...engine.game import Game
+from ..config import StrPath
+from ..sampling import Positions
+from ..study import run_suite
+from ..workers import job_count, try_agents, warn_if_crowded
+from .baseline import baseline_of, write_baseline
+from .judging import Judge
+from .paired import DEFAULT_MARGIN, PairedTest
+from .plan import Plan, plan_games, suite_for
+from .results import Check, GameCheck
+from .timing import FEWEST_POSITIONS
+
+ByAgent = float | Mapping[str, float] | None
+"""One limit for every agent, or a limit for each of some labels."""
+
+
+def check(
+    game: str | Game | type | None = None,
+    agents: Agents = None,
+    *,
+    baseline: StrPath | Literal[False] | None = None,
+    update: bool = False,
+    partial: bool | None = None,
+    margin: float | None = None,
+    strict: bool | None = None,
+    min_optimal: ByAgent = None,
+    min_score: ByAgent = None,
+    versus: Any = None,
+    games: int | None = None,
+    max_failures: ByAgent = None,
+    max_p95_ms: ByAgent = None,
+    max_nodes_ratio: ByAgent = None,
+    max_time_ratio: ByAgent = None,
+    reference: Any = None,
+    positions: Positions | None = None,
+    sample: str | None = None,
+    seed: int | None = None,
+    jobs: int | None = None,
+    timeout: float | None = None,
+    budget: int | None = None,
+    max_positions: int | None = None,
+    config: StrPath | None = None,
+) -> Check:
+    """Hold agents to a baseline, to floors, or to both. What cannot be checked raises PlymarkError.
+
+    The arguments are the options of `plymark check`, with `baseline=False` for `--no-baseline`. No
+    `plymark.toml` is read without `config`.
+    """
+    arguments = dict(locals())
+    plans = plan_games(game, config, arguments, update)
+    agent_count = sum(len(plan.specs) for plan in plans)
+    return Check([_check_game(plan, agent_count) for plan in plans])
+
+
+def _check_game(plan: Plan, agent_count: int) -> GameCheck:
+    settings = plan.settings
+    if any("max_p95_ms" in limits for limits in plan.limits.values()):
+        warn_if_crowded(job_count(plan.workers["jobs"]))
+    try_agents(list(filter(None, [plan.versus, plan.reference])), plan.game, plan.workers["timeout"])
+    suite = suite_for(plan)
+    if plan.reference and suite and len(suite) < FEWEST_POSITIONS:
+        raise PlymarkError(f"--max-time-ratio needs at least {FEWEST_POSITIONS} positions, not {len(suite)}.")
+    run = run_suite(plan.game, plan.specs, suite, seed=plan.seed, **plan.workers) if suite else None
+    today = run and baseline_of(run)
+    test = PairedTest(settings.get("margin", DEFAULT_MARGIN), agent_count)
+    judge = Judge(plan, test, run, today)
+    result = GameCheck(
+        game=plan.game,
+        positions=len(suite) if suite else 0,
+        sample=suite.sample if suite else None,
+        seed=plan.seed,
+        baseline=plan.path,
+        margin=test.margin,
+        strict=settings.get("strict", False),
+        update=plan.update,
+        agents=[judge.agent(spec) for spec in plan.specs],
+    )
+    if plan.update and plan.path and today and result.passed:
+        write_baseline(plan.path, today)
+        if plan.baseline and (dropped := sorted(plan.baseline.records.keys() - today.records.keys())):
+            log.warning(f"{plan.path} no longer has {', '.join(dropped)}.")
+    return result

@@ -1,0 +1,160 @@
+"""From one agent's moves to its verdicts: against the baseline, and against each limit."""
+
+import dataclasses
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ...agents.protocol import Status
+from ...agents.spec import AgentSpec
+from ...engine.errors import PlymarkError, quoted
+from ..statistics import rate
+from ..stored_run import Run
+from ..workers import open_pool
+from .baseline import Baseline, Record
+from .paired import PairedTest, Verdict, mcnemar
+from .plan import Plan
+from .power import positions_to_settle, rate_caught, smallest_drop
+from .results import AgentCheck, Comparison, Limit, Miss
+from .timing import positions_to_settle_time, time_pairs, time_ratio
+
+# An exact score is a long sum of floats: an even match may come to a hair under a half.
+_ROUNDING = 1e-9
+
+
+def compare(
+    test: PairedTest, missed_before: frozenset[str], missed: frozenset[str], positions: int
+) -> Comparison:
+    lost, gained = len(missed - missed_before), len(missed_before - missed)
+    verdict = test.verdict(lost, gained, positions)
+    needed = positions_to_settle(test, lost, gained, positions) if verdict == Verdict.INCONCLUSIVE else None
+    low, high = test.interval(lost, gained, positions)
+    before = rate(positions - len(missed_before), positions)
+    p_value = min(1.0, test.agents * mcnemar(lost, gained))
+    return Comparison(verdict, before, lost, gained, (lost - gained) / positions, low, high, p_value, needed)
+
+
+@dataclass(frozen=True)
+class Judge:
+    plan: Plan
+    test: PairedTest
+    run: Run | None
+    today: Baseline | None
+    """The run, as it would be recorded."""
+
+    def agent(self, spec: AgentSpec) -> AgentCheck:
+        summary = (
+            next((each for each in self.run.agents if each["agent"] == spec.label), {}) if self.run else {}
+        )
+        record = self._record(spec.label)
+        misses = list(self._misses(spec.label))
+        comparison = seen = plainly_seen = None
+        if self.today:
+            size, now = len(self.today.answers), self.today.records[spec.label]
+            comparison = record and compare(self.test, record.missed, now.missed, size)
+            if guarding := now if self.plan.update else record:
+                right = size - len(guarding.missed)
+                seen = smallest_drop(self.test, right, size)
+                plainly_seen = smallest_drop(self.test, right, size, gains=False)
+        if comparison and self.plan.update:
+            # To update is to accept the change.
+            comparison = dataclasses.replace(comparison, verdict=Verdict.PASS, positions_needed=None)
+        firsts = {miss.status: miss for miss in reversed(misses) if miss.status != Status.OK}
+        return AgentCheck(
+            agent=spec.label,
+            spec=spec.text,
+            optimal=summary.get("optimal"),
+            comparison=comparison,
+            smallest_drop=seen,
+            smallest_drop_without_gains=plainly_seen,
+            limits=list(self._limits(spec, summary, record)),
+            missed=[miss for miss in misses if not (record and miss.position in record.missed)],
+            first_failures=[firsts[status] for status in sorted(firsts)],
+        )
+
+    def _record(self, label: str) -> Record | None:
+        """How the agent did in the baseline, if that was on today's positions."""
+        old = self.plan.baseline
+        return old.records.get(label) if old and self.today and old.answers == self.today.answers else None
+
+    def _misses(self, label: str) -> Iterator[Miss]:
+        if self.run and self.today:
+            moves = self.run.moves
+            rows = moves[(moves["agent"] == label) & (moves["optimal"] == 0)]
+            for position, move, status, detail in rows[["position", "move", "status", "detail"]].to_numpy():
+                value, right = self.today.answers[position]
+                yield Miss(position, value, move, right, status, detail)
+
+    def _limits(self, spec: AgentSpec, summary: Mapping[str, Any], record: Record | None) -> Iterator[Limit]:
+        limits = self.plan.limits[spec.label]
+        failures, allowed = summary.get("failures", 0), limits.get("max_failures", 0)
+        if "min_optimal" in limits:
+            floor, share = limits["min_optimal"], summary["optimal"]
+            caught = rate_caught(floor, share["of"])
+            verdict = _held(share["rate"] >= floor)
+            yield Limit(
+                "min_optimal", floor, share["rate"], verdict, share["low"], share["high"], rate_caught=caught
+            )
+        if "max_p95_ms" in limits:
+            yield _ceiling("max_p95_ms", limits["max_p95_ms"], summary["ms"]["p95"])
+        # An agent that has failed for its failures may hang on every move, so it is asked for no more.
+        if failures <= allowed:
+            if "max_nodes_ratio" in limits and not self.plan.update and record and record.mean_nodes:
+                yield _ceiling(
+                    "max_nodes_ratio", limits["max_nodes_ratio"], _nodes(summary) / record.mean_nodes
+                )
+            if "max_time_ratio" in limits and self.plan.reference and self.run:
+                yield self._time(spec, self.plan.reference, self.run, limits["max_time_ratio"])
+            if "min_score" in limits and self.plan.versus:
+                score, forfeits = self._score(spec, self.plan.versus, limits["min_score"])
+                failures += forfeits
+                yield score
+        yield _ceiling("max_failures", allowed, failures)
+
+    def _time(self, spec: AgentSpec, reference: AgentSpec, run: Run, limit: float) -> Limit:
+        positions = [solution.position for solution in run.suite.solutions]
+        with open_pool(self.plan.game, [spec, reference], **self.plan.workers) as pool:
+            ratio = time_ratio(time_pairs(pool, positions, self.plan.seed), self.test.level)
+        verdict, needed = _held(ratio.high <= limit), None
+        if ratio.low <= limit < ratio.high:
+            verdict = Verdict.INCONCLUSIVE
+            needed = positions_to_settle_time(ratio, limit, len(positions), self.test.level)
+        value, low, high = ratio
+        return Limit(
+            "max_time_ratio", limit, value, verdict, low, high, reference.label, positions_needed=needed
+        )
+
+    def _score(self, spec: AgentSpec, versus: AgentSpec, floor: float) -> tuple[Limit, int]:
+        """The limit, and the games that the agent forfeited."""
+        # Imported late: it loads Numba, which a check of a user's bot has no other use for.
+        from ..matches.scoring import mean_score
+
+        plan = self.plan
+        games = {"games": count} if (count := plan.settings.get("games")) else {}
+        result = mean_score(plan.game, spec, versus, seed=plan.seed, **games, **plan.workers)
+        if result["versus_failures"]:
+            raise PlymarkError(
+                f"The opponent {quoted(versus.label)} forfeited {result['versus_failures']:,} games, so a "
+                "score against it means nothing. Choose another --versus, or see why with plymark match."
+            )
+        low, high = (None, None) if result["exact"] else (result["low"], result["high"])
+        verdict = _held(result["score"] >= floor - _ROUNDING)
+        limit = Limit("min_score", floor, result["score"], verdict, low, high, versus.label, result["games"])
+        return limit, result["failures"]
+
+
+def _nodes(summary: Mapping[str, Any]) -> float:
+    if summary["mean_nodes"] is None:
+        raise PlymarkError(
+            f"{quoted(summary['agent'])} no longer reports its nodes, so --max-nodes-ratio cannot gate it. "
+            "Have it return `nodes`, or use --max-time-ratio."
+        )
+    return summary["mean_nodes"]
+
+
+def _held(holds: bool) -> Verdict:
+    return Verdict.PASS if holds else Verdict.FAIL
+
+
+def _ceiling(name: str, limit: float, value: float) -> Limit:
+    return Limit(name, limit, value, _held(value <= limit))

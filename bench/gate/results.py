@@ -1,0 +1,139 @@
+"""What a check found."""
+
+import dataclasses
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ...engine.game import Game
+from ..statistics import Rate
+from .paired import Verdict
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """An agent beside its baseline. A drop is a share: 0.01 is one point."""
+
+    verdict: Verdict
+    baseline: Rate
+    lost: int
+    gained: int
+    drop: float
+    drop_low: float
+    drop_high: float
+    p_value: float
+    """McNemar's, one-sided, times the number of agents."""
+    positions_needed: int | None
+    """To settle an inconclusive verdict, where some number would."""
+
+
+@dataclass(frozen=True)
+class Limit:
+    """A floor or a ceiling, and the figure that was held to it."""
+
+    name: str
+    limit: float
+    value: float
+    verdict: Verdict
+    low: float | None = None
+    high: float | None = None
+    """With `low`, the interval of a figure that was sampled."""
+    against: str | None = None
+    """The label of the opponent or the reference agent."""
+    games: int | None = None
+    """Behind a score; None where it is exact."""
+    rate_caught: float | None = None
+    """The highest true optimal-move rate that fails nine times in ten."""
+    positions_needed: int | None = None
+
+
+@dataclass(frozen=True)
+class Miss:
+    position: str
+    value: str
+    move: str
+    right: Sequence[str]
+    status: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class AgentCheck:
+    agent: str
+    spec: str
+    optimal: Rate | None
+    """None where only whole games were played."""
+    comparison: Comparison | None
+    smallest_drop: float | None
+    """That the baseline catches nine times in ten. None without a baseline, or with too small a one."""
+    smallest_drop_without_gains: float | None
+    """The same, for a change that gets no position newly right."""
+    limits: Sequence[Limit]
+    missed: Sequence[Miss]
+    """The positions that the baseline got right and it did not; with no baseline, all that it missed."""
+    first_failures: Sequence[Miss]
+    """Its first failed move of each kind."""
+
+    @property
+    def verdict(self) -> Verdict:
+        """The worst of its parts."""
+        parts = [*self.limits, *filter(None, [self.comparison])]
+        return max((part.verdict for part in parts), key=list(Verdict).index)
+
+
+@dataclass(frozen=True)
+class GameCheck:
+    game: Game
+    positions: int
+    sample: str | None
+    seed: int
+    baseline: Path | None
+    margin: float
+    strict: bool
+    update: bool
+    """Whether the baseline was to be recorded. It was, if the game passed."""
+    agents: Sequence[AgentCheck]
+
+    def fails(self, agent: AgentCheck) -> bool:
+        return agent.verdict == Verdict.FAIL or (self.strict and agent.verdict == Verdict.INCONCLUSIVE)
+
+    @property
+    def passed(self) -> bool:
+        return not any(map(self.fails, self.agents))
+
+
+@dataclass(frozen=True, repr=False)
+class Check:
+    """The result of `check`, true if it passed. Public: `passed` and `to_dict`."""
+
+    games: Sequence[GameCheck]
+
+    @property
+    def passed(self) -> bool:
+        return all(game.passed for game in self.games)
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--format json` prints."""
+        agents = [
+            {"game": game.game.name, "verdict": agent.verdict, **dataclasses.asdict(agent)}
+            for game in self.games
+            for agent in game.agents
+        ]
+        return {"passed": self.passed, "games": [_game_data(game) for game in self.games], "agents": agents}
+
+    def __repr__(self) -> str:
+        verdicts = ", ".join(f"{agent.agent} {agent.verdict}" for game in self.games for agent in game.agents)
+        return f"<Check {'passed' if self.passed else 'failed'}: {verdicts}>"
+
+
+def _game_data(game: GameCheck) -> dict[str, Any]:
+    return {
+        "game": game.game.name,
+        **{key: getattr(game, key) for key in ("passed", "positions", "sample", "seed", "margin", "strict")},
+        "baseline": game.baseline and str(game.baseline),
+        "updated": game.update and game.passed,
+    }
