@@ -1,0 +1,43 @@
+"""`plymark play`."""
+
+from typing import Annotated
+
+import typer
+
+from . import options
+from .output import write
+
+
+def play(
+    game: options.GameName,
+    agents: options.AgentSpecs = None,
+    position: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", help="Open this position: its notation, or moves from the start."),
+    ] = None,
+    port: Annotated[
+        int | None, typer.Option(metavar="N", help="The port on 127.0.0.1. [default: a free one]")
+    ] = None,
+    no_browser: Annotated[
+        bool, typer.Option("--no-browser", help="Print the address, and do not open it.")
+    ] = False,
+    timeout: options.Timeout = None,
+    budget: options.Budget = None,
+    max_positions: options.MaxPositions = None,
+    config: options.Config = None,
+) -> None:
+    """Play an agent or a friend in the browser."""
+    from ..play.server import serve
+
+    serve(
+        game,
+        agents or None,
+        position=position,
+        port=port,
+        browser=not no_browser,
+        timeout=timeout,
+        budget=budget,
+        max_positions=max_positions,
+        config=options.config_file(config),
+        announce=lambda address: write(f"{address}\n"),
+    )

@@ -1,0 +1,128 @@
+"""Serving the page, on loopback only."""
+
+import contextlib
+import socketserver
+import sys
+import threading
+import webbrowser
+from collections.abc import Callable, Iterator
+from typing import Any
+from wsgiref.simple_server import WSGIRequestHandler, WSGIServer
+
+from ..agents.protocol import DEFAULT_TIMEOUT
+from ..agents.resolving import Agents
+from ..bench.config import GameConfig, StrPath, configured
+from ..engine.errors import PlymarkError
+from ..engine.feedback import log
+from .adviser import Adviser
+from .opponent import Opponent
+from .routes import Table, build_app
+
+_HOST = "127.0.0.1"
+
+
+def serve(
+    game: Any,
+    agents: Agents = None,
+    *,
+    position: str | None = None,
+    port: int | None = None,
+    browser: bool = True,
+    timeout: float | None = None,
+    budget: int | None = None,
+    max_positions: int | None = None,
+    config: StrPath | None = None,
+    announce: Callable[[str], object] = print,
+) -> None:
+    """Serve a page for playing `game` against `agents`, its presets or a friend, until Ctrl-C.
+
+    `announce` gets the page's address, and `browser` opens it. With no `port`, a free one is taken.
+    """
+    settings = configured(game, config, max_positions)
+    with serving(settings, agents, position=position, port=port, timeout=timeout, budget=budget) as address:
+        announce(address)
+        log.info(f"Open that address to play {settings.game.title}. Ctrl-C stops the server.")
+        if browser:
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        # Ctrl-C cannot break into an endless wait on Windows.
+        while not threading.Event().wait(0.5):
+            pass
+
+
+@contextlib.contextmanager
+def serving(
+    settings: GameConfig,
+    agents: Agents = None,
+    *,
+    position: str | None = None,
+    port: int | None = None,
+    timeout: float | None = None,
+    budget: int | None = None,
+) -> Iterator[str]:
+    """The address of a running server. Leaving the block ends it, and its bots."""
+    game = settings.game
+    opening = game.start_clock(game.parse(position or "start"))
+    adviser = Adviser(game, settings.setting("budget", budget))
+    with contextlib.ExitStack() as stack:
+        server = stack.enter_context(_listen(port or 0))
+        opponents, first = _seat(
+            settings, agents, settings.setting("timeout", timeout, DEFAULT_TIMEOUT), stack
+        )
+        server.set_app(build_app(Table(game, opening, opponents, first, adviser)))
+        threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+        stack.callback(server.shutdown)
+        yield f"http://{_HOST}:{server.server_port}/"
+
+
+def _seat(
+    settings: GameConfig, agents: Agents, timeout: float, stack: contextlib.ExitStack
+) -> tuple[dict[str, Opponent], str | None]:
+    """The user's agents and then the presets, and the one to begin with."""
+    presets = settings.agents(list(settings.game.presets)) if settings.game.presets else []
+    own = settings.agents(agents) if agents is not None or settings.table.get("agents") else []
+    opponents: dict[str, Opponent] = {}
+    for spec in own + presets:
+        if spec.label not in opponents:
+            opponents[spec.label] = Opponent(spec, settings.game, timeout)
+            stack.callback(opponents[spec.label].close)
+    for spec in own:
+        # Now, so that one which cannot start is an error of the command.
+        opponents[spec.label].start()
+    first = own or presets[len(presets) // 2 :]
+    return opponents, first[0].label if first else None
+
+
+class _Handler(WSGIRequestHandler):
+    timeout = 30
+
+    def log_message(self, format: str, *args: Any) -> None:
+        pass
+
+
+class _Server(socketserver.ThreadingMixIn, WSGIServer):
+    daemon_threads = True
+    request_queue_size = 64
+    # On Windows this would let two servers share a port.
+    allow_reuse_address = sys.platform != "win32"
+
+    def server_bind(self) -> None:
+        # The standard one looks the address up in DNS, which can take seconds.
+        socketserver.TCPServer.server_bind(self)
+        self.server_name, self.server_port = _HOST, self.server_address[1]
+        self.setup_environ()
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        # Browsers open connections that they never use, and drop those that they no longer need.
+        if not isinstance(sys.exception(), OSError):
+            super().handle_error(request, client_address)
+
+
+def _listen(port: int) -> _Server:
+    if not 0 <= port <= 65535:
+        raise PlymarkError(f"--port must be from 1 to 65535, not {port}.")
+    try:
+        return _Server((_HOST, port), _Handler)
+    except OSError as error:
+        raise PlymarkError(
+            f"Cannot serve on port {port}: {error.strerror}. Give another --port, or none for a free one."
+        ) from None

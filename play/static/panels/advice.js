@@ -1,0 +1,76 @@
+// The cards that come and go: the oracle's word, the review of a game, and trouble.
+
+import { $, write } from "../dom.js";
+import { bestMoves } from "../oracle.js";
+import { counted, either, longVerdict } from "../words.js";
+
+const LEGEND = "W wins, D draws, L loses, for the side that plays the move. A number counts the plies to the end.";
+
+export function showTrouble({ trouble }) {
+  $("#trouble").hidden = !trouble;
+  write($("#trouble h2"), trouble?.title ?? "");
+  write($("#trouble pre"), trouble?.detail ?? "");
+}
+
+export function showValues({ record, oracle, phase }) {
+  const { scene } = record;
+  $("#oracle").hidden = !record.overlay || scene.over;
+  const resting = ["thinking", "starting"].includes(phase);
+  const solution = resting ? undefined : oracle.solution(scene);
+  const waiting = resting ? `Waiting for ${record.opponent}…` : "Solving…";
+  write($("#oracle p"), solution ? verdict(record, solution) : waiting);
+  write($("#oracle .note"), solution?.unavailable ?? legend(solution));
+}
+
+function verdict(record, solution) {
+  if (solution.unavailable) return "There is no oracle here, so every value is unknown.";
+  if (solution.value === "unknown") return "The value of this position is unknown.";
+  const best = solution.value === "loss" ? "" : `, by ${either(bestMoves(solution))}`;
+  return `A ${longVerdict(solution)} for ${object(record, record.scene.player)}${best}.`;
+}
+
+function legend(solution) {
+  const open = [...(solution?.moves.values() ?? [])].some(({ value }) => value === "unknown");
+  return open ? `${LEGEND} ? is unknown: a larger --budget may prove it. ${solution.hint}` : LEGEND;
+}
+
+export function showReview({ record, oracle, reviewed }) {
+  $("#review").hidden = !record.finished;
+  if (!record.finished) return;
+  const point = oracle.turningPoint(record.steps);
+  // Once the last mistake is proved, what the oracle finds before it changes nothing.
+  const settled = reviewed || (point.exact && point.sure);
+  $("#review").setAttribute("aria-busy", !reviewed);
+  $("#review button").hidden = !(settled && point.exact);
+  write($("#review p"), settled ? review(record, oracle, point) : "The oracle is going through the game…");
+}
+
+function review(record, oracle, point) {
+  if (oracle.unavailable) return `There is no oracle to tell. ${oracle.unavailable}`;
+  if (point.exact) return mistake(record, oracle, point);
+  const { after, since, slip, sure } = point;
+  if (slip) {
+    const span = `between moves ${record.number(after + 1)} and ${record.number(since)}`;
+    return `${record.name(slip.side)} ${turned(slip)} ${span}. The oracle could not prove which move did it.`;
+  }
+  const { winner } = record.steps.at(-1).scene;
+  const result = winner === null ? "a draw" : `a win for ${object(record, winner)}`;
+  if (since === 0) return `No mistake ${sure ? "was made" : "was proved"}: it was ${result} from the first position.`;
+  const earlier = counted(since, "position");
+  return `It was ${result} after move ${record.number(since)}. The oracle could not prove the ${earlier} before that.`;
+}
+
+function mistake(record, oracle, { after, since, slip, sure }) {
+  const solution = oracle.solution(record.steps[after].scene);
+  const best = solution ? bestMoves(solution) : [];
+  const better = best.length ? ` ${either(best)} would have kept the ${slip.from}.` : "";
+  const doubt = sure ? "" : " Some later positions are not proved.";
+  const move = `Move ${record.number(since)}, ${record.steps[since].move}`;
+  return `${move}, threw it away: ${lower(record.mover(since))} ${turned(slip)}.${better}${doubt}`;
+}
+
+const turned = ({ from, to }) => `turned a ${from} into a ${to}`;
+
+const lower = (name) => (name === "You" ? "you" : name);
+
+const object = (record, side) => lower(record.name(side));

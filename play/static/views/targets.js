@@ -1,0 +1,82 @@
+// The places on a board that make moves: one stop for Tab, and arrow keys among them.
+
+import { longVerdict } from "../words.js";
+
+const ARROWS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
+
+export class Targets {
+  #rows;
+  #steps;
+  #play;
+  #row = 0;
+  #column = 0;
+
+  /**
+   * `rows` holds elements with `data-move`, as the arrow keys find them; one element may fill several places.
+   * `steps` adds keys, each with the rows and columns that it goes.
+   */
+  constructor(rows, play, { row = 0, column = 0, steps = {} } = {}) {
+    [this.#rows, this.#steps, this.#play] = [rows, { ...ARROWS, ...steps }, play];
+    this.all = [...new Set(rows.flat())];
+    for (const target of this.all) {
+      target.setAttribute("role", "button");
+      target.classList.add("target");
+      target.addEventListener("click", () => {
+        this.#select(target);
+        play(target.dataset.move);
+      });
+    }
+    this.#go(row, column);
+  }
+
+  focus() {
+    this.#current?.focus({ focusVisible: true });
+  }
+
+  key(event) {
+    const step = this.#steps[event.key];
+    const inside = this.all.includes(event.target);
+    if (step) {
+      // From elsewhere, a key only brings the focus to the board.
+      if (inside) {
+        this.#select(event.target);
+        this.#go(this.#row + step[0], this.#column + step[1]);
+      }
+      this.focus();
+    } else if (inside && ["Enter", " "].includes(event.key)) {
+      if (!event.repeat) this.#play(event.target.dataset.move);
+    } else {
+      return;
+    }
+    event.preventDefault();
+  }
+
+  /** Tells eye and screen reader what can be played. `describe` names a target. */
+  mark(scene, { active, verdicts, played }, describe) {
+    for (const target of this.all) {
+      const { move } = target.dataset;
+      const [legal, verdict] = [scene.moves.includes(move), verdicts?.get(move)];
+      target.classList.toggle("legal", legal);
+      target.classList.toggle("played", move === played);
+      target.setAttribute("aria-disabled", !(active && legal));
+      target.setAttribute("aria-label", describe(target) + (verdict ? `: ${longVerdict(verdict)}` : ""));
+      target.dataset.value = verdict?.value ?? "";
+    }
+  }
+
+  get #current() {
+    return this.#rows[this.#row][this.#column];
+  }
+
+  #select(target) {
+    if (target === this.#current) return;
+    const row = this.#rows.findLastIndex((targets) => targets.includes(target));
+    this.#go(row, this.#rows[row].indexOf(target));
+  }
+
+  #go(row, column) {
+    if (!this.#rows[row]?.[column]) return;
+    [this.#row, this.#column] = [row, column];
+    for (const target of this.all) target.tabIndex = target === this.#current ? 0 : -1;
+  }
+}

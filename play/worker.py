@@ -1,0 +1,60 @@
+"""Slow work, kept off the threads that answer the page."""
+
+import threading
+import time
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future, wait
+from dataclasses import dataclass, field
+from typing import Any
+
+Answer = dict[str, Any]
+
+_JOBS_KEPT = 512
+
+
+@dataclass
+class _Job:
+    work: Callable[[], Answer]
+    asked_at: float = 0.0
+    future: Future[Answer] = field(default_factory=Future)
+
+
+class Worker:
+    """Does one job at a time, the latest asked for first, and skips those that nobody asks for any more.
+
+    So a run of undos leaves no queue of dead questions in front of the live one.
+    """
+
+    def __init__(self, patience: float = 0.5) -> None:
+        self._patience = patience
+        self._jobs: dict[Hashable, _Job] = {}
+        self._lock = threading.Lock()
+        self._busy = False
+
+    def ask(self, key: Hashable, work: Callable[[], Answer]) -> Answer | None:
+        """What `work` gives or raises; None if it is not done yet. Ask again with the same key."""
+        with self._lock:
+            job = self._jobs[key] = self._jobs.pop(key, None) or _Job(work)
+            job.asked_at = time.monotonic()
+            if len(self._jobs) > _JOBS_KEPT:
+                del self._jobs[next(iter(self._jobs))]
+            if not self._busy:
+                self._busy = True
+                # Not an executor's thread: Ctrl-C must not wait for a proof or a compilation.
+                threading.Thread(target=self._drain, daemon=True).start()
+        return job.future.result() if wait([job.future], self._patience).done else None
+
+    def _drain(self) -> None:
+        while job := self._take():
+            try:
+                job.future.set_result(job.work())
+            except BaseException as error:  # A user's rules may even call exit().
+                job.future.set_exception(error)
+
+    def _take(self) -> _Job | None:
+        with self._lock:
+            stale = time.monotonic() - 2 * self._patience
+            wanted = (job for job in reversed(self._jobs.values()) if job.asked_at > stale)
+            job = next((job for job in wanted if not job.future.done()), None)
+            self._busy = job is not None
+            return job
