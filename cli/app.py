@@ -12,6 +12,7 @@ from .check import check
 from .match import match
 from .output import reporting, results_only, say
 from .play import play
+from .report import report
 from .run import run
 from .solve import solve
 from .tune import tune
@@ -22,7 +23,7 @@ BAD_INPUT, INTERRUPTED = 2, 130
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-for command in (run, solve, match, tune, check, verify, play):
+for command in (run, solve, match, tune, check, report, verify, play):
     app.command()(results_only(command))
 
 

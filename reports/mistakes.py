@@ -49,6 +49,12 @@ class Mistake:
         return min((plies for plies in (win, loss) if plies is not None), default=None)
 
     @property
+    def oversight(self) -> str:
+        """What a search to the horizon sees."""
+        missed_win = self.solution.value == Value.WIN and self.solution.plies == self.horizon
+        return f"{'missed a win' if missed_win else 'walked into a loss'} in {plies_text(self.horizon or 0)}"
+
+    @property
     def within_depth(self) -> bool:
         return self.depth is not None and self.horizon is not None and self.horizon <= self.depth
 
@@ -59,6 +65,10 @@ class Mistake:
         return self.depth is not None and all(
             end.plies is not None and end.plies > self.depth for end in ends
         )
+
+
+def plies_text(count: int) -> str:
+    return f"{count} {'ply' if count == 1 else 'plies'}"
 
 
 def find_mistakes(run: Run) -> dict[str, list[Mistake]]:

@@ -44,6 +44,7 @@ _FALLBACK_FONTS = (
 )
 # With no date in it, the same results give the same file.
 _METADATA: dict[str, dict[str, Any]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+IMAGE_FORMATS = tuple(_METADATA)
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ Direction = Literal["x", "y"]
 QUICKEST_MS = 1e-4
 """The finest time that a run stores. It stands in for 0, which a log scale lacks."""
 
-_LONGEST_ROW_LABEL = 30
+LONGEST_ROW_LABEL = 30
 
 
 def percent_scale(ax: Axes, along: Direction, shares: Iterable[float], headroom: float = 0.05) -> None:
@@ -53,9 +53,9 @@ def log_scale(
     axis.grid(True)
 
 
-def row_scale(ax: Axes, labels: Sequence[str]) -> None:
+def row_scale(ax: Axes, labels: Sequence[str], longest: int = LONGEST_ROW_LABEL) -> None:
     """Row 0 is at the top."""
-    ax.set_yticks(range(len(labels)), [literal(label) for label in shortened(labels, _LONGEST_ROW_LABEL)])
+    ax.set_yticks(range(len(labels)), [literal(label) for label in shortened(labels, longest)])
     ax.set_ylim(len(labels) - 0.5, -0.5)
 
 

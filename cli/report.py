@@ -1,0 +1,54 @@
+"""`plymark report`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..engine.errors import PlymarkError
+from . import options
+from .output import write
+
+
+class Image(StrEnum):
+    PNG = "png"
+    SVG = "svg"
+    PDF = "pdf"
+
+
+class Theme(StrEnum):
+    LIGHT = "light"
+    DARK = "dark"
+
+
+def report(
+    folders: Annotated[
+        list[Path],
+        typer.Argument(metavar="DIR...", help="Stored runs, matches and tunings; earlier runs first."),
+    ],
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="Where to write. [default: DIR if one is given, else a new folder in runs/]"
+        ),
+    ] = None,
+    images: Annotated[
+        list[Image] | None,
+        typer.Option("--image", case_sensitive=False, help="The charts' format. Repeatable. [default: png]"),
+    ] = None,
+    themes: Annotated[
+        list[Theme] | None,
+        typer.Option(
+            "--theme", case_sensitive=False, help="The charts' colours. Repeatable. [default: light]"
+        ),
+    ] = None,
+) -> None:
+    """Make charts, tables and one HTML page from stored results."""
+    from ..reports.reporting import report as write_report
+
+    with options.out_folder(out or (folders[0] if len(folders) == 1 else None), "report") as folder:
+        if folder is None:
+            raise PlymarkError("There is nowhere to write the report. Give --out.")
+        page = write_report(folders, folder, images=images or [Image.PNG], themes=themes or [Theme.LIGHT])
+    write(f"{page}\n")

@@ -1,0 +1,40 @@
+"""Before against after, for two runs on one suite."""
+
+from collections.abc import Sequence
+
+from matplotlib.axes import Axes
+
+from ...bench.stored_run import Run
+from ..comparison import Change
+from ..figures import counted
+from .captions import MOST_AGENTS, intervals_note, left_out_note
+from .chart import Chart, Key
+from .labels import shortened
+from .scales import bounds, percent_scale, rate_marks, row_figures, row_scale, rows_height
+from .theme import Theme
+
+
+def before_after(run: Run, changes: Sequence[Change], names: Sequence[str] = ()) -> Chart:
+    """`run` is either of the two, and `names` are theirs."""
+    shown = changes[:MOST_AGENTS]
+    old, new = [f" ({name})" for name in shortened(names, 28)] or ["", ""]
+
+    def draw(ax: Axes, theme: Theme) -> Key:
+        rows = range(len(shown))
+        before, after = [each.before["optimal"] for each in shown], [each.after["optimal"] for each in shown]
+        was = rate_marks(ax, "x", [row - 0.17 for row in rows], before, theme.muted, mfc=theme.paper)
+        now = rate_marks(ax, "x", [row + 0.17 for row in rows], after, theme.main)
+        row_figures(ax, [each.points + " *" * each.is_clear for each in shown], theme)
+        row_scale(ax, [each.label for each in shown])
+        percent_scale(ax, "x", bounds([*before, *after]))
+        ax.set_xlabel("Optimal moves")
+        return [(was, f"before{old}"), (now, f"after{new}")]
+
+    sentences = [
+        f"{run.manifest['title']}: the same {counted(len(run.suite), 'position')}.",
+        intervals_note(run),
+        "The figures are changes in percentage points; * marks p < 0.05 in a paired test.",
+        left_out_note(len(changes) - MOST_AGENTS),
+    ]
+    note = " ".join(filter(None, sentences))
+    return Chart("before-after", "Before against after", note, draw, rows_height(len(shown), 0.3))

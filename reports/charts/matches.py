@@ -1,0 +1,102 @@
+"""A match: its cross table, and the results of each seating."""
+
+import math
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patches import Patch
+
+from ...bench.matches.stored_match import Match
+from ..figures import percent
+from ..match_tables import match_title
+from .captions import MOST_AGENTS, left_out_note
+from .chart import Chart, Key
+from .grids import Shaded, draw_grid, grid_width
+from .labels import shortened
+from .scales import percent_scale, row_scale, rows_height
+from .theme import Theme
+
+_MOST_NAMED_COLUMNS, _MOST_SEATINGS = 4, 20
+
+
+def cross_table(match: Match) -> Chart | None:
+    if not match.manifest["pairs"]:
+        return None
+    standings = sorted(match.manifest["standings"], key=lambda row: -row["score"])[:MOST_AGENTS]
+    names = [row["agent"] for row in standings]
+    table = match.scores.loc[names, names].to_numpy(float).tolist()
+    numbered = len(names) > _MOST_NAMED_COLUMNS or max(map(len, names)) > 15
+    labels = [f"{name} ({number})" for number, name in enumerate(names, 1)] if numbered else names
+    headings = [f"({number + 1})" for number in range(len(names))] if numbered else shortened(names, 15)
+    if len(names) > 2:
+        headings = [*headings, "all"]
+        table = [[*scores, row["score"]] for scores, row in zip(table, standings, strict=True)]
+    places = 1 if len(names) <= 6 else 0
+
+    def draw(ax: Axes, theme: Theme) -> Key:
+        def cell(score: float) -> Shaded:
+            if math.isnan(score):
+                return "", theme.paper, 0
+            colour = theme.main if score > 0.5 else theme.warm if score < 0.5 else theme.muted
+            return percent(score, places), colour, max(abs(2 * score - 1), 0.01)
+
+        draw_grid(ax, theme, labels, headings, [list(map(cell, scores)) for scores in table])
+        ax.set_xlabel("Against")
+        return []
+
+    reading = "Each row's mean score over both seatings: a win counts 100% and a draw 50%."
+    sampled = (
+        ""
+        if match.manifest["exact"]
+        else f"Its 95% interval reaches up to {_widest_margin(match)} points away."
+    )
+    crowded = left_out_note(len(match.manifest["standings"]) - MOST_AGENTS)
+    note = " ".join(filter(None, [f"{match_title(match)}.", reading, sampled, crowded]))
+    width = grid_width(labels, headings, "99.9%" if places else "100%")
+    return Chart("cross-table", "Cross table", note, draw, 0.55 + 0.3 * len(names), width)
+
+
+def _widest_margin(match: Match) -> int:
+    margins = (abs(pair[end] - pair["score"]) for pair in match.manifest["pairs"] for end in ("low", "high"))
+    return math.ceil(100 * max(margins))
+
+
+def seatings(match: Match) -> Chart | None:
+    pairings = match.manifest["pairings"]
+    if len(pairings) > _MOST_SEATINGS:
+        return None
+    names = [spec["agent"] for spec in match.manifest["specs"]]
+    short = dict(zip(names, shortened(names, 18), strict=True))
+
+    def draw(ax: Axes, theme: Theme) -> Key:
+        key: Key = []
+        left = np.zeros(len(pairings))
+        for name, label, colour in (
+            ("first_win_rate", "first wins", theme.main),
+            ("draw_rate", "draw", theme.muted),
+            ("second_win_rate", "second wins", theme.warm),
+        ):
+            shares = np.array([pairing[name] for pairing in pairings])
+            style: dict[str, Any] = {"facecolor": colour, "alpha": 0.25 if label == "draw" else 0.6, "lw": 0}
+            ax.barh(range(len(pairings)), shares, 0.75, left, **style)
+            for row in np.flatnonzero(shares > 0.12).tolist():
+                place = left[row] + shares[row] / 2, row
+                ax.text(
+                    *place,
+                    percent(shares[row], 0),
+                    ha="center",
+                    va="center_baseline",
+                    size="small",
+                    color=theme.ink,
+                )
+            key.append((Patch(**style), label))
+            left += shares
+        row_scale(ax, [f"{short[each['first']]} v {short[each['second']]}" for each in pairings], longest=45)
+        percent_scale(ax, "x", [0, 1])
+        ax.set(xlim=(0, 1), xlabel="Share of games")
+        ax.grid(False)
+        return key
+
+    note = f"{match_title(match)}. The agent named first has the first seat."
+    return Chart("seatings", "Results of each seating", note, draw, rows_height(len(pairings)))

@@ -1,0 +1,79 @@
+"""Each chart as a function.
+
+Each draws on `ax`, or else on a new pyplot figure, and gives the Axes. `theme` is `light` or `dark`; left
+out, it follows the background of `ax`.
+"""
+
+from matplotlib.axes import Axes
+
+from ...bench.matches.stored_match import Match
+from ...bench.stored_run import Run
+from ...engine.errors import PlymarkError
+from ..comparison import changes
+from .before_after import before_after
+from .by_agent import latency_by_agent, mistakes_by_kind, quality_by_agent
+from .by_cost import quality_by_cost
+from .by_depth import latency_by_depth, quality_by_depth
+from .chart import Chart, plot
+from .grids import mistakes_by
+from .matches import cross_table, seatings
+
+
+def plot_quality(run: Run, ax: Axes | None = None, *, theme: str | None = None) -> Axes:
+    """Each agent's optimal-move rate, with its interval."""
+    return plot(quality_by_agent(run), ax, theme)
+
+
+def plot_latency(run: Run, ax: Axes | None = None, *, theme: str | None = None) -> Axes:
+    """The distribution of each agent's time for a move."""
+    return plot(latency_by_agent(run), ax, theme)
+
+
+def plot_quality_by_depth(run: Run, ax: Axes | None = None, *, theme: str | None = None) -> Axes:
+    """The optimal-move rate against search depth. Where no agent has a depth, this is `plot_quality`."""
+    return plot(quality_by_depth(run) or quality_by_agent(run), ax, theme)
+
+
+def plot_latency_by_depth(run: Run, ax: Axes | None = None, *, theme: str | None = None) -> Axes:
+    """Median, p95 and worst time against depth. Where no agent has one, this is `plot_latency`."""
+    return plot(latency_by_depth(run) or latency_by_agent(run), ax, theme)
+
+
+def plot_quality_by_cost(
+    run: Run, ax: Axes | None = None, *, cost: str = "time", theme: str | None = None
+) -> Axes:
+    """The optimal-move rate against mean `time` or `nodes`, with the Pareto front and the presets."""
+    return plot(
+        _needed(quality_by_cost(run, cost), f"No agent finished the run with a cost in {cost}"), ax, theme
+    )
+
+
+def plot_mistakes(
+    run: Run, ax: Axes | None = None, *, by: str | None = None, theme: str | None = None
+) -> Axes:
+    """Mistakes by what they threw away; or `by` the position's `distance`, `stage` or `kind`."""
+    chart = mistakes_by_kind(run) if by is None else mistakes_by(run, by)
+    return plot(_needed(chart, f"The run has no decisive position with a {by}"), ax, theme)
+
+
+def plot_before_after(before: Run, after: Run, ax: Axes | None = None, *, theme: str | None = None) -> Axes:
+    """Two runs on one suite, with their agents paired by label."""
+    found = changes(before, after)
+    chart = before_after(before, found) if found else None
+    return plot(_needed(chart, "The two runs have no label in common"), ax, theme)
+
+
+def plot_cross_table(match: Match, ax: Axes | None = None, *, theme: str | None = None) -> Axes:
+    """Each agent's mean score against each other one."""
+    return plot(_needed(cross_table(match), "The match has only one agent"), ax, theme)
+
+
+def plot_seatings(match: Match, ax: Axes | None = None, *, theme: str | None = None) -> Axes:
+    """The wins and draws of each pair in each seating."""
+    return plot(_needed(seatings(match), "The match has too many pairs for a row each"), ax, theme)
+
+
+def _needed(chart: Chart | None, cause: str) -> Chart:
+    if chart is None:
+        raise PlymarkError(f"{cause}, so there is nothing to draw.")
+    return chart

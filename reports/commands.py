@@ -1,0 +1,66 @@
+"""The commands that play a stored move again."""
+
+import re
+import shlex
+from collections.abc import Iterable, Mapping
+from pathlib import PurePath
+from typing import Any
+
+from ..agents.protocol import DEFAULT_TIMEOUT
+from ..agents.spec import Kind
+from ..agents.spec_text import split_label, split_options
+from ..engine.errors import PlymarkError
+
+
+def run_command(manifest: Mapping[str, Any], spec: Mapping[str, Any], position: str) -> str:
+    """For the folder that the run began in. Empty for an agent that only Python can name."""
+    agent = _agent_words(manifest, spec)
+    if not agent:
+        return ""
+    words = ["plymark", "run", manifest["game"], *agent, "--position", position, "--seed", manifest["seed"]]
+    if manifest["timeout"] != DEFAULT_TIMEOUT:
+        words += ["--timeout", manifest["timeout"]]
+    return _joined([*words, *_limits(manifest, "budget", "max_positions")])
+
+
+def play_command(manifest: Mapping[str, Any], position: str) -> str:
+    return _joined(["plymark", "play", manifest["game"], "--position", position])
+
+
+def _limits(manifest: Mapping[str, Any], *names: str) -> list[Any]:
+    given = {name: manifest.get("request", {}).get(name) for name in names}
+    return [word for name, value in given.items() if value for word in (f"--{name.replace('_', '-')}", value)]
+
+
+def _agent_words(manifest: Mapping[str, Any], spec: Mapping[str, Any]) -> list[str]:
+    """Its spec in full where that stands alone, and else its name in the configuration file."""
+    config = manifest.get("config")
+    if spec.get("kind") == Kind.PYTHON_OBJECT:
+        return []
+    paths_hold = not config or spec.get("kind") == Kind.BUILT_IN or PurePath(config).parent == PurePath()
+    if paths_hold and _reads_back(spec):
+        return ["-a", spec["spec"]]
+    return ["--config", config, "-a", spec["typed"]] if config and spec.get("typed") else []
+
+
+def _reads_back(spec: Mapping[str, Any]) -> bool:
+    """A configuration file can give options that a spec has no way to write, such as text with a comma."""
+    options = spec["options"] | {name: spec[name] for name in ("noise", "temperature") if spec[name]}
+    try:
+        return split_label(spec["spec"])[0] is None and split_options(spec["spec"]) == (
+            spec["source"],
+            options,
+        )
+    except PlymarkError:
+        return False
+
+
+def _joined(words: Iterable[Any]) -> str:
+    return " ".join(_quoted(str(word)) for word in words)
+
+
+def _quoted(word: str) -> str:
+    """In double quotes where that is safe, since Windows reads those too; else as a POSIX shell needs."""
+    if re.fullmatch(r"[\w./:=+-]+", word, re.ASCII):
+        return word
+    return f'"{word}"' if re.fullmatch(r"[\w ./:=+,()\[\]|-]+", word, re.ASCII) else shlex.quote(word)

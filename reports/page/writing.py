@@ -1,0 +1,85 @@
+"""Filling the page's template."""
+
+import base64
+import hashlib
+import re
+from collections.abc import Sequence
+from importlib import resources
+from xml.etree import ElementTree
+
+import jinja2
+
+from ..charts.chart import Chart
+from ..charts.theme import THEMES, Theme
+from ..figures import counted
+from ..sections import Section
+from ..tables import Table, printable
+
+_PIXELS_AN_INCH = 96
+_SMALLEST_SCALE = 0.62
+"""A chart that would have to shrink more than this scrolls sideways."""
+
+
+def page_text(sections: Sequence[Section], charts: Sequence[Sequence[str]], notice: str) -> str:
+    """`charts` has the markup of each section's charts."""
+    environment = jinja2.Environment(
+        loader=jinja2.FunctionLoader(_source),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    environment.tests["table"] = lambda block: isinstance(block, Table)
+    environment.filters["counted"] = counted
+    script = _source("page.js")
+    return environment.get_template("page.html").render(
+        sections=sections,
+        charts=charts,
+        notice=notice,
+        palettes={name: _palette(theme) for name, theme in THEMES.items()},
+        style=_source("page.css"),
+        script=script,
+        script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+
+def chart_markup(chart: Chart, svg: bytes) -> str:
+    """A light chart's SVG, with its colours made the page's, so that it follows the reader's theme."""
+    variables = {colour: f"var(--{name})" for name, colour in _palette(THEMES["light"]).items()}
+    root = ElementTree.fromstring(svg)
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2]
+        element.attrib = {name.rpartition("}")[2]: value for name, value in element.attrib.items()}
+        if element.tag == "g":
+            element.attrib.pop("id", None)
+        if style := element.get("style"):
+            element.set(
+                "style", re.sub("#[0-9a-f]{6}", lambda found: variables.get(found[0], found[0]), style)
+            )
+        element.text, element.tail = element.text if element.tag == "text" else None, None
+    for parent in root.iter():
+        parent[:] = [child for child in parent if child.tag not in ("metadata", "style")]
+    width = chart.width * _PIXELS_AN_INCH
+    root.attrib = {
+        "viewBox": root.attrib["viewBox"],
+        "role": "img",
+        "aria-label": printable(f"{chart.title}. {chart.note}"),
+        "style": f"min-width: {_SMALLEST_SCALE * width:.0f}px; max-width: {1.1 * width:.0f}px",
+    }
+    # Ids must be unique in the page, and the charts of two sections share theirs.
+    prefix = "c" + hashlib.sha256(svg).hexdigest()[:6]
+    for element in root.iter():
+        for name in element.attrib.keys() & {"id", "href", "clip-path", "style"}:
+            start = "^" if name == "id" else r"(?<=^#)|(?<=url\(#)"
+            element.set(name, re.sub(start, prefix, element.attrib[name]))
+    return ElementTree.tostring(root, encoding="unicode")
+
+
+def _palette(theme: Theme) -> dict[str, str]:
+    plain = {"paper": theme.paper, "ink": theme.ink, "muted": theme.muted, "rule": theme.rule}
+    return plain | {f"colour-{number}": colour for number, colour in enumerate(theme.colours, 1)}
+
+
+def _source(name: str) -> str:
+    return resources.files(__package__).joinpath(name).read_text(encoding="utf-8")

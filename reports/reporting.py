@@ -1,0 +1,140 @@
+"""From stored results to a folder of charts, tables and one page."""
+
+import collections
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from ..bench.config import StrPath
+from ..bench.stored_run import Run
+from ..bench.text_files import write_whole
+from ..engine.errors import PlymarkError, unknown
+from ..engine.feedback import log, progress
+from .charts.chart import IMAGE_FORMATS, Chart, compose, render
+from .charts.theme import theme_named
+from .comparison import comparable_pairs, difference
+from .findings import listed
+from .page.writing import chart_markup, page_text
+from .results import Result, load_result, section_of
+from .sections import Section, comparison_section
+from .tables import Block, to_csv, to_markdown
+
+
+def report(
+    results: Result | StrPath | Iterable[Result | StrPath],
+    out: StrPath,
+    *,
+    images: str | Sequence[str] = "png",
+    themes: str | Sequence[str] = "light",
+) -> Path:
+    """Write `report.html`, `report.md`, the charts and the CSV tables into `out`, and give the page's path.
+
+    `results` are runs, matches and tunings, or their folders. `images` are among `png`, `svg` and `pdf`,
+    and `themes` among `light` and `dark`. No agent is run, and no code that a folder names.
+    """
+    images, themes = ([each] if isinstance(each, str) else list(each) for each in (images, themes))
+    for image in images:
+        if image not in IMAGE_FORMATS:
+            raise unknown("image format", image, IMAGE_FORMATS)
+    for theme in themes:
+        theme_named(theme)
+    sections, notice = _sections(_loaded(results))
+    if notice:
+        log.warning(notice)
+    out = Path(out)
+    folders = [out] if len(sections) == 1 else [out / stem for stem in _stems(sections)]
+    drawn = []
+    with progress("Drawing", sum(len(section.charts) for section in sections)) as advance:
+        for section, folder in zip(sections, folders, strict=True):
+            _make_folder(folder)
+            for stem, rows in section.sheets.items():
+                write_whole(folder / f"{stem}.csv", to_csv(rows))
+            drawn.append([])
+            for chart in section.charts:
+                drawn[-1].append(_draw(chart, folder, images, themes))
+                advance(1)
+    write_whole(out / "report.md", to_markdown(_blocks(sections, notice)))
+    write_whole(out / "report.html", page_text(sections, drawn, notice))
+    return out / "report.html"
+
+
+def _loaded(results: Result | StrPath | Iterable[Result | StrPath]) -> list[Result]:
+    several = isinstance(results, Iterable) and not isinstance(results, str)
+    given = list(results) if several else [results]
+    if not given:
+        raise PlymarkError("There is nothing to report on: give the folder of a run, a match or a tuning.")
+    loaded = [load_result(Path(each)) if isinstance(each, str | os.PathLike) else each for each in given]
+    return list({each.folder.resolve() if each.folder else id(each): each for each in loaded}.values())
+
+
+def _names(results: Sequence[Result]) -> list[str]:
+    """The fewest last parts of the folders' paths that tell them apart."""
+    paths = [
+        each.folder.resolve().parts if each.folder else (f"{type(each).__name__.lower()} {number}",)
+        for number, each in enumerate(results, 1)
+    ]
+    keep = 1
+    while len({path[-keep:] for path in paths}) < len(set(paths)):
+        keep += 1
+    return ["/".join(path[-keep:]) for path in paths]
+
+
+def _sections(results: Sequence[Result]) -> tuple[list[Section], str]:
+    """Comparisons first, then each result by itself; and a notice of what could not be compared."""
+    named = list(zip(results, _names(results), strict=True))
+    own = [section_of(result, name) for result, name in named]
+    runs = [result for result, _ in named if isinstance(result, Run)]
+    names = [name for result, name in named if isinstance(result, Run)]
+    pairs = comparable_pairs(runs)
+    compared = [comparison_section(runs[a], runs[b], (names[a], names[b])) for a, b in pairs]
+    notices = [
+        f"{names[a]} and {names[b]} share their positions but no agent's label, so they are shown apart."
+        for (a, b), section in zip(pairs, compared, strict=True)
+        if section is None
+    ]
+    firsts = [at for at in range(len(runs)) if at not in {later for _, later in pairs}]
+    if len(firsts) > 1:
+        causes = listed(sorted({difference(runs[a], runs[b]) for a in firsts for b in firsts if a < b}))
+        notices.append(
+            f"{listed([names[at] for at in firsts])} differ in their {causes}. "
+            "They are shown apart, and their figures do not compare."
+        )
+    return [*filter(None, compared), *own], " ".join(notices)
+
+
+def _stems(sections: Sequence[Section]) -> list[str]:
+    """A folder's name for each, the same on any file system."""
+    stems = [re.sub(r"\W+", "-", each.name.replace("→", "to")).strip("-").lower()[:80] for each in sections]
+    counts = collections.Counter(stems)
+    return [stem if stem and counts[stem] == 1 else f"{stem}_{at}" for at, stem in enumerate(stems, 1)]
+
+
+def _make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except (FileExistsError, NotADirectoryError):
+        raise PlymarkError(
+            f"Cannot make the folder {folder}: a file is in the way. Choose another --out."
+        ) from None
+    except OSError as error:
+        raise PlymarkError(f"Cannot write to {folder}: {error.strerror}. Choose another --out.") from None
+
+
+def _draw(chart: Chart, folder: Path, images: Sequence[str], themes: Sequence[str]) -> str:
+    """Write its files, and give it as markup for the page."""
+    figures = {theme: compose([chart], theme_named(theme)) for theme in {"light", *themes}}
+    for theme in themes:
+        for image in images:
+            path = folder / f"{chart.name}{'' if theme == 'light' else f'-{theme}'}.{image}"
+            path.write_bytes(render(figures[theme], image))
+    return chart_markup(chart, render(figures["light"], "svg", live_text=True))
+
+
+def _blocks(sections: Sequence[Section], notice: str) -> Iterator[Block]:
+    yield from filter(None, [notice])
+    for section in sections:
+        yield section.title + f" ({section.name})" * (len(sections) > 1)
+        yield from (finding.text for finding in section.findings)
+        yield from (*section.tables, *section.more_tables, *section.failures)
+        yield from (f"{name}: {'; '.join(text.splitlines())}" for name, text in section.method.items())

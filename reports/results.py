@@ -1,0 +1,38 @@
+"""The kinds of stored result that a report takes."""
+
+from pathlib import Path
+
+from ..bench import stored_run
+from ..bench.matches import stored_match
+from ..engine.errors import PlymarkError
+from .sections import Section, match_section, run_section
+
+Result = stored_run.Run | stored_match.Match
+
+_LOADERS = {stored_run.MANIFEST: stored_run.load_run, stored_match.MANIFEST: stored_match.load_match}
+
+
+def load_result(folder: Path) -> Result:
+    """From its folder, or from the manifest in it."""
+    if folder.name in _LOADERS and folder.is_file():
+        folder = folder.parent
+    for manifest, load in _LOADERS.items():
+        if (folder / manifest).is_file():
+            return load(folder)
+    if not folder.is_dir():
+        raise PlymarkError(f"There is no folder {folder}. Give the folder of a run, a match or a tuning.")
+    inside = sorted(path.parent for manifest in _LOADERS for path in folder.glob(f"*/{manifest}"))
+    hint = f" Give the folders inside it, such as {inside[-1]}." if inside else ""
+    raise PlymarkError(f"{folder} holds no run, match or tuning: it has none of {', '.join(_LOADERS)}.{hint}")
+
+
+def section_of(result: Result, name: str) -> Section:
+    try:
+        if isinstance(result, stored_run.Run):
+            return run_section(result, name)
+        return match_section(result, name)
+    except (LookupError, TypeError, AttributeError) as error:
+        if result.folder is None:
+            raise
+        cause = f"{error} is missing" if isinstance(error, KeyError) else error
+        raise PlymarkError(f"The results in {result.folder} are damaged: {cause}.") from error

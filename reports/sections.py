@@ -1,0 +1,173 @@
+"""All that a report holds on one result, whatever it is then written as."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..bench.matches.stored_match import Match
+from ..bench.stored_run import Run
+from ..bench.summary import BREAKDOWNS
+from .charts.before_after import before_after
+from .charts.by_agent import latency_by_agent, mistakes_by_kind, quality_by_agent
+from .charts.by_cost import quality_by_cost
+from .charts.by_depth import has_depth_study, latency_by_depth, quality_by_depth
+from .charts.chart import Chart
+from .charts.grids import mistakes_by
+from .charts.matches import cross_table, seatings
+from .comparison import changes
+from .figures import counted, duration, percent, places_for
+from .findings import Finding, change_findings, match_findings, p_text, run_findings
+from .gallery import Exhibit, gallery, mistake_rows
+from .match_tables import match_blocks, match_title
+from .mistakes import find_mistakes
+from .run_tables import breakdown_table, failure_blocks, published_table, run_title, summary_table
+from .tables import Block, Table, frame_rows
+
+_RUN_METHOD = (
+    "Each agent chose one move in each position, and an exact solver graded it. A move is optimal if it "
+    "keeps the position's value: win, draw or loss. A position is decisive if some legal move does not. "
+    "Wins held is the rate in won positions. A ply is one move of one side. Latency is the wall time of the "
+    "call that chose the move, after warm-up."
+)
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    """Its folder's, or that of the two that it compares."""
+    title: str
+    findings: Sequence[Finding]
+    tables: Sequence[Block]
+    charts: Sequence[Chart]
+    sheets: Mapping[str, Iterable[Sequence[Any]]]
+    """The rows of each CSV file, by its stem."""
+    method: Mapping[str, str]
+    more_tables: Sequence[Table] = ()
+    """Figures that the charts show already."""
+    exhibits: Sequence[Exhibit] | None = None
+    failures: Sequence[Block] = ()
+
+
+def run_section(run: Run, name: str) -> Section:
+    mistakes = find_mistakes(run)
+    breakdowns = {by: table for by in BREAKDOWNS if (table := breakdown_table(run, by))}
+    sheets = {"summary": frame_rows(run.summary), "mistakes": mistake_rows(run, mistakes)}
+    sheets |= {f"by-{by}": frame_rows(run.breakdown(by)) for by in breakdowns}
+    sampling = (
+        "Every position of its kind was played."
+        if run.suite.census
+        else "Intervals are 95% Wilson intervals."
+    )
+    manifest = run.manifest
+    method = {
+        "Method": f"{_RUN_METHOD} {sampling}",
+        "Positions": f"{len(run.suite):,}, of which {run.agents[0]['decisive']['of']:,} decisive",
+        "Limits": f"{manifest['timeout']:g} s a move; {counted(manifest['jobs'], 'worker')}",
+    }
+    return Section(
+        name,
+        run_title(run),
+        run_findings(run, mistakes),
+        list(filter(None, [replace(summary_table(run), title=""), published_table(run)])),
+        _run_charts(run),
+        sheets,
+        method | provenance(manifest),
+        list(breakdowns.values()),
+        gallery(run, mistakes),
+        list(failure_blocks(run)),
+    )
+
+
+def _run_charts(run: Run) -> list[Chart]:
+    charts = [quality_by_depth(run), latency_by_depth(run)] if has_depth_study(run) else []
+    charts += [quality_by_agent(run), latency_by_agent(run)]
+    if len(run.agents) > 1:
+        charts.append(quality_by_cost(run, "time"))
+    if sum(bool(agent["mean_nodes"]) for agent in run.agents) > 1:
+        charts.append(quality_by_cost(run, "nodes"))
+    if any(agent["optimal"]["rate"] < 1 for agent in run.agents):
+        charts += [mistakes_by_kind(run), *(mistakes_by(run, by) for by in BREAKDOWNS)]
+    return list(filter(None, charts))
+
+
+def comparison_section(before: Run, after: Run, names: Sequence[str]) -> Section | None:
+    """None where the runs have no agents to pair."""
+    if not (found := changes(before, after)):
+        return None
+    places = places_for(len(before.suite))
+    header = ["agent", "before", "after", "change\n(points)", "mended", "newly\nmissed", "p"]
+    rows = [
+        [
+            each.label,
+            *(percent(agent["optimal"]["rate"], places) for agent in (each.before, each.after)),
+            *(each.points, f"{each.fixed:,}", f"{each.broken:,}", p_text(each.p_value).lstrip("= ")),
+            *(duration(agent["ms"]["mean"]) for agent in (each.before, each.after)),
+        ]
+        for each in found
+    ]
+    sheet = [
+        ("agent_before", "agent_after", "optimal_before", "optimal_after", "mended", "newly_missed", "p"),
+        *(
+            (
+                *(each.before["agent"], each.after["agent"]),
+                *(each.before["optimal"]["rate"], each.after["optimal"]["rate"]),
+                *(each.fixed, each.broken, each.p_value),
+            )
+            for each in found
+        ),
+    ]
+    findings = change_findings(found)
+    if before.manifest["machine"] != after.manifest["machine"]:
+        findings.append(Finding("The runs were made on different machines, so their times do not compare."))
+    return Section(
+        f"{names[0]} → {names[1]}",
+        f"{before.manifest['title']}: before against after, on {counted(len(before.suite), 'position')}",
+        findings,
+        [Table("", [*header, "mean\nbefore", "mean\nafter"], rows)],
+        [before_after(before, found, names)],
+        {"before-after": sheet},
+        {
+            "Method": "Agents are paired by label, and their moves position by position. p is that of "
+            "McNemar's exact test, two-sided, for each agent alone; a change is clear where p is below 0.05."
+        },
+    )
+
+
+def match_section(match: Match, name: str) -> Section:
+    blocks = match_blocks(match)
+    tables = [block for block in blocks if isinstance(block, Table)]
+    remarks = [Finding(block) for block in blocks if isinstance(block, str)]
+    how = "The chances are summed over every way that a game can go." if match.manifest["exact"] else ""
+    method = {"Method": f"Each pair met in both seatings. A win scores 1, a draw ½ and a loss 0. {how}"}
+    sheets = {"pairings": match.summary, "pairs": match.pairs, "cross-table": match.scores}
+    return Section(
+        name,
+        match_title(match),
+        [*match_findings(match), *remarks],
+        [replace(tables[0], title=""), *tables[1:]],
+        list(filter(None, [cross_table(match), seatings(match)])),
+        {stem: frame_rows(frame) for stem, frame in sheets.items()},
+        method | provenance(match.manifest),
+    )
+
+
+def provenance(manifest: Mapping[str, Any]) -> dict[str, str]:
+    """The host's name is left out: a report gets mailed."""
+    machine = manifest["machine"]
+    rules = manifest.get("rules_version")
+    facts = {
+        "Game": manifest["game"] + (f", rules version {rules}" if rules else ""),
+        "Agents": "\n".join(map(_spec_text, manifest.get("specs", ()))),
+        "Seed": str(manifest["seed"]),
+        "Machine": ", ".join(
+            filter(None, [machine["processor"], counted(machine["cores"], "core"), machine["system"]])
+        ),
+        "Versions": ", ".join(f"{name} {version}" for name, version in manifest["versions"].items()),
+        "Made": manifest["created"].replace("T", " ").replace("+00:00", " UTC"),
+    }
+    return {name: text for name, text in facts.items() if text}
+
+
+def _spec_text(spec: Mapping[str, Any]) -> str:
+    text = spec["spec"] if spec["agent"] == spec["spec"] else f"{spec['agent']} = {spec['spec']}"
+    return text + "".join(f" ({file['name']}, SHA-256 {file['sha256'][:12]}…)" for file in spec["files"][:1])
