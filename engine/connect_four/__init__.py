@@ -26,7 +26,7 @@ GAME = Game(
     rules_version="1",
     start=ConnectFour,
     read=ConnectFour.parse,
-    listed=lambda line: without_scores([line])[0],
+    listed=without_scores,
     presets={
         "easy": "negamax:depth=2,noise=0.4",
         "medium": "negamax:depth=6,noise=0.12",

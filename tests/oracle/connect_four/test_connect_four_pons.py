@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from plymark.bench.position_files import read_positions
 from plymark.engine import load_game
 from plymark.oracle import Value
 from plymark.oracle.connect_four.oracle import ConnectFourOracle
@@ -16,9 +17,10 @@ def slow(name):
 
 
 def wrong_lines(folder, name, ask):
-    lines = [line.split() for line in (folder / "connect-four" / f"Test_{name}").read_text().splitlines()]
-    assert len(lines) == 1000
-    return [played for played, score in lines if pons_score(played, ask(GAME.parse(played))) != int(score)]
+    path = folder / "connect-four" / f"Test_{name}"
+    scores = map(int, path.read_text().split()[1::2])
+    pairs = zip(read_positions(path, GAME), scores, strict=True)
+    return [position for position, score in pairs if pons_score(position.played, ask(position)) != score]
 
 
 def pons_score(played, answer):
@@ -45,3 +47,10 @@ def test_the_default_budget_proves_every_move_with_the_book(shared_data, name):
         return solution
 
     assert wrong_lines(shared_data, name, solve) == []
+
+
+def test_a_set_is_read_as_it_is_even_where_a_line_looks_like_two_moves(shared_data):
+    path = shared_data / "connect-four" / "Test_L1_R3"
+    positions = list(map(str, read_positions(path, GAME)))
+    assert positions == path.read_text().split()[::2]
+    assert (len(positions), min(map(len, positions))) == (1000, 1)
