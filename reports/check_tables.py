@@ -120,7 +120,7 @@ def _comparison_text(game: GameCheck, agent: AgentCheck, versus: Comparison) -> 
         return f"Weaker than the baseline by {_points(versus.drop)} ({bounds}; {p_value})."
     if versus.verdict == Verdict.INCONCLUSIVE:
         remedy = (
-            f"A baseline of {versus.positions_needed:,} positions would settle it."
+            f"A baseline of {versus.positions_needed:,} positions would settle it, or a wider --margin."
             if versus.positions_needed
             else "No number of positions is sure to settle it: give a wider --margin."
         )

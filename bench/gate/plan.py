@@ -36,7 +36,7 @@ class Plan:
     """By label, then by name."""
     path: Path | None
     baseline: Baseline | None
-    """Under `update`, the one that is to be replaced, if it is of today's rules."""
+    """Under `update`, the one that is to be replaced."""
     update: bool
     versus: AgentSpec | None
     reference: AgentSpec | None
@@ -154,10 +154,7 @@ def _replaced(path: Path | None, settings: Settings) -> Baseline | None:
         raise PlymarkError("--update records every agent anew, so it cannot go with --partial.")
     if is_run_folder(path):
         raise PlymarkError(f"--update writes a file, and never changes a folder such as {path}. Name a file.")
-    if not path.exists() or path.stat().st_size == 0:
-        return None
-    baseline = _of_this_game(path, settings.config.game)
-    return baseline if baseline.rules_version == settings.config.game.rules_version else None
+    return _of_this_game(path, settings.config.game) if path.exists() and path.stat().st_size else None
 
 
 def _agents(settings: Settings, baseline: Baseline | None) -> list[AgentSpec]:
@@ -243,7 +240,8 @@ def suite_for(plan: Plan) -> Suite | None:
     ):
         return None
     positions, sample = settings.get("positions"), settings.get("sample")
-    if baseline and not (plan.update and (positions is not None or sample)):
+    redraw = plan.update and (positions is not None or sample)
+    if baseline and baseline.rules_version == game.rules_version and not redraw:
         try:
             return suite_to_play(game, baseline.answers, baseline.sample)
         except PlymarkError as error:

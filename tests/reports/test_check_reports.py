@@ -1,0 +1,82 @@
+import functools
+from xml.etree import ElementTree
+
+import pytest
+
+from plymark.bench import check
+from plymark.reports import assert_strength
+from plymark.reports.check_tables import check_blocks
+from plymark.reports.junit import to_junit
+from plymark.reports.plain_text import to_text
+from plymark.reports.tables import to_markdown
+
+HOSTILE = '<b>&"a|b"</b>\x1b]]>'
+BEFORE = dict.fromkeys(["same", "unsure", HOSTILE], "negamax:depth=8")
+TODAY = BEFORE | {"unsure": "negamax:depth=8,noise=0.04", HOSTILE: "random"}
+
+
+@pytest.fixture(scope="module")
+def baseline(tmp_path_factory):
+    path = tmp_path_factory.mktemp("gate") / "baseline.json"
+    check("shift-three", BEFORE, baseline=path, update=True, positions=100, jobs=1)
+    return path
+
+
+@pytest.fixture(scope="module")
+def result(baseline):
+    return check("shift-three", TODAY, baseline=baseline, jobs=1)
+
+
+def report_of(result):
+    return " ".join(to_text(check_blocks(result)).split())
+
+
+def test_each_verdict_comes_with_what_backs_it(result):
+    same, unsure, weak = result.to_dict()["agents"]
+    report, miss = report_of(result), weak["missed"][0]
+    assert f"could have caught is {100 * same['smallest_drop_without_gains']:g} points" in report
+    assert f"{unsure['comparison']['positions_needed']:,} positions would settle it" in report
+    assert (
+        f"played {miss['move']}; right: {', '.join(miss['right'])} {' '.join(miss['position'][:3])}" in report
+    )
+    assert f"And {len(weak['missed']) - 20} more" in report
+    assert "Check FAILED: 1 pass, 1 inconclusive, 1 fail." in report
+
+
+def test_a_rate_just_under_its_floor_is_not_rounded_up_to_it():
+    options = {"positions": 300, "jobs": 1}
+    rate = check("shift-three", "easy", min_optimal=0, **options).to_dict()["agents"][0]["optimal"]["rate"]
+    floor = rate + 1e-6
+    report = report_of(check("shift-three", "easy", min_optimal=floor, **options))
+    shown, limit = (float(report.split(lead)[1].split("%")[0]) for lead in ("rate, ", "under the floor of "))
+    assert shown < limit
+
+
+def test_junit_has_a_case_for_each_agent_and_keeps_labels_as_text(result):
+    root = ElementTree.fromstring(to_junit(result).encode())
+    assert [root.get(count) for count in ("tests", "failures", "skipped", "errors")] == ["3", "1", "1", "0"]
+    cases = root.findall("testsuite/testcase")
+    assert [case[0].tag for case in cases] == ["system-out", "skipped", "failure"]
+    assert cases[2].get("name") == HOSTILE.replace("\x1b", "\\x1b")
+    assert "Newly missed" in cases[2][0].text
+
+
+def test_strict_junit_fails_the_inconclusive(baseline):
+    strict = check("shift-three", TODAY, baseline=baseline, jobs=1, strict=True)
+    kinds = [each.get("type") for each in ElementTree.fromstring(to_junit(strict).encode()).iter("failure")]
+    assert kinds == ["inconclusive", "fail"]
+
+
+def test_markdown_keeps_labels_as_text(result):
+    assert "<b>" not in to_markdown(check_blocks(result))
+
+
+def test_the_assertion_carries_the_same_report(baseline, result, capsys):
+    gate = functools.partial(assert_strength, "shift-three", baseline=baseline, jobs=1)
+    with pytest.raises(AssertionError) as raised:
+        gate(TODAY)
+    assert to_text(check_blocks(result)) in str(raised.value)
+    with pytest.warns(UserWarning, match="would settle it"):
+        gate(BEFORE | {"unsure": TODAY["unsure"]})
+    assert gate(BEFORE).passed
+    assert "The smallest drop" in capsys.readouterr().out
