@@ -1,7 +1,9 @@
 from collections import Counter
+from itertools import pairwise
 
 import pytest
 
+from plymark.bench import run
 from plymark.engine import load_game
 from plymark.oracle import load_oracle
 from plymark.oracle.connect_four.build_suite import move_scores, suite_positions
@@ -40,3 +42,9 @@ def test_a_rebuilt_row_reads_back_as_the_shipped_one(solutions, tmp_path):
 def test_the_builder_picks_the_shipped_positions(solutions, count):
     for solution, position in zip(solutions[:count], suite_positions(), strict=False):
         assert solution.position == str(position)
+
+
+def test_the_suite_tells_the_presets_apart():
+    agents = run(GAME, ["random", *GAME.presets], jobs=1, timeout=600).to_dict()["agents"]
+    for weaker, stronger in pairwise(agent["decisive"] for agent in agents):
+        assert weaker["high"] < stronger["low"]
