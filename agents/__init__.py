@@ -1,6 +1,1 @@
-"""Players: the built-in agents and users' bots."""
-
-import lazy_loader
-
-# The stub beside this file lists the public names; each loads on first use.
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+"""Players: the built-in agents and users' bots. Name one by its spec; nothing here is public."""
