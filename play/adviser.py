@@ -6,7 +6,7 @@ from ..engine.errors import PlymarkError
 from ..engine.game import Game
 from ..engine.position import Position
 from ..oracle.protocol import Oracle
-from ..oracle.registry import load_oracle
+from ..oracle.registry import check_budget, load_oracle
 from .worker import Answer, Worker
 
 
@@ -14,8 +14,7 @@ class Adviser:
     """Loads the oracle at the first question, since that may compile it or explore a whole game."""
 
     def __init__(self, game: Game, budget: int | None) -> None:
-        if budget is not None and budget < 1:
-            raise PlymarkError(f"The budget must be at least 1 node, not {budget}.")
+        check_budget(budget)
         self._game, self._budget = game, budget
         self._worker = Worker()
 

@@ -11,6 +11,7 @@ from wsgiref.simple_server import WSGIRequestHandler, WSGIServer
 
 from ..agents.protocol import DEFAULT_TIMEOUT
 from ..agents.resolving import Agents
+from ..agents.start import check_timeout
 from ..bench.config import GameConfig, StrPath, configured
 from ..engine.errors import PlymarkError
 from ..engine.feedback import log
@@ -78,6 +79,7 @@ def _seat(
     settings: GameConfig, agents: Agents, timeout: float, stack: contextlib.ExitStack
 ) -> tuple[dict[str, Opponent], str | None]:
     """The user's agents and then the presets, and the one to begin with."""
+    check_timeout(timeout)
     presets = settings.agents(list(settings.game.presets)) if settings.game.presets else []
     own = settings.agents(agents) if agents is not None or settings.table.get("agents") else []
     opponents: dict[str, Opponent] = {}

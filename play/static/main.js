@@ -15,17 +15,17 @@ const { record, oracle } = session;
 const view = createView($("#board"), setup, (move) => session.play(move));
 
 function draw(scene, before) {
-  $("#position").value = scene.text;
+  // An agent's move must not wipe out what is being typed.
+  if (!before || document.activeElement !== $("#position")) $("#position").value = scene.text;
   write($("#refusal"), "");
   return view.draw(scene, before);
 }
 
 function update() {
   const { scene, steps, cursor } = record;
-  const agentsMove = ["thinking", "starting"].includes(session.phase);
   view.mark({
     active: session.phase === "person",
-    verdicts: record.overlay && !agentsMove ? oracle.solution(scene)?.moves : undefined,
+    verdicts: record.overlay && !session.awaitsAgent ? oracle.solution(scene)?.moves : undefined,
     played: steps[cursor + 1]?.move,
     flat: record.flat,
   });

@@ -1,5 +1,7 @@
 // The game so far, who plays it, and the score. It is plain data, so that it outlives a reload.
 
+import { shortLabel } from "./words.js";
+
 const STORE = "plymark";
 
 export const randomSeed = () => crypto.getRandomValues(new Uint32Array(1))[0];
@@ -64,12 +66,14 @@ export class Record {
 
   name(side) {
     if (this.opponent === null) return this.sideName(side);
-    return this.isAgent(side) ? this.opponent : "You";
+    return this.isAgent(side) ? shortLabel(this.opponent) : "You";
   }
 
   /** Who made the move of a step, whoever has that side now. */
   mover(index) {
-    return this.steps[index].reply?.agent ?? (this.opponent === null ? this.sideName(this.sideOf(index)) : "You");
+    const { reply } = this.steps[index];
+    if (reply) return shortLabel(reply.agent);
+    return this.opponent === null ? this.sideName(this.sideOf(index)) : "You";
   }
 
   sideOf(index) {
@@ -95,7 +99,7 @@ export class Record {
   }
 
   begin(scene) {
-    if (this.finished) this.results.push(this.#result);
+    if (this.#result) this.results.push(this.#result);
     Object.assign(this, { steps: [{ scene }], cursor: 0, round: randomSeed() });
   }
 
@@ -118,13 +122,19 @@ export class Record {
 
   /** New players take over a game in progress. One that is over, or that no person has moved in, begins again. */
   seat(opponent, side) {
-    if (this.finished || this.steps.slice(1).every((step) => step.reply)) this.begin(this.steps[0].scene);
+    if (this.finished || !this.#personMoved) this.begin(this.steps[0].scene);
     Object.assign(this, { opponent, side, cursor: this.steps.length - 1 });
   }
 
+  get #personMoved() {
+    return this.steps.slice(1).some((step) => !step.reply);
+  }
+
+  /** Null unless the game counts towards the score. */
   get #result() {
+    if (!this.finished || !this.#personMoved) return null;
     const { winner } = this.steps.at(-1).scene;
-    return this.finished ? { opponent: this.opponent, winner: winner === null ? null : this.#seat(winner) } : null;
+    return { opponent: this.opponent, winner: winner === null ? null : this.#seat(winner) };
   }
 
   /** Against an agent the score follows the person, 0, and not the side. */

@@ -26,6 +26,10 @@ export class Session {
     this.#page = page;
   }
 
+  get awaitsAgent() {
+    return this.phase === "thinking" || this.phase === "starting";
+  }
+
   /** Whether the oracle has been through the whole of this game. */
   get reviewed() {
     return this.#reviewedEnd === this.record.steps.at(-1);
@@ -106,16 +110,16 @@ export class Session {
     const { scene, move, ...reply } = await ask("reply", question, signal, waiting);
     await rested;
     signal.throwIfAborted();
-    if (!scene) return this.#stop(`${agent} ${FAILURES[reply.status]}`, reply.detail);
+    if (!scene) return this.#stop(`${this.record.name(before.player)} ${FAILURES[reply.status]}`, reply.detail);
     this.record.add({ move, scene, reply: { ...reply, agent } });
     this.resume(before);
   }
 
-  /** The oracle rests while an agent thinks, so as not to slow it. */
+  /** The oracle is not asked while an agent thinks, so as not to slow it. */
   #consult() {
     const { record, oracle } = this;
     const learnt = () => this.#page.update();
-    const wanted = record.overlay && !record.scene.over && !["thinking", "starting"].includes(this.phase);
+    const wanted = record.overlay && !record.scene.over && !this.awaitsAgent;
     learnt();
     const study = async (signal) => {
       if (wanted) await oracle.solve(record.scene, signal).then(learnt);

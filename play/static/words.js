@@ -3,6 +3,9 @@
 export const counted = (count, one, many = `${one}s`) =>
   `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
 
+/** A label is often a whole path, of which the end says most. */
+export const shortLabel = (label) => (label.length > 28 ? `…${label.slice(-26)}` : label);
+
 /** As on a badge: W13, D, L4 or ?. */
 export const shortVerdict = ({ value, plies }) =>
   ({ win: "W", draw: "D", loss: "L", unknown: "?" })[value] + (plies || "");

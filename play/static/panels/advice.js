@@ -12,12 +12,11 @@ export function showTrouble({ trouble }) {
   write($("#trouble pre"), trouble?.detail ?? "");
 }
 
-export function showValues({ record, oracle, phase }) {
+export function showValues({ record, oracle, awaitsAgent }) {
   const { scene } = record;
   $("#oracle").hidden = !record.overlay || scene.over;
-  const resting = ["thinking", "starting"].includes(phase);
-  const solution = resting ? undefined : oracle.solution(scene);
-  const waiting = resting ? `Waiting for ${record.opponent}…` : "Solving…";
+  const solution = awaitsAgent ? undefined : oracle.solution(scene);
+  const waiting = awaitsAgent ? `Waiting for ${record.name(scene.player)}…` : "Solving…";
   write($("#oracle p"), solution ? verdict(record, solution) : waiting);
   write($("#oracle .note"), solution?.unavailable ?? legend(solution));
 }

@@ -30,7 +30,6 @@ export function showSeats({ record }, { agents }) {
   for (const side of [0, 1]) {
     const chip = $(`#player-${side}`);
     chip.classList.toggle("lit", side === (over ? winner : player));
-    chip.title = record.name(side);
     write(chip.querySelector("b"), record.name(side));
     write(chip.querySelector("small"), lastThought(record, side));
   }

@@ -10,7 +10,7 @@ export function showStatus(session, { cap }) {
   const warning = ["person", "moving"].includes(phase) && threatWarning(record);
   write($("#status"), warning || headline(session));
   $(".status").classList.toggle("warning", Boolean(warning));
-  runStopwatch(["thinking", "starting"].includes(phase) ? record.steps.at(-1) : null);
+  runStopwatch(session.awaitsAgent ? record.steps.at(-1) : null);
 
   $("#clock").hidden = cap === null;
   if (cap === null) return;
@@ -43,9 +43,7 @@ function result(record) {
 function threatWarning(record) {
   const { threats = [], player } = record.scene;
   if (!threats.length || !record.atEnd) return "";
-  const who = record.name(1 - player);
-  const cells = threats.map(({ move }) => move).join(" and ");
-  return `${who} has three in a line${threats.length > 1 ? `, open at ${cells}` : `: block ${cells}`}`;
+  return `${record.name(1 - player)} has three in a line, open at ${threats.map(({ move }) => move).join(" and ")}`;
 }
 
 /** Counts while an agent thinks about the position after `step`, once that takes long enough to notice. */

@@ -9,6 +9,8 @@ const SIZE = 4;
 const CELL = 64;
 const SPAN = SIZE * CELL;
 const RADIUS = 21;
+/** How far above its tile a ball's centre is drawn, in 3D. */
+const LIFT = 5;
 const LANDING_MS = 300;
 const TURNING_MS = 450;
 
@@ -28,6 +30,7 @@ export function createView(root, { start, sides }, play) {
   const [under, over] = [svg("g", { class: "inert" }), svg("g", { class: "inert" })];
   const board = svg("svg", { class: "layers", viewBox: "0 0 568 690" }, slabs, titles, under);
   board.append(svg("g", { class: "inert" }, spots), over);
+  board.style.setProperty("--lift", `${-LIFT}px`);
   root.append(board);
   let scene, layout;
 
@@ -52,9 +55,11 @@ export function createView(root, { start, sides }, play) {
   }
 
   function drawLines(delay) {
-    over.replaceChildren(...winningLines(scene, SIZE, centre, delay));
-    const threatened = scene.threats.flatMap((threat) => runs(threat.cells.map((index) => cells[index]), SIZE));
-    under.replaceChildren(...threatened.map((run) => svg("polyline", { class: "threat-line", points: pointList(run.map(centre)) })));
+    const lifted = (cell) => ({ ...centre(cell), y: centre(cell).y - (layout === flat ? 0 : LIFT) });
+    over.replaceChildren(...winningLines(scene, SIZE, lifted, delay));
+    const threes = scene.threats.flatMap((threat) => runs(threat.cells.map((index) => cells[index]), SIZE));
+    const dotted = (run) => svg("polyline", { class: "threat-line", points: pointList(run.map(centre)) });
+    under.replaceChildren(...threes.map(dotted));
     if (delay) animate(under, [{ opacity: 0 }, {}], { delay, duration: 200 });
   }
 
@@ -75,8 +80,9 @@ export function createView(root, { start, sides }, play) {
     const wanted = state.flat ? flat : stacked;
     if (layout !== wanted) arrange(wanted);
     const marks = cellsOf(scene).map((cell) => cell.mark);
-    const threats = state.active ? scene.threats.map(({ move }) => move) : [];
-    under.classList.toggle("unseen", !state.active);
+    const warnings = state.active ? scene.threats : [];
+    const threats = warnings.map(({ move }) => move);
+    under.classList.toggle("unseen", !state.active || state.flat);
     targets.mark(scene, state, (target) => {
       const index = tiles.indexOf(target);
       const { layer, row, column } = cells[index];
@@ -86,6 +92,7 @@ export function createView(root, { start, sides }, play) {
     cells.forEach((cell, index) => {
       const [verdict, threatened] = [state.verdicts?.get(name(cell)), threats.includes(name(cell))];
       tiles[index].classList.toggle("threatened", threatened);
+      tiles[index].classList.toggle("in-threat", warnings.some((threat) => threat.cells.includes(index)));
       const text = spots[index].querySelector("text");
       text?.setAttribute("class", verdict?.value ?? "alarm");
       text?.replaceChildren(verdict ? shortVerdict(verdict) : threatened ? "!" : "");
@@ -130,7 +137,12 @@ function slab(tiles) {
 
 function ball(side, lands) {
   const piece = disc(side, RADIUS);
-  const frames = [{ translate: "0 -46px", opacity: 0, easing: "ease-in" }, { translate: "0 0", opacity: 1, offset: 0.6 }, { translate: "0 -5px", offset: 0.8 }, {}];
+  const frames = [
+    { translate: "0 -46px", opacity: 0, easing: "ease-in" },
+    { translate: "0 0", opacity: 1, offset: 0.6 },
+    { translate: "0 -5px", offset: 0.8 },
+    { translate: "0 0" },
+  ];
   if (lands) animate(piece, frames, { duration: LANDING_MS });
   return [svg("ellipse", { class: "shadow", cx: 3, cy: 9, rx: 19, ry: 7 }), piece];
 }

@@ -18,8 +18,10 @@ export function createView(root, setup, play) {
     scene = next;
     write(diagram, scene.diagram);
     // The text fills the width, within reason.
-    diagram.style.setProperty("--columns", Math.max(...scene.diagram.split("\n").map((line) => line.length), 1));
-    diagram.style.setProperty("--rows", scene.diagram.split("\n").length);
+    const lines = scene.diagram.split("\n");
+    diagram.style.setProperty("--columns", Math.max(...lines.map((line) => line.length), 1));
+    diagram.style.setProperty("--rows", lines.length);
+    diagram.classList.toggle("one-line", lines.length === 1);
     const buttons = scene.moves.map((move) => html("button", { "data-move": move }, html("span", {}, move), html("b")));
     list.replaceChildren(...buttons);
     targets = new Targets([buttons], play, { steps: { ArrowUp: [0, -1], ArrowDown: [0, 1] } });

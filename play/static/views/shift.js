@@ -67,29 +67,15 @@ export function createView(root, { sides }, play) {
       const index = ends.findIndex(({ column }) => column === carried.column);
       const end = index < 0 ? null : ends.splice(index, 1)[0];
       const element = upright.discAt(end ?? carried);
-      discs.append(element);
+      // The disc that leaves is drawn in front of the trays.
+      (end ? discs : lines).append(element);
       let time = SLIDE.duration;
-      if (!end) time = tumble(element, carried, now - was);
+      if (!end) time = tumble(element, centre(carried), now - was);
       else if (end.row !== cell.row) time = upright.fall(element, centre(carried), centre(end), SLIDE.duration);
       animate(element, [cell, carried].map((spot) => ({ transform: at(centre(spot)) })), SLIDE);
       return time;
     });
     return Math.max(SLIDE.duration, ...times);
-  }
-
-  /** The disc leaves its hole, and its double falls in front of the trays. Neither is left in sight. */
-  function tumble(element, cell, way) {
-    const [double, from] = [upright.discAt(cell), centre(cell)];
-    for (const each of [element, double]) each.classList.add("gone");
-    lines.append(double);
-    animate(element, [{ opacity: 1 }, { opacity: 1 }], SLIDE);
-    const frames = [
-      { transform: `${at(from)} rotate(0deg)`, opacity: 1 },
-      { opacity: 1, offset: 0.7 },
-      { transform: `${at({ x: from.x + way * 34, y: SPAN + 110 })} rotate(${way * 140}deg)`, opacity: 0 },
-    ];
-    animate(double, frames, { delay: SLIDE.duration, duration: TUMBLE_MS, easing: "cubic-bezier(.35, 0, .75, .4)", fill: "none" });
-    return SLIDE.duration + TUMBLE_MS;
   }
 
   function describe(target) {
@@ -120,6 +106,18 @@ export function createView(root, { sides }, play) {
     focus: () => targets.focus(),
     key: (event) => targets.key(event),
   };
+}
+
+/** Gives the time at which the disc is out of sight, where it then stays. */
+function tumble(element, from, way) {
+  element.classList.add("gone");
+  const frames = [
+    { transform: `${at(from)} rotate(0deg)`, opacity: 1 },
+    { opacity: 1, offset: 0.7 },
+    { transform: `${at({ x: from.x + way * 60, y: SPAN + 110 })} rotate(${way * 140}deg)`, opacity: 0 },
+  ];
+  animate(element, frames, { delay: SLIDE.duration, duration: TUMBLE_MS, easing: upright.GRAVITY });
+  return SLIDE.duration + TUMBLE_MS;
 }
 
 function tray(row) {

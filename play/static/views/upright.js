@@ -5,6 +5,7 @@ import { svg } from "../dom.js";
 import { animate, at, badge, cellsOf, disc, place } from "./pieces.js";
 
 export const CELL = 100;
+export const GRAVITY = "cubic-bezier(.35, 0, .75, .4)";
 const RADIUS = 41;
 const HOLE = 39;
 
@@ -58,7 +59,7 @@ export const lastMarker = (cell) => place(svg("circle", { class: "last", r: HOLE
 export function fall(element, from, to, delay = 0) {
   const duration = 150 + 17 * Math.sqrt(to.y - from.y);
   const frames = [
-    { transform: at(from), easing: "cubic-bezier(.35, 0, .75, .4)" },
+    { transform: at(from), easing: GRAVITY },
     { transform: at(to), offset: 0.7, easing: "ease-out" },
     { transform: at({ x: to.x, y: to.y - 13 }), offset: 0.85, easing: "ease-in" },
     { transform: at(to) },

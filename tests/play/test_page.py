@@ -1,0 +1,190 @@
+"""What the page does around the board: players, undo, the score, the oracle, and bots that fail."""
+
+from pathlib import Path
+
+import pytest
+
+from plymark.engine import load_game
+from plymark.oracle import load_oracle
+
+TESTS = Path(__file__).parents[1]
+KALAH = f"{TESTS.parent}/examples/games/kalah.py:Kalah"
+WIN_IN_ONE = ".../oo./xx. ccc x 4"
+
+
+def bot(name):
+    """These take one stone, and misbehave when seven are left."""
+    return f"bad={TESTS}/bots/{name}.py:choose"
+
+
+@pytest.fixture
+def stones(tmp_path):
+    rules = tmp_path / "stones.py"
+    rules.write_text(
+        "from typing import NamedTuple\n"
+        "class Stones(NamedTuple):\n"
+        "    left: int = 8\n"
+        "    player: int = 0\n"
+        "    def moves(self): return ['1', '<i>2</i>'][:self.left]\n"
+        "    def play(self, move): return Stones(self.left - 1 - (move != '1'), 1 - self.player)\n"
+        "    def outcome(self): return None if self.left else -1\n"
+        "    def __str__(self): return str(self.left) + '.' * (1 - self.player)\n"
+    )
+    return f"{rules}:Stones"
+
+
+def test_playing_second_lets_the_agent_open_and_undo_takes_back_a_move_of_each(visit):
+    me = visit("shift-three", ["perfect"])
+    me.page.check("#sides input[value='1']")
+    me.wait()
+    assert me.moves == ["d2"]
+    assert me.page.get_attribute("#undo", "aria-disabled") == "true"
+    me.click("d1")
+    assert len(me.moves) == 3
+    me.page.click("#undo")
+    assert (me.moves, me.position) == (["d2"], ".../.../.x. ccc o 1")
+    me.page.check("#sides input[value='0']")
+    assert me.moves == []
+
+
+def test_the_score_runs_for_each_opponent_and_outlives_a_reload(visit):
+    me = visit("shift-three", position=WIN_IN_ONE)
+    me.click("d3")
+    assert (me.text("#status"), me.text("#score")) == ("You win!", "1 – 0")
+    me.press("u")
+    assert me.text("#score") == "0 – 0"
+    me.click("d3")
+    me.page.click("#restart")
+    me.click("d3")
+    me.page.reload()
+    me.wait()
+    assert (me.text("#score"), me.moves) == ("2 – 0", ["d3"])
+    me.face("hard")
+    assert (me.text("#score"), me.position) == ("0 – 0", WIN_IN_ONE)
+    me.page.check("#sides input[value='1']")
+    me.wait()
+    assert (me.text("#status"), me.text("#score")) == ("hard wins", "0 – 0")
+    me.face("medium")
+    assert me.text("#score") == "0 – 2"
+    me.page.click("#new")
+    me.page.check("#sides input[value='0']")
+    assert (me.text("#score"), me.position) == ("2 – 0", ".../.../... ccc x")
+
+
+def test_the_field_opens_a_position_for_the_side_to_move_or_says_why_not(visit):
+    me = visit("shift-three")
+    me.open("x../.../... ccc o")
+    assert "a disc floats" in me.text("#refusal")
+    me.open("..o/..x/..x lcc o")
+    me.page.wait_for_selector("#refusal:empty", state="attached")
+    assert (me.position, me.text("#status")) == ("..o/..x/..x lcc o 5", "Your move")
+    assert me.text("#player-1 b") == "You"
+
+
+def test_the_overlay_gives_each_move_its_true_value(visit):
+    me = visit("shift-three")
+    me.page.click("#overlay")
+    shifts = dict.fromkeys(["l1", "l2", "l3", "r1", "r2", "r3"], "loss")
+    assert me.values() == {"d1": "draw", "d2": "win", "d3": "draw", **shifts}
+    assert sorted(me.each(".badge", "element.textContent")) == ["D", "D", *["L12"] * 2, *["L14"] * 4, "W13"]
+    assert me.text("#oracle p") == "A win in 13 plies for you, by d2."
+    assert me.page.get_attribute("[data-move=d2]", "aria-label").endswith("win in 13 plies")
+    me.press("o")
+    assert me.each(".badge") == []
+
+
+def test_the_overlay_shows_what_is_not_proved_as_unknown(visit):
+    me, game = visit("qubic", position="112,244,331,413", budget=100), load_game("qubic")
+    me.press("o")
+    truth = load_oracle(game, 100).solve(game.parse(me.position))
+    assert me.values() == {move: verdict.value for move, verdict in truth.moves.items()}
+    assert "?" in me.each(".spot text", "element.textContent")
+    assert "--budget" in me.text("#oracle .note")
+
+
+def test_a_game_too_large_for_an_oracle_is_played_and_the_page_says_so(visit):
+    me = visit(KALAH, max_positions=9)
+    me.press("o")
+    assert set(me.values().values()) == {"unknown"}
+    assert "--max-positions" in me.text("#oracle .note")
+    while not me.over:
+        me.click(me.each(".legal")[0])
+    assert me.review().startswith("There is no oracle to tell.")
+
+
+def test_the_review_names_the_move_that_threw_it_away_and_goes_back_to_it(visit):
+    me = visit("shift-three", ["perfect"])
+    me.click("l1")
+    while not me.over:
+        me.click(me.each(".legal")[0])
+    assert me.review() == (
+        "Move 1, l1, threw it away: you turned a win into a loss. d2 would have kept the win."
+    )
+    assert me.each(".slip", "element.textContent") == ["win → loss"]
+    me.page.click("#review button")
+    assert (me.values()["l1"], me.each(".played")) == ("loss", ["l1"])
+    me.click("d2")
+    assert (me.moves[0], len(me.moves), me.text("#score")) == ("d2", 2, "0 – 0")
+
+
+def test_the_review_blames_nobody_for_a_game_won_from_the_start(visit):
+    me = visit("shift-three", position=WIN_IN_ONE)
+    me.click("d3")
+    assert me.review() == "No mistake was made: it was a win for you from the first position."
+    me.page.click("#moves button")
+    me.press(",")
+    assert (me.position, me.text("#status")) == (WIN_IN_ONE, "Move 5: You played d3")
+
+
+def test_the_review_never_blames_a_move_without_a_proof(visit):
+    turning_point = """async (values) => {
+        const { Oracle } = await import("./oracle.js");
+        const oracle = Object.assign(new Oracle(), { worth: (_, index) => values[index] });
+        const { after, since, slip, exact, sure } = oracle.turningPoint(values);
+        return [after, since, slip && `${slip.side} ${slip.from} ${slip.to}`, exact, sure];
+    }"""
+    page = visit("shift-three").page
+    assert page.evaluate(turning_point, [1, 0, -1, 0, 0]) == [2, 3, "1 win draw", True, True]
+    assert page.evaluate(turning_point, [1, None, -1, -1]) == [0, 2, "0 win loss", False, True]
+    assert page.evaluate(turning_point, [0, 1, None, 1]) == [0, 1, "1 draw loss", True, False]
+    assert page.evaluate(turning_point, [None, None, 1, 1]) == [-1, 2, None, False, True]
+
+
+@pytest.mark.parametrize(
+    ("name", "title", "detail"),
+    [("raises", "bad crashed", "no such line"), ("illegal", "bad gave an illegal move", "9")],
+)
+def test_a_failed_bot_is_explained_and_another_opponent_takes_over(visit, stones, name, title, detail):
+    me = visit(stones, [bot(name)])
+    me.page.click("[data-move='1']")
+    me.wait("stuck")
+    assert me.text("#trouble h2") == title
+    assert detail in me.text("#trouble pre")
+    with me.page.expect_request("**/api/reply"):
+        me.page.click("#trouble button")
+    me.wait("stuck")
+    me.face("hard")
+    assert me.moves == ["1", "1"]
+    assert me.page.is_hidden("#trouble")
+
+
+def test_the_page_lives_on_while_a_bot_hangs(visit, stones):
+    me = visit(stones, [bot("sleeps")], timeout=600)
+    # More often than a browser has connections.
+    for _ in range(8):
+        me.page.click("[data-move='1']")
+        me.wait("thinking")
+        me.page.click("#undo")
+    me.press("o")
+    assert me.values() == {"1": "loss", "<i>2</i>": "win"}
+    me.face("hard")
+    me.click("<i>2</i>")
+    assert len(me.moves) == 2
+
+
+def test_labels_and_moves_stay_text(visit, stones):
+    label = "<img src=x>"
+    me = visit(stones, {label: "random"})
+    me.click("<i>2</i>")
+    assert (me.text("#player-1 b"), me.moves[0]) == (label, "<i>2</i>")
+    assert me.page.locator("main i, img[src=x]").count() == 0
