@@ -68,9 +68,29 @@ for (let n = 0; n < 2 * (HEIGHT + 1) ** 3; n++) {
 }
 console.log((performance.now() - began) / 1000, kept);
 """
-BULKY = PYTHON.replace("player: int = 0", "player: int = 0\n    board: tuple = ()").replace(
-    "1 - self.player)", "1 - self.player, tuple(piles * 40))"
-)
+# Long and narrow, so that random games cannot tell early that it is too large. A position takes 1 kB.
+BULKY = """
+from dataclasses import dataclass
+
+@dataclass(frozen=True)
+class Grid:
+    x: int = 0
+    y: int = 0
+    player: int = 0
+    board: bytes = b""
+
+    def moves(self):
+        return ["x", "y"]
+
+    def play(self, move):
+        return Grid(self.x + (move == "x"), self.y + (move == "y"), 1 - self.player, bytes(1000))
+
+    def outcome(self):
+        return None
+
+    def __str__(self):
+        return f"{self.x} {self.y}"
+"""
 EXPLORE = """
 import sys, time
 from plymark.engine import load_game
@@ -144,7 +164,7 @@ def main(folder: Path) -> None:
         for what, small, large in zip(("time", "memory"), *costs, strict=True):
             figure(f"{language} game, {what} a position, large over small", large / small, "x", at_most=1.5)
     if "--limit" in sys.argv:
-        (file := folder / "bulky.py").write_text(BULKY.replace("HEIGHT", "150"))
+        (file := folder / "bulky.py").write_text(BULKY)
         took, _, _, peak = explore(file)
         figure("Stopping at 5,000,000 bulky positions", took, "s")
         figure("Stopping at 5,000,000 bulky positions: peak memory", peak, "MB", at_most=2000)

@@ -46,11 +46,12 @@ def explore(rules: Rules, limit: int) -> Graph:
             advance(len(explorer.outcome) - done)
             if len(explorer.parent) > limit or len(explorer.successor) > most_moves(limit):
                 raise ExcessError("positions" if len(explorer.parent) > limit else "moves")
-            if not estimated and len(explorer.parent) > _ESTIMATE_FROM:
+            full = not explorer.lean and is_full()
+            if not estimated and (full or len(explorer.parent) > _ESTIMATE_FROM):
                 estimated = True
                 if fewest_positions(rules.start(), rules.identity) > 4 * limit:
                     raise ExcessError("positions")
-            if not explorer.lean and is_full():
+            if full:
                 explorer.drop_objects()
             gc.collect(0)
         return explorer.finish()
