@@ -114,7 +114,7 @@ def stated_sizes(moves: dict[str, np.ndarray]) -> None:
     test, needed = PairedTest(), functools.cache(positions_to_settle)
     for before, after in (("depth 8", "depth 6"), ("easy", "easy")):
         pair, settled = (moves[before], moves[after]), []
-        while len(settled) < 500:
+        while len(settled) < 200:
             first = replayed(*pair, 300, False)
             if verdict(test, *first) == Verdict.INCONCLUSIVE:
                 settled.append(
@@ -132,7 +132,7 @@ def time_alarms() -> None:
         for _ in range(CHECKS):
             times = rng.lognormal(0, 1, (size, 1)) * rng.lognormal(0, 0.5, (size, 2)) * [2, 1]
             times += 100 * rng.poisson(times / 300)
-            failed += time_ratio(times, PairedTest().level).low > 2
+            failed += time_ratio(times, 2, PairedTest().level).low > 2
         figure(
             f"time ratio just at its limit, {size} positions: fails", 100 * failed / CHECKS, "%", at_most=5
         )

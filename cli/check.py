@@ -18,7 +18,7 @@ def _option(metavar: str, help: str) -> Any:
 
 def check(
     game: Annotated[
-        str | None, typer.Argument(metavar="[GAME]", help="The game. [default: every game in plymark.toml]")
+        str | None, typer.Argument(metavar="GAME", help="The game. [default: every game in plymark.toml]")
     ] = None,
     agents: options.AgentSpecs = None,
     baseline: Annotated[

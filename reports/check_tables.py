@@ -103,6 +103,8 @@ def agent_blocks(game: GameCheck, agent: AgentCheck) -> Iterator[Block]:
     yield from (f"{agent.agent}: {finding}" for finding in findings(game, agent))
     failed = {limit.name for limit in agent.limits if limit.verdict == Verdict.FAIL}
     if "max_failures" in failed:
+        if not agent.first_failures:
+            yield "They came in whole games, where plymark match shows their cause."
         for miss in agent.first_failures:
             cause, *output = miss.detail.split("\n")
             yield f"First {miss.status} at {miss.position}: {cause}"
@@ -141,7 +143,7 @@ def _sight(agent: AgentCheck, catches: str) -> str:
     if least is None or most is None:
         return "This baseline is too small, or too weak, to be sure of catching any drop."
     harder = f", or up to {_points(most)} if other positions are gained" if most > least else ""
-    return f"The smallest drop that {catches} is {_points(least)}{harder}."
+    return f"The smallest drop that {catches} 9 times in 10 is {_points(least)}{harder}."
 
 
 def _limit_text(limit: Limit) -> str:
@@ -180,12 +182,12 @@ def _limit_caveats(limit: Limit) -> Iterator[str]:
     elif limit.low is not None and limit.high is not None and limit.low < limit.limit < limit.high:
         yield "Another sample could fall on the other side."
     if limit.verdict == Verdict.PASS and limit.rate_caught is not None:
-        yield f"It could have caught a drop to {math.floor(1000 * limit.rate_caught) / 10:g}%."
+        yield f"It would catch a fall to {math.floor(1000 * limit.rate_caught) / 10:g}% 9 times in 10."
 
 
 def _apart(value: float, other: float, places: int) -> str:
-    """`value`, to as many places as it takes not to read as `other`, unless it is."""
-    while places < 8 and value != other and round(value, places) == round(other, places):
+    """`value`, to as many places as it takes not to read as 0 or as `other`, unless it is."""
+    while places < 8 and value not in (0, other) and round(value, places) in (0, round(other, places)):
         places += 1
     return f"{value:.{places}f}" if abs(value - other) > 1e-8 else f"{other:g}"
 

@@ -114,7 +114,7 @@ class Judge:
     def _time(self, spec: AgentSpec, reference: AgentSpec, run: Run, limit: float) -> Limit:
         positions = [solution.position for solution in run.suite.solutions]
         with open_pool(self.plan.game, [spec, reference], **self.plan.workers) as pool:
-            ratio = time_ratio(time_pairs(pool, positions, self.plan.seed), self.test.level)
+            ratio = time_ratio(time_pairs(pool, positions, self.plan.seed), limit, self.test.level)
         verdict, needed = _held(ratio.high <= limit), None
         if ratio.low <= limit < ratio.high:
             verdict = Verdict.INCONCLUSIVE

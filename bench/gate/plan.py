@@ -63,6 +63,8 @@ def plan_games(game: Any, config: StrPath | None, arguments: Mapping[str, Any], 
     configs = [configured(each, config, arguments["max_positions"]) for each in games]
     plans = [_plan(settings_of(each, arguments), update) for each in configs]
     paths = [plan.path.resolve() for plan in plans if plan.path]
+    if update and not paths:
+        raise PlymarkError("--update writes a baseline, so it cannot go with --no-baseline.")
     for path in paths:
         if paths.count(path) > 1:
             raise PlymarkError(f"Two games have the baseline {path}. Give each its own `baseline`.")
@@ -85,7 +87,9 @@ def _games_meant(config: StrPath | None, baseline: Any, update: bool) -> list[st
 
 def _plan(settings: Settings, update: bool) -> Plan:
     path = _baseline_path(settings, update)
-    baseline = _replaced(path, settings) if update else _replayed(path, settings)
+    # A game that is configured to have no baseline is only held to its limits.
+    update = update and path is not None
+    baseline = path and (_replaced if update else _replayed)(path, settings)
     specs = _agents(settings, baseline)
     limits = settings.limits([spec.label for spec in specs])
     if baseline and not update:
@@ -128,9 +132,7 @@ def _of_this_game(path: Path, game: Game) -> Baseline:
     return baseline
 
 
-def _replayed(path: Path | None, settings: Settings) -> Baseline | None:
-    if path is None:
-        return None
+def _replayed(path: Path, settings: Settings) -> Baseline:
     game = settings.config.game
     baseline = _of_this_game(path, game)
     if baseline.rules_version != game.rules_version:
@@ -145,11 +147,7 @@ def _replayed(path: Path | None, settings: Settings) -> Baseline | None:
     return baseline
 
 
-def _replaced(path: Path | None, settings: Settings) -> Baseline | None:
-    if path is None:
-        raise PlymarkError(
-            "--update writes a baseline, so it cannot go with --no-baseline or `baseline = false`."
-        )
+def _replaced(path: Path, settings: Settings) -> Baseline | None:
     if settings.given.get("partial"):
         raise PlymarkError("--update records every agent anew, so it cannot go with --partial.")
     if is_run_folder(path):

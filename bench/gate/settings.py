@@ -16,7 +16,7 @@ LIMITS = {
     "max_failures": Number(0),
     "max_p95_ms": _POSITIVE,
     "max_nodes_ratio": _POSITIVE,
-    "max_time_ratio": _POSITIVE,
+    "max_time_ratio": Number(0.001, whole=False),
 }
 """Each is one number, or a table of numbers by label."""
 

@@ -18,6 +18,7 @@ from .power import POWER
 FEWEST_POSITIONS = 30
 _BATCH = 50
 _SHORTEST_MS = 1e-6
+_WIDEST_LOG = 20
 
 
 class Ratio(NamedTuple):
@@ -55,23 +56,25 @@ def _time_batch(seed: int, desk: Desk, positions: Sequence[str]) -> list[tuple[f
     return timed
 
 
-def time_ratio(times: np.ndarray, level: float) -> Ratio:
-    """The ratio of the total times, between bounds that are each wrong with the chance `level`.
+def time_ratio(times: np.ndarray, limit: float, level: float) -> Ratio:
+    """The ratio of the total times, between bounds that are each wrong with a chance under `level`.
 
     The error is the jackknife's, on a log scale. One stall of the machine widens the interval by as
-    much as it moves the ratio, so it can make a check inconclusive but cannot fail it.
+    much as it moves the ratio, so it can make a check inconclusive but cannot fail it. A few stalls may
+    well all hit one agent, which hides the other's part of the variance. The further `limit` is from 1
+    the more that can hide, so the variance is scaled up by the limit and its inverse.
     """
     count, totals = len(times), times.sum(axis=0)
     without = np.log(totals - times)
-    error = math.sqrt((count - 1) * np.var(without[:, 0] - without[:, 1]))
-    spread = math.exp(special.stdtrit(count - 1, 1 - level) * error)
+    error = math.sqrt((count - 1) * np.var(without[:, 0] - without[:, 1]) * (limit + 1 / limit))
+    spread = math.exp(min(special.stdtrit(count - 1, 1 - level) * error, _WIDEST_LOG))
     value = float(totals[0] / totals[1])
     return Ratio(value, value / spread, value * spread)
 
 
 def positions_to_settle_time(ratio: Ratio, limit: float, count: int, level: float) -> int | None:
     """For nine chances in ten of a verdict, should the true ratio be the one measured."""
-    if ratio.value == limit or not limit:
+    if ratio.value == limit:
         return None
     widening = 1 + special.ndtri(POWER) / special.ndtri(1 - level)
     size = count * (widening * math.log(ratio.high / ratio.value) / math.log(ratio.value / limit)) ** 2

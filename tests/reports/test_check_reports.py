@@ -34,7 +34,9 @@ def report_of(result):
 def test_each_verdict_comes_with_what_backs_it(result):
     same, unsure, weak = result.to_dict()["agents"]
     report, miss = report_of(result), weak["missed"][0]
-    assert f"could have caught is {100 * same['smallest_drop_without_gains']:g} points" in report
+    assert (
+        f"could have caught 9 times in 10 is {100 * same['smallest_drop_without_gains']:g} points" in report
+    )
     assert f"{unsure['comparison']['positions_needed']:,} positions would settle it" in report
     assert (
         f"played {miss['move']}; right: {', '.join(miss['right'])} {' '.join(miss['position'][:3])}" in report

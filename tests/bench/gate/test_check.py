@@ -317,6 +317,15 @@ def test_a_configuration_checks_every_game_and_shares_the_false_alarms_among_the
     assert data["agents"][0]["comparison"]["p_value"] == pytest.approx(3 * alone)
 
 
+def test_an_update_passes_over_a_game_that_has_no_baseline():
+    Path("plymark.toml").write_text(
+        "[games.shift-three.check]\npositions = 5\n"
+        "[games.connect-four.check]\nbaseline = false\nagents = ['random']\npositions = 5\nmin_optimal = 0\n"
+    )
+    games = gate(None, config="plymark.toml", update=True).to_dict()["games"]
+    assert [game["updated"] for game in games] == [True, False]
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [

@@ -139,20 +139,29 @@ def timings(rng, size, ratio):
 
 def test_the_interval_of_a_time_ratio_holds_the_truth():
     rng = np.random.default_rng(0)
-    ratios = [time_ratio(timings(rng, 300, 2), 0.025) for _ in range(2000)]
-    assert 0.93 < np.mean([low <= 2 <= high for _, low, high in ratios]) < 0.97
+    ratios = [time_ratio(timings(rng, 300, 1), 1, 0.025) for _ in range(2000)]
+    assert 0.95 < np.mean([low <= 1 <= high for _, low, high in ratios]) < 1
 
 
 @pytest.mark.parametrize("stall", [10, 1000, 1e6])
 def test_one_stall_of_the_machine_cannot_fail_a_time_limit(stall):
     times = np.ones((300, 2))
     times[7, 0] += stall
-    assert time_ratio(times, 0.025).low < 1
+    assert time_ratio(times, 1, 0.025).low < 1
+
+
+@pytest.mark.parametrize("limit", [0.25, 1, 2, 10])
+def test_stalls_that_fall_by_running_time_seldom_fail_or_pass_an_agent_at_its_limit(limit):
+    rng = np.random.default_rng(0)
+    samples = (timings(rng, 300, limit) for _ in range(1000))
+    ratios = [time_ratio(times + 100 * rng.poisson(times / 300), limit, 0.025) for times in samples]
+    assert np.mean([ratio.low > limit for ratio in ratios]) < 0.025
+    assert np.mean([ratio.high < limit for ratio in ratios]) < 0.025
 
 
 def test_the_positions_asked_for_settle_a_time_limit():
     rng = np.random.default_rng(0)
-    ratio = time_ratio(timings(rng, 1000, 2), 0.025)
+    ratio = time_ratio(timings(rng, 1000, 2), 2, 0.025)
     size = positions_to_settle_time(ratio, ratio.value / 1.04, 1000, 0.025)
-    settled = [time_ratio(timings(rng, size, 2), 0.025).low > 2 / 1.04 for _ in range(300)]
-    assert 0.8 < np.mean(settled) < 0.99
+    settled = [time_ratio(timings(rng, size, 2), 2, 0.025).low > 2 / 1.04 for _ in range(300)]
+    assert np.mean(settled) >= 0.9
