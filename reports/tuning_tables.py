@@ -109,9 +109,9 @@ def _audit_findings(manifest: Mapping[str, Any]) -> Iterator[str]:
     for waste in manifest["wasteful"]:
         preset, cheaper = presets[waste["name"]], waste["cheaper"]
         yield (
-            f"{waste['name']} pays for depth that buys nothing: it costs {waste['cost_ratio']:,.1f}× "
-            f"as much as {cheaper['spec']}, which achieves {_share(cheaper['achieved'])} "
-            f"to its {_share(preset['achieved'])}, "
+            f"{waste['name']} pays for depth that buys nothing, to within {manifest['tolerance']:g}: "
+            f"it costs {waste['cost_ratio']:,.1f}× as much as {cheaper['spec']}, "
+            f"which achieves {_share(cheaper['achieved'])} to its {_share(preset['achieved'])}, "
             f"with a game score of {cheaper['score']['score']:.3f} to its {preset['score']['score']:.3f}."
         )
     if not manifest["alike"] and not manifest["wasteful"]:

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,7 @@ from .summary import exact_pairing, pair_result, sampled_pairing, standings
 
 DEFAULT_GAMES = 100
 MAX_ENTRANTS = 64
+_REVIEW_SHARE = 10
 
 Seatings = Sequence[tuple[int, int]]
 
@@ -62,8 +64,8 @@ def match(
     settings = configured(game, config, max_positions)
     game = settings.game
     specs, seatings = _entrants(settings, agents)
-    seed = settings.setting("seed", seed, DEFAULT_SEED)
-    timeout = settings.setting("timeout", timeout, DEFAULT_TIMEOUT)
+    seed = int(settings.setting("seed", seed, DEFAULT_SEED))
+    timeout = float(settings.setting("timeout", timeout, DEFAULT_TIMEOUT))
     budget = settings.setting("budget", budget)
     jobs = job_count(settings.setting("jobs", jobs))
     limit = ply_limit(game, max_plies)
@@ -77,19 +79,13 @@ def match(
             pairings, rows = _exact_pairings(game, specs, seatings, starts, limit), []
         else:
             count = games or (DEFAULT_GAMES if openings is None else len(starts))
-            terms = Terms(
-                texts,
-                _whole_rounds(count, len(starts)),
-                seed,
-                limit,
-                review and _has_oracle(game, budget),
-                budget,
-            )
+            terms = Terms(texts, _whole_rounds(count, len(starts)), seed, limit)
+            terms = _with_review(terms, game, budget) if review else terms
             pairings, rows = _sampled_pairings(game, specs, seatings, terms, jobs, timeout)
         manifest = {
             "format": FORMAT,
             **{"game": game.name, "title": game.title, "rules_version": game.rules_version},
-            **{"seed": int(seed), "exact": exact, "timeout": timeout, "max_plies": limit},
+            **{"seed": seed, "exact": exact, "timeout": timeout, "max_plies": limit},
             "openings": None if openings is None else texts,
             "specs": [describe(spec) for spec in specs],
             **provenance(),
@@ -123,13 +119,16 @@ def _whole_rounds(games: int, openings: int) -> int:
     return rounded
 
 
-def _has_oracle(game: Game, budget: int | None) -> bool:
+def _with_review(terms: Terms, game: Game, budget: int | None) -> Terms:
+    """Many reviews end at a proof that fails, so by default they get less than the usual budget."""
     try:
-        load_oracle(game, budget)
+        oracle = load_oracle(game, budget)
     except TooLargeError:
         log.info(f"{game.name} is too large to solve, so the games are not reviewed.")
-        return False
-    return True
+        return terms
+    return replace(
+        terms, reviewed=True, budget=budget or getattr(oracle, "budget", 0) // _REVIEW_SHARE or None
+    )
 
 
 def _exact_pairings(

@@ -20,7 +20,7 @@ class Census:
         capped = plies_left(game.start()) is not None
         for index in table.reachable_live.tolist():
             by_clock[plies_left(table.position(index)) if capped else None].append(index)
-        self.sizes = dict.fromkeys(RATES, 0)
+        self.sizes: dict[str, int] = dict.fromkeys(RATES, 0)
         """How many positions each rate is a share of."""
         # For each rate and clock, the edges that count as a miss.
         self._misses: dict[str, dict[int | None, np.ndarray]] = {name: {} for name in RATES}

@@ -55,15 +55,15 @@ class Gauge:
     def cost(self, spec: AgentSpec) -> Mapping[str, Any]:
         """A run's summary of the agent with no noise, on a few of the search's positions."""
         plain = _thinking(spec)
-        if _key(plain) not in self._costs:
+        if agent_key(plain) not in self._costs:
             search = self.ground.search
             few = part(search, range(min(len(search), _COST_POSITIONS)))
-            self._costs[_key(plain)] = spec, self.run([plain], few).agents[0]
-        return self._costs[_key(plain)][1]
+            self._costs[agent_key(plain)] = spec, self.run([plain], few).agents[0]
+        return self._costs[agent_key(plain)][1]
 
     def strength(self, spec: AgentSpec) -> float:
         """By the metric: exact where it can be, and else never from the held-out positions or games."""
-        if (key := _key(spec)) not in self._strengths:
+        if (key := agent_key(spec)) not in self._strengths:
             if self.goals.metric == "score":
                 seed = digest("search", self.terms.seed) if self.plays_games(spec) else None
                 self._strengths[key] = self.score(spec, seed)["score"]
@@ -91,7 +91,7 @@ class Gauge:
     def score(self, spec: AgentSpec, seed: int | None = None, versus: AgentSpec | None = None) -> Score:
         terms, versus = self.terms, versus or self.terms.versus
         seed = terms.seed if seed is None else seed
-        if (key := (_key(spec), _key(versus), seed)) not in self._scores:
+        if (key := (agent_key(spec), agent_key(versus), seed)) not in self._scores:
             self._scores[key] = mean_score(
                 self.game, spec, versus, games=terms.games, seed=seed, jobs=terms.jobs, timeout=terms.timeout
             )
@@ -105,7 +105,7 @@ class Gauge:
 
     def measured(self) -> list[tuple[AgentSpec, float | None, Mapping[str, Any]]]:
         """Each agent whose cost was asked, with its strength if that was too."""
-        return [(spec, self._strengths.get(_key(spec)), cost) for spec, cost in self._costs.values()]
+        return [(spec, self._strengths.get(agent_key(spec)), cost) for spec, cost in self._costs.values()]
 
     @functools.cached_property
     def census(self) -> Census:
@@ -119,20 +119,20 @@ class Gauge:
             return fmean(
                 _chance_of_optimal(solution, scores, spec.temperature) for solution, scores in scored
             )
-        if _key(plain) not in self._rates:
-            self._rates[_key(plain)] = self.run([plain], self.ground.search).agents[0][self.goals.metric][
-                "rate"
-            ]
-        return self._rates[_key(plain)]
+        if agent_key(plain) not in self._rates:
+            self._rates[agent_key(plain)] = self.run([plain], self.ground.search).agents[0][
+                self.goals.metric
+            ]["rate"]
+        return self._rates[agent_key(plain)]
 
     def _scores_of_moves(self, spec: AgentSpec) -> list[Mapping[str, float] | None]:
-        if _key(spec) not in self._move_scores:
+        if agent_key(spec) not in self._move_scores:
             texts = [solution.position for solution in self._counted]
             batches = (texts[at : at + _SCORES_BATCH] for at in range(0, len(texts), _SCORES_BATCH))
             with open_pool(self.game, [spec], jobs=self.terms.jobs, timeout=self.terms.timeout) as pool:
                 found = pool.map(functools.partial(_ask_scores, self.terms.seed), batches)
-                self._move_scores[_key(spec)] = list(itertools.chain.from_iterable(found))
-        return self._move_scores[_key(spec)]
+                self._move_scores[agent_key(spec)] = list(itertools.chain.from_iterable(found))
+        return self._move_scores[agent_key(spec)]
 
     @functools.cached_property
     def _counted(self) -> list[Solution]:
@@ -150,7 +150,8 @@ def _thinking(spec: AgentSpec) -> AgentSpec:
     return replace(spec, noise=0.0, temperature=float(spec.temperature > 0))
 
 
-def _key(spec: AgentSpec) -> Key:
+def agent_key(spec: AgentSpec) -> Key:
+    """The same for agents that play alike, whatever their labels."""
     if spec.noise == 1:
         return ("random",)
     options = repr(sorted(spec.options.items()))

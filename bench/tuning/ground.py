@@ -15,8 +15,8 @@ from ..matches.openings import random_line
 from ..sampling import Positions, build_suite, read_request, suite_of
 from ..suite import Suite
 
-SEARCH_POSITIONS = 3000
-_UNSOLVED_POSITIONS, _LONGEST_LINE = 200, 200
+SEARCH_POSITIONS, GLANCED_POSITIONS = 3000, 300
+_LONGEST_LINE = 200
 
 
 @dataclass(frozen=True)
@@ -46,22 +46,15 @@ def build_ground(
     except TooLargeError as error:
         if metric != "score":
             raise TooLargeError(f"{error} Tuning by whole games needs no oracle: --metric score.") from None
-        count = wanted if isinstance(wanted, int) else _UNSOLVED_POSITIONS
-        return Ground(*_halves(_unsolved_suite(game, 2 * count, seed), seed), whole=False, solved=False)
+        count = wanted if isinstance(wanted, int) else GLANCED_POSITIONS
+        return Ground(*_halves(glanced_suite(game, 2 * count, seed), seed), whole=False, solved=False)
     drawn = wanted is None or isinstance(wanted, int)
     kind = (sample or game.study.sample).lower() if drawn else sample
-    request = (
-        _usual_request(game, kind)
-        if positions is None
-        else 2 * wanted
-        if isinstance(wanted, int)
-        else positions
-    )
+    request = 2 * wanted if isinstance(wanted, int) else positions
+    request = _usual_request(game, kind) if request is None else request
     suite = build_suite(game, request, kind, seed=seed, budget=budget, jobs=jobs)
     search, held_out = _halves(suite, seed)
-    if metric == "decisive" and not all(
-        any(each.decisive for each in half.solutions) for half in (search, held_out)
-    ):
+    if metric == "decisive" and not (search.header()["decisive"] and held_out.header()["decisive"]):
         raise PlymarkError("Too few of the positions are decisive. Give more --positions.")
     return Ground(search, held_out, whole=game.table is not None and kind == "uniform")
 
@@ -78,7 +71,8 @@ def _halves(suite: Suite, seed: int) -> tuple[Suite, Suite]:
     # A file may be sorted, and a deep sample comes in rounds.
     order = sorted(range(len(suite)), key=lambda at: digest("halves", seed, at))
     if suite.census:
-        return (part(suite, order),) * 2
+        whole = part(suite, order)
+        return whole, whole
     if len(suite) < 2:
         raise PlymarkError("Tuning needs at least two positions: one to search on, and one to measure on.")
     return part(suite, order[::2]), part(suite, order[1::2])
@@ -99,8 +93,12 @@ def sound_moves(solution: Solution) -> list[str]:
     return wins or safe or list(solution.moves)
 
 
-def _unsolved_suite(game: Game, count: int, seed: int) -> Suite:
-    """A position from each of some random games."""
+def allows_blunder(solution: Solution) -> bool:
+    return len(sound_moves(solution)) < len(solution.moves)
+
+
+def glanced_suite(game: Game, count: int, seed: int) -> Suite:
+    """A position from each of some random games, with no oracle: it tells only which moves are blunders."""
     found = {}
     for number in range(count):
         line = random_line(game, digest("unsolved", seed, number), _LONGEST_LINE)
@@ -113,6 +111,8 @@ def _unsolved_suite(game: Game, count: int, seed: int) -> Suite:
 def _at_a_glance(game: Game, position: Position) -> Solution:
     verdicts = dict.fromkeys(position.moves(), Verdict(Value.UNKNOWN))
     with blaming_rules(game, [], str(position)):
-        verdicts |= {move: Verdict(Value.LOSS, 2) for move in verdicts if loses_at_once(position, move)}
-        verdicts |= {move: Verdict(Value.WIN, 1) for move in verdicts if wins_at_once(position, move)}
+        wins = {move: Verdict(Value.WIN, 1) for move in verdicts if wins_at_once(position, move)}
+        verdicts |= wins or {
+            move: Verdict(Value.LOSS, 2) for move in verdicts if loses_at_once(position, move)
+        }
     return Solution(str(position), Value.UNKNOWN, None, verdicts)

@@ -8,21 +8,27 @@ from ...agents.spec import AgentSpec
 from ..statistics import rate
 from ..stored_run import Run
 from .gauge import Gauge
-from .ground import sound_moves
+from .ground import GLANCED_POSITIONS, allows_blunder, glanced_suite, sound_moves
+
+_FEWEST_TACTICS = 30
 
 
 def measure_presets(gauge: Gauge, specs: Sequence[AgentSpec], out: Path | None) -> dict[str, dict[str, Any]]:
     """By label. The run on the held-out positions is stored in `out`."""
     if not specs:
         return {}
-    run = gauge.run(specs, gauge.ground.held_out, out if gauge.ground.solved else None)
+    suite = gauge.ground.held_out
+    run = tactics = gauge.run(specs, suite, out if gauge.ground.solved else None)
+    if suite.sample in ("standard", "file") and sum(map(allows_blunder, suite.solutions)) < _FEWEST_TACTICS:
+        # A suite of hard positions may leave out the plain ones, where blunders happen.
+        tactics = gauge.run(specs, glanced_suite(gauge.game, GLANCED_POSITIONS, gauge.terms.seed))
     return {
-        spec.label: _figures(gauge, spec, run, summary)
+        spec.label: _figures(gauge, spec, summary, tactics)
         for spec, summary in zip(specs, run.agents, strict=True)
     }
 
 
-def _figures(gauge: Gauge, spec: AgentSpec, run: Run, summary: Mapping[str, Any]) -> dict[str, Any]:
+def _figures(gauge: Gauge, spec: AgentSpec, summary: Mapping[str, Any], tactics: Run) -> dict[str, Any]:
     score, exact = gauge.score(spec), gauge.has_exact_rates(spec)
     if exact:
         rates = {name: _exact(gauge.census.rate(spec, name), of) for name, of in gauge.census.sizes.items()}
@@ -32,7 +38,7 @@ def _figures(gauge: Gauge, spec: AgentSpec, run: Run, summary: Mapping[str, Any]
             name: rate(summary[name]["count"], summary[name]["of"]) if gauge.ground.solved else rate(0, 0)
             for name in ("optimal", "decisive")
         }
-        rates["blunders"] = _blunders(run, spec.label)
+        rates["blunders"] = _blunders(tactics, spec.label)
     if gauge.goals.metric == "score":
         achieved, exact = {**score, "rate": score["score"]}, score["exact"]
     else:
@@ -57,5 +63,5 @@ def _blunders(run: Run, label: str) -> Mapping[str, Any]:
     """Of the positions where a move can be a blunder. A failed move is one."""
     rows = run.moves[run.moves["agent"] == label]
     played = zip(run.suite.solutions, rows["move"].where(rows["status"] == "ok"), strict=True)
-    missed = [move not in sound for each, move in played if len(sound := sound_moves(each)) < len(each.moves)]
+    missed = [move not in sound_moves(solution) for solution, move in played if allows_blunder(solution)]
     return rate(sum(missed), len(missed))

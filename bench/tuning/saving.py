@@ -12,14 +12,14 @@ from typing import Any
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
-from tomlkit.items import Table
+from tomlkit.items import InlineTable, Table
 
 from ...agents.spec import AgentSpec, Kind
 from ...agents.spec_text import SCRIPT, split_options
 from ...engine.errors import PlymarkError
 from ...engine.external.rules import CLASS_PREFIX
 from ...engine.game import Game
-from ..config import VERSION, _anchored, read_config
+from ..config import VERSION, anchored, read_config
 from ..text_files import read_text, write_whole
 
 # A `#` inside a string begins no comment.
@@ -90,15 +90,21 @@ def _agents_table(document: MutableMapping[str, Any], game: Game, folder: Path) 
 
     def child(parent: MutableMapping[str, Any], name: str, spellings: list[str]) -> Any:
         if not spellings:
-            parent[name] = {} if type(document) is dict else tomlkit.table(is_super_table=name != "agents")
+            parent[name] = _new_table(parent, is_last=name == "agents")
         return parent[spellings[0] if spellings else name]
 
-    name, wanted = game.name, _anchored(game.name, Path())
+    name, wanted = game.name, anchored(game.name, Path())
     if found := re.fullmatch(rf"({SCRIPT})(:.+)?", name):
         name = _relative(Path(found[1]), folder) + (found[2] or "")
     games = child(document, "games", [key for key in document if key.lower() == "games"])
-    table = child(games, name, [key for key in games if _anchored(key, folder) == wanted])
+    table = child(games, name, [key for key in games if anchored(key, folder) == wanted])
     return child(table, "agents", [key for key in table if key.lower() == "agents"])
+
+
+def _new_table(parent: Mapping[str, Any], is_last: bool) -> Any:
+    if type(parent) is dict:
+        return {}
+    return tomlkit.inline_table() if isinstance(parent, InlineTable) else tomlkit.table(not is_last)
 
 
 def _into_json(path: Path, before: str, game: Game, tables: Mapping[str, Any]) -> str:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ...agents.spec import AgentSpec
-from .gauge import Gauge
+from .gauge import Gauge, agent_key
 
 # To be cheaper than an agent that thinks a tenth as much, one would have to move at random 9 times in 10.
 _FAR_DEARER = 10
@@ -48,7 +48,7 @@ class Search:
     def __init__(self, gauge: Gauge, candidates: Sequence[AgentSpec], knob: Knob | None) -> None:
         self._gauge, self._knob = gauge, knob
         strongest = [knob.turned(spec, knob.least) if knob else spec for spec in candidates]
-        self._candidates = list({spec.text: spec for spec in strongest}.values())
+        self._candidates = list({agent_key(spec): spec for spec in strongest}.values())
         self.left_out: dict[str, str] = {}
         """Why a candidate, by its spec, was of no use at any strength."""
 
@@ -172,7 +172,7 @@ class Search:
 
 def _at_least(spec: AgentSpec, other: AgentSpec) -> bool:
     """Whether it is the same agent, with no option smaller."""
-    if (spec.source, spec.options.keys()) != (other.source, other.options.keys()):
+    if (spec.target, spec.name, spec.options.keys()) != (other.target, other.name, other.options.keys()):
         return False
     pairs = ((value, other.options[name]) for name, value in spec.options.items())
     return all(a == b or ({type(a), type(b)} <= {int, float} and a > b) for a, b in pairs)
