@@ -1,6 +1,7 @@
 from .assertion import assert_strength as assert_strength
 from .charts.plots import plot_before_after as plot_before_after
 from .charts.plots import plot_cross_table as plot_cross_table
+from .charts.plots import plot_ladder as plot_ladder
 from .charts.plots import plot_latency as plot_latency
 from .charts.plots import plot_latency_by_depth as plot_latency_by_depth
 from .charts.plots import plot_mistakes as plot_mistakes

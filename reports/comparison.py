@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..bench.gate.paired import mcnemar
 from ..bench.stored_run import Run
 from ..engine.errors import PlymarkError
 from .figures import percent, places_for
@@ -38,10 +39,7 @@ class Change:
     @property
     def p_value(self) -> float:
         """McNemar's exact test, two-sided."""
-        from scipy.special import bdtr
-
-        differing = self.fixed + self.broken
-        return min(1.0, 2 * float(bdtr(min(self.fixed, self.broken), differing, 0.5))) if differing else 1.0
+        return min(1.0, 2 * mcnemar(max(self.fixed, self.broken), min(self.fixed, self.broken)))
 
     @property
     def is_clear(self) -> bool:

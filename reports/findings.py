@@ -5,11 +5,12 @@ import math
 import statistics
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from ..bench.matches.stored_match import Match
 from ..bench.statistics import Rate
 from ..bench.stored_run import Run
+from ..bench.tuning.stored_tuning import Tuning
 from .comparison import Change, change
 from .depth_series import depth_series
 from .figures import counted, duration, interval, percent, places_for
@@ -215,3 +216,15 @@ def _pair_sentence(pair: Mapping[str, Any], exact: bool) -> str:
         return f"{ahead} can expect {score} of the points against {behind}."
     doubt = "" if shares[1] > 0.5 else ", so neither is shown to be stronger"
     return f"{ahead} took {score} of the points against {behind} (95% interval {low[:-1]}–{high}){doubt}."
+
+
+def tuning_findings(tuning: Tuning) -> list[Finding]:
+    found = [preset for preset in tuning.manifest["presets"] if preset["spec"]]
+    return [Finding(_preset_sentence(preset)) for preset in found]
+
+
+def _preset_sentence(preset: Mapping[str, Any]) -> str:
+    margin = "no sampling error" if preset["exact"] else f"95% interval {interval(cast(Rate, preset))}%"
+    target = "" if preset["target"] is None else f", for a target of {100 * preset['target']:g}%"
+    achieved = percent(preset["achieved"], 2)
+    return f"{preset['name']} is {preset['spec']}, and achieves {achieved} ({margin}){target}."

@@ -3,7 +3,7 @@
 import collections
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ..bench.config import StrPath
@@ -18,7 +18,7 @@ from .findings import listed
 from .page.writing import chart_markup, page_text
 from .results import Result, load_result, section_of
 from .sections import Section, comparison_section
-from .tables import Block, to_csv, to_markdown
+from .tables import to_csv, to_markdown
 
 
 def report(
@@ -54,14 +54,13 @@ def report(
             for chart in section.charts:
                 drawn[-1].append(_draw(chart, folder, images, themes))
                 advance(1)
-    write_whole(out / "report.md", to_markdown(_blocks(sections, notice)))
+    write_whole(out / "report.md", _markdown(sections, notice))
     write_whole(out / "report.html", page_text(sections, drawn, notice))
     return out / "report.html"
 
 
 def _loaded(results: Result | StrPath | Iterable[Result | StrPath]) -> list[Result]:
-    several = isinstance(results, Iterable) and not isinstance(results, str)
-    given = list(results) if several else [results]
+    given = [results] if isinstance(results, Result | str | os.PathLike) else list(results)
     if not given:
         raise PlymarkError("There is nothing to report on: give the folder of a run, a match or a tuning.")
     loaded = [load_result(Path(each)) if isinstance(each, str | os.PathLike) else each for each in given]
@@ -131,10 +130,17 @@ def _draw(chart: Chart, folder: Path, images: Sequence[str], themes: Sequence[st
     return chart_markup(chart, render(figures["light"], "svg", live_text=True))
 
 
-def _blocks(sections: Sequence[Section], notice: str) -> Iterator[Block]:
-    yield from filter(None, [notice])
+def _markdown(sections: Sequence[Section], notice: str) -> str:
+    parts = [to_markdown([notice])] if notice else []
     for section in sections:
-        yield section.title + f" ({section.name})" * (len(sections) > 1)
-        yield from (finding.text for finding in section.findings)
-        yield from (*section.tables, *section.more_tables, *section.failures)
-        yield from (f"{name}: {'; '.join(text.splitlines())}" for name, text in section.method.items())
+        parts.append("## " + to_markdown([section.title + f" ({section.name})" * (len(sections) > 1)]))
+        parts.append(_bullets(finding.text for finding in section.findings))
+        parts.append(to_markdown([*section.tables, *section.more_tables, *section.failures]))
+        parts.append(
+            _bullets(f"{name}: {'; '.join(text.splitlines())}" for name, text in section.method.items())
+        )
+    return "\n".join(parts)
+
+
+def _bullets(sentences: Iterable[str]) -> str:
+    return "".join(f"- {to_markdown([sentence])}" for sentence in sentences)

@@ -4,12 +4,17 @@ from pathlib import Path
 
 from ..bench import stored_run
 from ..bench.matches import stored_match
+from ..bench.tuning import stored_tuning
 from ..engine.errors import PlymarkError
-from .sections import Section, match_section, run_section
+from .sections import Section, match_section, run_section, tuning_section
 
-Result = stored_run.Run | stored_match.Match
+Result = stored_run.Run | stored_match.Match | stored_tuning.Tuning
 
-_LOADERS = {stored_run.MANIFEST: stored_run.load_run, stored_match.MANIFEST: stored_match.load_match}
+_LOADERS = {
+    stored_run.MANIFEST: stored_run.load_run,
+    stored_match.MANIFEST: stored_match.load_match,
+    stored_tuning.MANIFEST: stored_tuning.load_tuning,
+}
 
 
 def load_result(folder: Path) -> Result:
@@ -30,7 +35,9 @@ def section_of(result: Result, name: str) -> Section:
     try:
         if isinstance(result, stored_run.Run):
             return run_section(result, name)
-        return match_section(result, name)
+        if isinstance(result, stored_match.Match):
+            return match_section(result, name)
+        return tuning_section(result, name)
     except (LookupError, TypeError, AttributeError) as error:
         if result.folder is None:
             raise

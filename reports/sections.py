@@ -7,21 +7,24 @@ from typing import Any
 from ..bench.matches.stored_match import Match
 from ..bench.stored_run import Run
 from ..bench.summary import BREAKDOWNS
+from ..bench.tuning.stored_tuning import Tuning
 from .charts.before_after import before_after
 from .charts.by_agent import latency_by_agent, mistakes_by_kind, quality_by_agent
 from .charts.by_cost import quality_by_cost
 from .charts.by_depth import has_depth_study, latency_by_depth, quality_by_depth
 from .charts.chart import Chart
 from .charts.grids import mistakes_by
+from .charts.ladder import ladder
 from .charts.matches import cross_table, seatings
 from .comparison import changes
 from .figures import counted, duration, percent, places_for
-from .findings import Finding, change_findings, match_findings, p_text, run_findings
+from .findings import Finding, change_findings, match_findings, p_text, run_findings, tuning_findings
 from .gallery import Exhibit, gallery, mistake_rows
 from .match_tables import match_blocks, match_title
 from .mistakes import find_mistakes
 from .run_tables import breakdown_table, failure_blocks, published_table, run_title, summary_table
 from .tables import Block, Table, frame_rows
+from .tuning_tables import tuning_blocks, tuning_title
 
 _RUN_METHOD = (
     "Each agent chose one move in each position, and an exact solver graded it. A move is optimal if it "
@@ -60,7 +63,7 @@ def run_section(run: Run, name: str) -> Section:
     )
     manifest = run.manifest
     method = {
-        "Method": f"{_RUN_METHOD} {sampling}",
+        "Grading": f"{_RUN_METHOD} {sampling}",
         "Positions": f"{len(run.suite):,}, of which {run.agents[0]['decisive']['of']:,} decisive",
         "Limits": f"{manifest['timeout']:g} s a move; {counted(manifest['jobs'], 'worker')}",
     }
@@ -127,28 +130,45 @@ def comparison_section(before: Run, after: Run, names: Sequence[str]) -> Section
         [before_after(before, found, names)],
         {"before-after": sheet},
         {
-            "Method": "Agents are paired by label, and their moves position by position. p is that of "
+            "Pairing": "Agents are paired by label, and their moves position by position. p is that of "
             "McNemar's exact test, two-sided, for each agent alone; a change is clear where p is below 0.05."
         },
     )
 
 
 def match_section(match: Match, name: str) -> Section:
-    blocks = match_blocks(match)
-    tables = [block for block in blocks if isinstance(block, Table)]
-    remarks = [Finding(block) for block in blocks if isinstance(block, str)]
-    how = "The chances are summed over every way that a game can go." if match.manifest["exact"] else ""
-    method = {"Method": f"Each pair met in both seatings. A win scores 1, a draw ½ and a loss 0. {how}"}
+    tables, remarks = _split(match_blocks(match))
+    how = " The chances are summed over every way that a game can go." * match.manifest["exact"]
+    method = {"Scoring": f"Each pair met in both seatings. A win scores 1, a draw ½ and a loss 0.{how}"}
     sheets = {"pairings": match.summary, "pairs": match.pairs, "cross-table": match.scores}
     return Section(
         name,
         match_title(match),
         [*match_findings(match), *remarks],
-        [replace(tables[0], title=""), *tables[1:]],
+        tables,
         list(filter(None, [cross_table(match), seatings(match)])),
         {stem: frame_rows(frame) for stem, frame in sheets.items()},
         method | provenance(match.manifest),
     )
+
+
+def tuning_section(tuning: Tuning, name: str) -> Section:
+    tables, remarks = _split(tuning_blocks(tuning))
+    return Section(
+        name,
+        tuning_title(tuning.manifest),
+        [*tuning_findings(tuning), *remarks],
+        tables,
+        [ladder(tuning)],
+        {"presets": frame_rows(tuning.summary), "candidates": frame_rows(tuning.candidates)},
+        {"Tolerance": f"{tuning.manifest['tolerance']:g}"} | provenance(tuning.manifest),
+    )
+
+
+def _split(blocks: Sequence[Block]) -> tuple[list[Block], list[Finding]]:
+    """What a command prints, as tables and sentences. The first table's title is the section's."""
+    first, *rest = (block for block in blocks if isinstance(block, Table))
+    return [replace(first, title=""), *rest], [Finding(block) for block in blocks if isinstance(block, str)]
 
 
 def provenance(manifest: Mapping[str, Any]) -> dict[str, str]:

@@ -10,14 +10,19 @@ from ..figures import counted
 from .captions import MOST_AGENTS, intervals_note, left_out_note
 from .chart import Chart, Key
 from .labels import shortened
-from .scales import bounds, percent_scale, rate_marks, row_figures, row_scale, rows_height
+from .scales import bounds, percent_scale, rate_marks, row_figures, row_scale, rows_height, stripe_rows
 from .theme import Theme
 
+_WORDS = ("before", "after")
 
-def before_after(run: Run, changes: Sequence[Change], names: Sequence[str] = ()) -> Chart:
+
+def before_after(run: Run, changes: Sequence[Change], names: Sequence[str] = _WORDS) -> Chart:
     """`run` is either of the two, and `names` are theirs."""
     shown = changes[:MOST_AGENTS]
-    old, new = [f" ({name})" for name in shortened(names, 28)] or ["", ""]
+    old, new = (
+        word if name == word else f"{word}: {name}"
+        for word, name in zip(_WORDS, shortened(names, 28), strict=True)
+    )
 
     def draw(ax: Axes, theme: Theme) -> Key:
         rows = range(len(shown))
@@ -26,9 +31,10 @@ def before_after(run: Run, changes: Sequence[Change], names: Sequence[str] = ())
         now = rate_marks(ax, "x", [row + 0.17 for row in rows], after, theme.main)
         row_figures(ax, [each.points + " *" * each.is_clear for each in shown], theme)
         row_scale(ax, [each.label for each in shown])
+        stripe_rows(ax, len(shown), theme)
         percent_scale(ax, "x", bounds([*before, *after]))
         ax.set_xlabel("Optimal moves")
-        return [(was, f"before{old}"), (now, f"after{new}")]
+        return [(was, old), (now, new)]
 
     sentences = [
         f"{run.manifest['title']}: the same {counted(len(run.suite), 'position')}.",

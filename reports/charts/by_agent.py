@@ -20,6 +20,7 @@ from .scales import (
     row_figures,
     row_scale,
     rows_height,
+    stripe_rows,
 )
 from .theme import Theme
 
@@ -43,6 +44,7 @@ def quality_by_agent(run: Run) -> Chart:
             rates += harder
         line = ax.axvline(floor, color=theme.muted, ls="--", lw=1, zorder=1)
         row_scale(ax, list(map(agent_label, agents)))
+        stripe_rows(ax, len(agents), theme)
         percent_scale(ax, "x", [*bounds(rates), floor, 1], headroom=0.03)
         ax.set_xlabel("Optimal moves")
         return [*key, (line, "random play")]

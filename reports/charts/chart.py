@@ -84,6 +84,7 @@ def compose(charts: Sequence[Chart], theme: Theme, figure: Figure | None = None)
         figure = Figure()
         FigureCanvasAgg(figure)
     with _own_style():
+        figure.set_layout_engine("none")
         figure.set_facecolor(theme.paper)
         axes = figure.subplots(1, len(charts), squeeze=False)[0]
         width, head, foot = sum(chart.width for chart in charts), 0.0, 0.0

@@ -84,7 +84,7 @@ def mistakes_by(run: Run, by: str) -> Chart | None:
     failed = "A failed move counts as one." * any(agent["failures"] for agent in agents)
     reading = "Each cell is the share of a column's n decisive positions in which the agent made a mistake."
     stem, words, axis = _BY[by]
-    height = 0.3 + 0.24 * len(agents) + 0.14 * max(text.count("\n") + bool(axis) for text in headings)
+    height = 0.4 + 0.24 * len(agents) + 0.14 * max(text.count("\n") + bool(axis) for text in headings)
     note = caption(run, reading, failed, rows_note(run))
     width = grid_width(labels, headings, "100%")
     return Chart(f"mistakes-by-{stem}", f"Mistakes by {words}", note, draw, height, width)

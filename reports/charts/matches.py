@@ -27,7 +27,9 @@ def cross_table(match: Match) -> Chart | None:
     names = [row["agent"] for row in standings]
     table = match.scores.loc[names, names].to_numpy(float).tolist()
     numbered = len(names) > _MOST_NAMED_COLUMNS or max(map(len, names)) > 15
-    labels = [f"{name} ({number})" for number, name in enumerate(names, 1)] if numbered else names
+    labels = (
+        [f"{name} ({number})" for number, name in enumerate(shortened(names, 22), 1)] if numbered else names
+    )
     headings = [f"({number + 1})" for number in range(len(names))] if numbered else shortened(names, 15)
     if len(names) > 2:
         headings = [*headings, "all"]
@@ -49,7 +51,7 @@ def cross_table(match: Match) -> Chart | None:
     sampled = (
         ""
         if match.manifest["exact"]
-        else f"Its 95% interval reaches up to {_widest_margin(match)} points away."
+        else f"Each pair's 95% interval is within ±{_widest_margin(match)} points."
     )
     crowded = left_out_note(len(match.manifest["standings"]) - MOST_AGENTS)
     note = " ".join(filter(None, [f"{match_title(match)}.", reading, sampled, crowded]))

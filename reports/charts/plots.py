@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 
 from ...bench.matches.stored_match import Match
 from ...bench.stored_run import Run
+from ...bench.tuning.stored_tuning import Tuning
 from ...engine.errors import PlymarkError
 from ..comparison import changes
 from .before_after import before_after
@@ -16,6 +17,7 @@ from .by_cost import quality_by_cost
 from .by_depth import latency_by_depth, quality_by_depth
 from .chart import Chart, plot
 from .grids import mistakes_by
+from .ladder import ladder
 from .matches import cross_table, seatings
 
 
@@ -71,6 +73,11 @@ def plot_cross_table(match: Match, ax: Axes | None = None, *, theme: str | None 
 def plot_seatings(match: Match, ax: Axes | None = None, *, theme: str | None = None) -> Axes:
     """The wins and draws of each pair in each seating."""
     return plot(_needed(seatings(match), "The match has too many pairs for a row each"), ax, theme)
+
+
+def plot_ladder(tuning: Tuning, ax: Axes | None = None, *, theme: str | None = None) -> Axes:
+    """Each preset's strength, beside its target."""
+    return plot(ladder(tuning), ax, theme)
 
 
 def _needed(chart: Chart | None, cause: str) -> Chart:

@@ -57,7 +57,7 @@ class PointLabels(Artist):
         # Short labels go first: they fit beside their points, and long ones can stand off.
         for at in sorted(range(len(spots)), key=lambda at: len(self.texts[at].get_text())):
             text, spot = self.texts[at], spots[at]
-            half = text.get_window_extent(renderer).size / 2 + (1.5 * scale, 0.5 * scale)
+            half = np.array(text.get_window_extent(renderer).size) / 2 + (1.5 * scale, 0.5 * scale)
             box, anchor = self._best_place(spot, half, taken, scale)
             text.set_position(tuple((box[:2] + box[2:]) / 2))
             taken = np.vstack([taken, box])

@@ -59,6 +59,12 @@ def row_scale(ax: Axes, labels: Sequence[str], longest: int = LONGEST_ROW_LABEL)
     ax.set_ylim(len(labels) - 0.5, -0.5)
 
 
+def stripe_rows(ax: Axes, count: int, theme: Theme) -> None:
+    """Leads the eye from a label to marks far from it."""
+    for row in range(0, count, 2) if count > 1 else ():
+        ax.axhspan(row - 0.5, row + 0.5, color=theme.rule, alpha=0.35, lw=0, zorder=0)
+
+
 def rows_height(count: int, each: float = 0.24) -> float:
     return 0.6 + each * max(count, 1.5)
 

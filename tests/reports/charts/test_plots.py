@@ -1,0 +1,191 @@
+import itertools
+from dataclasses import replace
+
+import matplotlib
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.image import imread
+
+from plymark import reports
+from plymark.bench import Run, match, run
+from plymark.engine import PlymarkError
+from plymark.reports.charts.by_cost import pareto_front
+from plymark.reports.charts.chart import compose
+from plymark.reports.charts.labels import shortened
+from plymark.reports.charts.run_folder import save_run_chart
+from plymark.reports.charts.theme import THEMES
+from plymark.reports.results import section_of
+
+
+def axes(**options):
+    return Figure().add_subplot(**options)
+
+
+def texts(artists):
+    return [artist.get_text() for artist in artists]
+
+
+def curves(ax):
+    return [(list(line.get_xdata()), list(line.get_ydata())) for line in ax.lines]
+
+
+def drawn_texts(figure):
+    """Each text that reaches the canvas, with its box. Slanted ones have none that is of use."""
+    renderer, drawn = FigureCanvasAgg(figure).get_renderer(), []
+    renderer.draw_text = lambda *_, mtext=None, **__: drawn.append(mtext)
+    figure.draw(renderer)
+    drawn += [
+        label
+        for ax in figure.axes
+        for label in (*ax.get_xticklabels(), *ax.get_yticklabels())
+        if "\n" in label.get_text()
+    ]
+    upright = {text for text in drawn if text and text.get_rotation() in (0, 90)}
+    return [(text.get_text(), text.get_window_extent(renderer).padded(-1)) for text in upright]
+
+
+@pytest.fixture(scope="module")
+def crowd():
+    label = "An Experimental Branch With A Long Name, take {}, with its new move ordering"
+    agents = {label.format(at): f"negamax:nodes={10 + at * at}" for at in range(20)}
+    return run("shift-three", agents, positions=40, jobs=1)
+
+
+@pytest.fixture(scope="module")
+def lone():
+    return run("shift-three", "random", positions=1, jobs=1)
+
+
+@pytest.mark.parametrize("name", ["study", "hostile", "crowd", "lone", "stored_match", "stored_tuning"])
+def test_no_text_overlaps_another_or_leaves_the_figure(request, name):
+    result = request.getfixturevalue(name)
+    if isinstance(result, Run):
+        # Real times would lay the charts out anew on every try.
+        result = replace(
+            result, moves=result.moves.assign(ms=0.01 + result.moves["nodes"].fillna(0).astype(float) / 1e4)
+        )
+    for chart in section_of(result, name).charts:
+        figure = compose([chart], THEMES["light"])
+        boxes = drawn_texts(figure)
+        assert len(boxes) > 5
+        cut = [text for text, box in boxes if not all(figure.bbox.contains(*at) for at in box.corners())]
+        met = [(a, b) for (a, one), (b, other) in itertools.combinations(boxes, 2) if one.overlaps(other)]
+        assert (chart.name, cut, met) == (chart.name, [], [])
+
+
+def test_quality_by_depth_has_our_rates_their_intervals_and_the_published_points(study):
+    ax = reports.plot_quality_by_depth(study, axes())
+    rows = study.summary.loc[
+        ["negamax:depth=2", "negamax:depth=6", "negamax:depth=8", "hard", "negamax:depth=20"]
+    ]
+    depths, rates = curves(ax)[0]
+    assert depths == pytest.approx([2, 6, 8, 12, 20], abs=0.2) and rates == list(rows["optimal"])
+    bars = [tuple(bar[:, 1]) for bar in ax.collections[0].get_segments()]
+    assert bars == list(zip(rows["optimal_low"], rows["optimal_high"], strict=True))
+    assert ([2, 6, 8, 12, 20], [count / 300 for count in (284, 293, 296, 297, 297)]) in curves(ax)
+
+
+def test_latency_by_depth_has_three_figures_on_a_log_scale(study):
+    ax = reports.plot_latency_by_depth(study, axes())
+    deepest = study.summary.loc["negamax:depth=20"]
+    assert ax.get_yscale() == "log"
+    assert [ms[-1] for _, ms in curves(ax) if len(ms) == 5] == list(
+        deepest[["max_ms", "p95_ms", "median_ms"]]
+    )
+
+
+def test_agents_with_no_depth_are_still_shown(hostile, lone):
+    assert r"\$x_1\$ \frac{" in texts(reports.plot_quality_by_depth(hostile, axes()).get_xticklabels())
+    assert texts(reports.plot_latency_by_depth(lone, axes()).get_yticklabels()) == ["random"]
+
+
+def test_the_front_holds_those_better_than_every_cheaper_one():
+    assert pareto_front([(3, 0.9), (1, 0.5), (1, 0.6), (2, 0.6), (4, 0.8), (5, 1)]) == [
+        (1, 0.6),
+        (3, 0.9),
+        (5, 1),
+    ]
+
+
+def test_presets_are_marked_at_their_cost(study):
+    ax = reports.plot_quality_by_cost(study, axes(), cost="nodes")
+    marked = [tuple(line.get_xydata()[0]) for line in ax.lines if line.get_marker() == "D"]
+    assert marked == list(
+        study.summary.loc[["easy", "hard"], ["mean_nodes", "optimal"]].itertuples(index=False)
+    )
+
+
+def test_the_bars_of_mistakes_add_up_to_all_that_was_not_optimal(hostile):
+    totals = [0.0] * len(hostile.agents)
+    for bar in reports.plot_mistakes(hostile, axes()).patches:
+        totals[round(bar.get_center()[1])] += bar.get_width()
+    assert totals == pytest.approx(list(1 - hostile.summary["optimal"]))
+
+
+def test_a_cell_is_the_share_of_decisive_positions_missed(study):
+    ax = reports.plot_mistakes(study, axes(), by="stage")
+    moves = study.moves.query("agent == 'random' and decisive == 1")
+    missed = 1 - moves.groupby("stage")["optimal"].mean()
+    assert texts(ax.texts)[:4] == [f"{100 * share:.0f}%" for share in missed]
+
+
+def test_the_cross_table_gives_each_rows_score_strongest_first():
+    result = match("shift-three", ["random", "negamax:depth=2"], games=10, jobs=1)
+    ax = reports.plot_cross_table(result, axes())
+    cells = {text.get_position(): text.get_text() for text in ax.texts}
+    assert texts(ax.get_yticklabels()) == ["negamax:depth=2", "random"]
+    assert float(cells[1, 0][:-1]) == pytest.approx(100 * result.scores.loc["negamax:depth=2", "random"])
+
+
+def test_the_ladder_has_each_achieved_strength(stored_tuning):
+    achieved = sorted(stored_tuning.summary["achieved"].dropna(), reverse=True)
+    assert curves(reports.plot_ladder(stored_tuning, axes()))[0][0] == achieved
+
+
+def test_before_and_after_each_have_their_own_marks(study):
+    after = run("shift-three", {"easy": "hard"}, positions=300, jobs=1)
+    was, now = curves(reports.plot_before_after(study, after, axes()))
+    assert (was[0], now[0]) == ([study.summary.loc["easy", "optimal"]], [1])
+
+
+def test_a_chart_follows_the_background_of_the_axes_that_it_is_given(study):
+    ax = axes(facecolor="black")
+    assert reports.plot_quality(study, ax) is ax
+    assert ax.get_yticklabels()[0].get_color() == THEMES["dark"].ink
+
+
+def test_without_axes_a_chart_gets_a_pyplot_figure_and_changes_no_setting(stored_match):
+    from matplotlib import pyplot
+
+    pyplot.switch_backend("agg")
+    settings = dict(matplotlib.rcParams)
+    ax = reports.plot_seatings(stored_match, theme="dark")
+    assert pyplot.gcf() is ax.figure and dict(matplotlib.rcParams) == settings
+    pyplot.close(ax.figure)
+
+
+@pytest.mark.parametrize(
+    ("plot", "options", "message"),
+    [
+        (reports.plot_latency, {"theme": "drak"}, "Did you mean dark"),
+        (reports.plot_mistakes, {"by": "kind"}, "nothing to draw"),
+        (reports.plot_quality_by_cost, {"cost": "nodes"}, "nothing to draw"),
+    ],
+)
+def test_what_cannot_be_drawn_is_refused_with_the_cause(lone, plot, options, message):
+    with pytest.raises(PlymarkError, match=message):
+        plot(lone, axes(), **options)
+
+
+def test_shortened_labels_stay_apart():
+    labels = [f"{'a' * 40}{middle}{'z' * 40}" for middle in ("one", "two")] + ["a b", "a  b", "short"]
+    cut = shortened(labels, 24)
+    assert len(set(cut)) == 5 and max(map(len, cut)) <= 24
+    assert "one" in cut[0] and cut[4] == "short"
+
+
+def test_a_run_folders_chart_ignores_the_users_style(lone, tmp_path):
+    with matplotlib.rc_context({"text.usetex": True, "savefig.facecolor": "red"}):
+        picture = imread(save_run_chart(lone, tmp_path))
+    assert list(picture[0, 0]) == [1, 1, 1, 1] and picture.min() < 0.2

@@ -1,0 +1,70 @@
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from plymark.bench import load_run, run
+from plymark.cli.app import app
+from plymark.reports.commands import play_command, run_command
+from plymark.reports.gallery import gallery
+from plymark.reports.mistakes import find_mistakes
+
+NIM = Path(__file__).parents[2] / "examples" / "games" / "nim.py"
+
+
+def assert_reproduced(result, each):
+    exhibits = gallery(result, find_mistakes(result))
+    assert len(exhibits) == len(result.agents)
+    for number, example in enumerate(one for exhibit in exhibits for one in exhibit.examples[:each]):
+        words = [*shlex.split(example.run_command)[1:], "--out", f"again-{number}", "--jobs", "1"]
+        done = CliRunner().invoke(app, words)
+        assert done.exit_code == 0, done.exception
+        (row,) = load_run(f"again-{number}").moves.itertuples()
+        assert (row.position, row.move) == (example.mistake.solution.position, example.mistake.move)
+
+
+def test_the_command_plays_the_same_mistake_again(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert_reproduced(run("shift-three", ["random", "easy"], positions=60, seed=7, jobs=1), each=3)
+
+
+def test_it_does_so_in_a_users_game(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(NIM, "my nim.py")
+    assert_reproduced(run("my nim.py:Nim", "random", positions=10, jobs=1), each=1)
+
+
+@pytest.mark.parametrize(("folder", "words"), [("elsewhere", "plain"), (".", "a, b")])
+def test_it_does_so_for_an_agent_that_only_its_configuration_file_can_name(
+    bots, tmp_path, monkeypatch, folder, words
+):
+    monkeypatch.chdir(tmp_path)
+    Path(folder).mkdir(exist_ok=True)
+    shutil.copy(bots, folder)
+    config = Path(folder, "bots.toml")
+    config.write_text(
+        f'[games.shift-three.agents]\n"It\'s mine" = {{ use = "bots.py:worded", words = "{words}" }}'
+    )
+    assert_reproduced(run("shift-three", positions=20, jobs=1, config=config), each=1)
+
+
+def test_a_python_object_gets_no_command(study):
+    spec = study.manifest["specs"][0] | {"kind": "object", "typed": ""}
+    assert run_command(study.manifest, spec, "start") == ""
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a POSIX shell")
+@pytest.mark.parametrize(
+    "text", ["a b", "$(echo no)", "`echo no`", "it's", 'a"b', "a\\", "x;y|z", "*", "~", "", "a\nb"]
+)
+def test_a_shell_passes_any_position_on_as_it_is(text):
+    show = shlex.join([sys.executable, "-S", "-c", "import sys; print(sys.argv[1:])"])
+    done = subprocess.run(
+        ["sh", "-c", f"{show} {play_command({'game': 'g'}, text)}"], capture_output=True, text=True
+    )
+    assert done.stdout == f"{['plymark', 'play', 'g', '--position', text]}\n"
