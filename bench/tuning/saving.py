@@ -1,18 +1,19 @@
 """Writing presets into a user's TOML or JSON file, and leaving all else in it as it was."""
 
 import collections
+import contextlib
 import json
 import os
 import re
 import stat
 import tomllib
-from collections.abc import Mapping, MutableMapping
+from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
-from tomlkit.items import InlineTable, Table
+from tomlkit.items import Table, Whitespace
 
 from ...agents.spec import AgentSpec, Kind
 from ...agents.spec_text import SCRIPT, split_options
@@ -85,32 +86,29 @@ def _relative(path: Path, folder: Path) -> str:
         return path.as_posix()
 
 
-def _agents_table(document: MutableMapping[str, Any], game: Game, folder: Path) -> MutableMapping[str, Any]:
-    """The game's agents, under whatever spelling the file has for each key; made if need be."""
-
-    def child(parent: MutableMapping[str, Any], name: str, spellings: list[str]) -> Any:
-        if not spellings:
-            parent[name] = _new_table(parent, is_last=name == "agents")
-        return parent[spellings[0] if spellings else name]
-
+def _agents_keys(document: Mapping[str, Any], game: Game, folder: Path) -> tuple[str, str, str]:
+    """The way to the game's agents, in whatever spelling the file has for each key."""
     name, wanted = game.name, anchored(game.name, Path())
     if found := re.fullmatch(rf"({SCRIPT})(:.+)?", name):
         name = _relative(Path(found[1]), folder) + (found[2] or "")
-    games = child(document, "games", [key for key in document if key.lower() == "games"])
-    table = child(games, name, [key for key in games if anchored(key, folder) == wanted])
-    return child(table, "agents", [key for key in table if key.lower() == "agents"])
+    games = next((key for key in document if key.lower() == "games"), "games")
+    name = next((key for key in document.get(games, {}) if anchored(key, folder) == wanted), name)
+    table = document.get(games, {}).get(name, {})
+    return games, name, next((key for key in table if key.lower() == "agents"), "agents")
 
 
-def _new_table(parent: Mapping[str, Any], is_last: bool) -> Any:
-    if type(parent) is dict:
-        return {}
-    return tomlkit.inline_table() if isinstance(parent, InlineTable) else tomlkit.table(not is_last)
+def _table_at(table: Any, keys: Sequence[str], new: Callable[[], Any]) -> Any:
+    for key in keys:
+        if key not in table:
+            table[key] = new()
+        table = table[key]
+    return table
 
 
 def _into_json(path: Path, before: str, game: Game, tables: Mapping[str, Any]) -> str:
     try:
         document = json.loads(before) if before.strip() else {"version": VERSION}
-        _agents_table(document, game, path.parent).update(tables)
+        _table_at(document, _agents_keys(document, game, path.parent), dict).update(tables)
     except (ValueError, TypeError, AttributeError, RecursionError):
         raise PlymarkError(
             f"{path} is not a JSON object that presets can be added to. Mend it, or save to another file."
@@ -121,11 +119,13 @@ def _into_json(path: Path, before: str, game: Game, tables: Mapping[str, Any]) -
 def _into_toml(path: Path, before: str, game: Game, tables: Mapping[str, Any]) -> str:
     before = before if before.strip() else f"version = {VERSION}\n"
     expected = tomllib.loads(before)
+    keys = _agents_keys(expected, game, path.parent)
     try:
-        document = tomlkit.parse(before)
-        agents, plain = (_agents_table(each, game, path.parent) for each in (document, expected))
-        for name, table in tables.items():
-            plain[name] = _set_agent(agents, name, table)
+        document = tomlkit.parse(_with_heading(before, keys))
+        agents = _table_at(document, keys, tomlkit.inline_table)
+        with _above_the_gap(agents):
+            for name, table in tables.items():
+                _table_at(expected, keys, dict)[name] = _set_agent(agents, name, table)
         after = tomlkit.dumps(document)
         is_faithful = tomllib.loads(after) == expected
     except (TOMLKitError, ValueError, TypeError):
@@ -135,6 +135,28 @@ def _into_toml(path: Path, before: str, game: Game, tables: Mapping[str, Any]) -
     # A comment inside a value that was replaced has lost its place.
     displaced = (_comments(before) - _comments(after)).elements()
     return "\n".join([after.rstrip("\n"), *displaced]) + "\n"
+
+
+def _with_heading(text: str, keys: Sequence[str]) -> str:
+    """With a new table at its end, where that parts no comment from its subject; unless TOML forbids it."""
+    longer = text.rstrip("\n") + f"\n\n[{tomlkit.key(list(keys)).as_string()}]\n"
+    try:
+        return text if tomllib.loads(longer) == tomllib.loads(text) else longer
+    except tomllib.TOMLDecodeError:
+        return text
+
+
+@contextlib.contextmanager
+def _above_the_gap(table: Any) -> Iterator[None]:
+    """Comments after a table's last blank line speak of the next one, so new keys go in before them."""
+    body = table.value.body if isinstance(table, Table) else []
+    last_key = max((at for at, (key, _) in enumerate(body) if key), default=-1)
+    gap = next(
+        (at for at in range(last_key + 1, len(body)) if isinstance(body[at][1], Whitespace)), len(body)
+    )
+    tail, body[gap:] = body[gap:], []
+    yield
+    body += tail
 
 
 def _set_agent(agents: MutableMapping[str, Any], name: str, table: dict[str, Any]) -> Any:

@@ -70,6 +70,16 @@ def test_a_comment_stays_beside_its_preset_and_windows_line_ends_stay(tmp_path):
     assert path.read_bytes().decode() == FILES["replaced"].replace("random", EASY).replace("\n", "\r\n")
 
 
+@pytest.mark.parametrize(
+    "first", ["[games.shift-three]\nseed = 3\n", '[games.shift-three.agents]\na = "hard"\n']
+)
+def test_a_comment_stays_above_the_next_heading(first, tmp_path):
+    path, rest = tmp_path / "plymark.toml", "\n# About Qubic.\n[games.qubic]\nseed = 4\n"
+    path.write_text(first + rest)
+    save(path, {"easy": EASY})
+    assert first in path.read_text() and rest in path.read_text()
+
+
 def test_paths_and_awkward_options_mean_the_same_from_the_saved_file(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for example in ("games/nim.py", "bots/lookahead.py", "bots/ugi_engine.py"):
