@@ -89,7 +89,7 @@ document.addEventListener("keydown", onKey);
 document.title = `${setup.title} · Plymark`;
 write($("#title"), setup.title);
 write($("#help"), view.help);
-write($("#keys"), `${view.keys} U undoes, N begins a new game, O asks the oracle; comma and full stop step through the moves.`);
+write($("#board-keys"), view.keys);
 $("#flat").hidden = !view.flattens;
 buildSeats(session, setup);
 session.warmUp();

@@ -11,6 +11,10 @@ export class Oracle {
   #solutions = new Map();
   #verdicts = new Map();
 
+  get hasAnswered() {
+    return this.#solutions.size > 0;
+  }
+
   /** The `value` and `plies` of a position, and a Map of its `moves`; undefined until it is solved. */
   solution(scene) {
     return this.#solutions.get(scene.text);

@@ -143,7 +143,8 @@ export class Session {
 
   #stop(title, detail) {
     this.trouble = { title, detail };
-    this.#enter(this.record.isAgent(this.record.scene.player) ? "stuck" : "person");
+    this.phase = this.record.isAgent(this.record.scene.player) ? "stuck" : "person";
+    this.#consult();
   }
 
   #enter(phase) {

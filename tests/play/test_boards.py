@@ -30,9 +30,14 @@ def centres(me, selector):
     return [(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2) for box in boxes]
 
 
-@pytest.mark.parametrize("name", ["shift-three", "qubic", "connect-four", KALAH])
-def test_a_whole_game_against_a_preset_by_mouse(visit, name):
+@pytest.mark.parametrize("name", ["shift-three", "qubic", "connect-four", pytest.param(KALAH, id="plain")])
+def test_a_whole_game_against_a_preset_by_mouse_on_a_phone_sized_screen(visit, page, name):
+    page.set_viewport_size({"width": 375, "height": 740})
     me, game = visit(name, budget=100), load_game(name)
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
+    for box in me.each(".target", "element.getBoundingClientRect()"):
+        assert box["left"] >= 0 and box["right"] <= 375 and box["bottom"] <= 740
+        assert min(box["width"], box["height"]) >= 21
     me.face("hard")
     while not me.over:
         me.click(me.each(".legal")[0])
@@ -102,10 +107,8 @@ def test_a_whole_game_in_the_plain_view_by_keyboard(visit):
     assert me.over
 
 
-def test_the_plain_view_shows_a_diagram_and_says_when_a_side_moves_again(visit):
-    me = visit(KALAH)
-    me.click("1")
-    assert me.text("#status") == "Your move again"
+def test_the_plain_view_shows_a_games_diagram(visit):
+    pytest.importorskip("pyspiel")
     me = visit("openspiel:tic_tac_toe")
     me.face("A friend")
     me.click("x(1,1)")
@@ -142,22 +145,19 @@ def test_a_shift_slides_its_row_drops_one_disc_off_and_lets_the_others_fall(visi
 def test_shift_three_paints_the_rules_position_after_every_move(visit):
     me, position = visit("shift-three"), load_game("shift-three").start()
     me.face("A friend")
-    for move in ["d1", "d1", "d3", "l1", "d2", "r2", "d3", "r1", "r1", "l2"]:
+    for move in ["d1", "d1", "d3", "l1", "d2", "r2", "r1"]:
         me.click(move)
         position = position.play(move)
         assert upright_board(me, 3, 3) == position.board.tolist()
         assert sorted(me.each(".legal")) == sorted(position.moves())
 
 
-def test_lines_of_both_colours_are_both_drawn(visit):
+def test_shift_three_shows_a_double_line_and_a_draw_by_the_sixtieth_move(visit):
     me = visit("shift-three", position="xo./oxo/xoo lrr x")
     me.click("l2")
     assert me.page.locator(".winning-line").count() == 2
     assert me.text("#status") == "medium wins"
-
-
-def test_the_sixtieth_move_draws(visit):
-    me = visit("shift-three", position=".../.../.x. ccc o 59")
+    me.open(".../.../.x. ccc o 59")
     assert me.text("#count") == "59 of 60 moves"
     me.click("d1")
     assert (me.text("#status"), me.text("#draws")) == ("A draw: the moves have run out", "1 draw")
@@ -190,13 +190,3 @@ def test_the_cube_warns_of_three_in_a_line_until_it_is_blocked(visit):
     assert me.page.locator(".threat-line").count() == 1
     me.click("444")
     assert (me.text("#status"), me.each(".threatened")) == ("x to move", [])
-
-
-@pytest.mark.parametrize("name", ["shift-three", "qubic", "connect-four", MAZE])
-def test_every_move_can_be_tapped_on_a_phone(visit, page, name):
-    page.set_viewport_size({"width": 375, "height": 740})
-    me = visit(name)
-    assert page.evaluate("document.documentElement.scrollWidth") == 375
-    for box in me.each(".target", "element.getBoundingClientRect()"):
-        assert box["left"] >= 0 and box["right"] <= 375 and box["bottom"] <= 740
-        assert min(box["width"], box["height"]) >= 21

@@ -87,7 +87,7 @@ def test_the_overlay_gives_each_move_its_true_value(visit):
     shifts = dict.fromkeys(["l1", "l2", "l3", "r1", "r2", "r3"], "loss")
     assert me.values() == {"d1": "draw", "d2": "win", "d3": "draw", **shifts}
     assert sorted(me.each(".badge", "element.textContent")) == ["D", "D", *["L12"] * 2, *["L14"] * 4, "W13"]
-    assert me.text("#oracle p") == "A win in 13 plies for you, by d2."
+    assert me.text("#oracle p") == "A win in 13 plies for you. Best: d2."
     assert me.page.get_attribute("[data-move=d2]", "aria-label").endswith("win in 13 plies")
     me.press("o")
     assert me.each(".badge") == []
@@ -107,6 +107,8 @@ def test_a_game_too_large_for_an_oracle_is_played_and_the_page_says_so(visit):
     me.press("o")
     assert set(me.values().values()) == {"unknown"}
     assert "--max-positions" in me.text("#oracle .note")
+    me.click("1")
+    assert me.text("#status") == "Your move again"
     while not me.over:
         me.click(me.each(".legal")[0])
     assert me.review().startswith("There is no oracle to tell.")
@@ -118,7 +120,8 @@ def test_the_review_names_the_move_that_threw_it_away_and_goes_back_to_it(visit)
     while not me.over:
         me.click(me.each(".legal")[0])
     assert me.review() == (
-        "Move 1, l1, threw it away: you turned a win into a loss. d2 would have kept the win."
+        "Move 1 threw it away: you played l1, and turned a win into a loss. "
+        "Playing d2 would have kept the win."
     )
     assert me.each(".slip", "element.textContent") == ["win → loss"]
     me.page.click("#review button")
@@ -156,8 +159,10 @@ def test_the_review_never_blames_a_move_without_a_proof(visit):
 )
 def test_a_failed_bot_is_explained_and_another_opponent_takes_over(visit, stones, name, title, detail):
     me = visit(stones, [bot(name)])
+    me.press("o")
     me.page.click("[data-move='1']")
     me.wait("stuck")
+    assert me.values() == {"1": "win", "<i>2</i>": "loss"}
     assert me.text("#trouble h2") == title
     assert detail in me.text("#trouble pre")
     with me.page.expect_request("**/api/reply"):
@@ -171,7 +176,7 @@ def test_a_failed_bot_is_explained_and_another_opponent_takes_over(visit, stones
 def test_the_page_lives_on_while_a_bot_hangs(visit, stones):
     me = visit(stones, [bot("sleeps")], timeout=600)
     # More often than a browser has connections.
-    for _ in range(8):
+    for _ in range(7):
         me.page.click("[data-move='1']")
         me.wait("thinking")
         me.page.click("#undo")

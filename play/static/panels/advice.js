@@ -5,6 +5,7 @@ import { bestMoves } from "../oracle.js";
 import { counted, either, longVerdict } from "../words.js";
 
 const LEGEND = "W wins, D draws, L loses, for the side that plays the move. A number counts the plies to the end.";
+const PATIENCE = "The first answer can take a while, if the oracle must compile or explore. You can play meanwhile.";
 
 export function showTrouble({ trouble }) {
   $("#trouble").hidden = !trouble;
@@ -18,14 +19,14 @@ export function showValues({ record, oracle, awaitsAgent }) {
   const solution = awaitsAgent ? undefined : oracle.solution(scene);
   const waiting = awaitsAgent ? `Waiting for ${record.name(scene.player)}…` : "Solving…";
   write($("#oracle p"), solution ? verdict(record, solution) : waiting);
-  write($("#oracle .note"), solution?.unavailable ?? legend(solution));
+  write($("#oracle .note"), oracle.hasAnswered ? (solution?.unavailable ?? legend(solution)) : PATIENCE);
 }
 
 function verdict(record, solution) {
   if (solution.unavailable) return "There is no oracle here, so every value is unknown.";
   if (solution.value === "unknown") return "The value of this position is unknown.";
-  const best = solution.value === "loss" ? "" : `, by ${either(bestMoves(solution))}`;
-  return `A ${longVerdict(solution)} for ${object(record, record.scene.player)}${best}.`;
+  const best = solution.value === "loss" ? "" : ` Best: ${either(bestMoves(solution))}.`;
+  return `A ${longVerdict(solution)} for ${object(record, record.scene.player)}.${best}`;
 }
 
 function legend(solution) {
@@ -62,10 +63,10 @@ function review(record, oracle, point) {
 function mistake(record, oracle, { after, since, slip, sure }) {
   const solution = oracle.solution(record.steps[after].scene);
   const best = solution ? bestMoves(solution) : [];
-  const better = best.length ? ` ${either(best)} would have kept the ${slip.from}.` : "";
+  const better = best.length ? ` Playing ${either(best)} would have kept the ${slip.from}.` : "";
   const doubt = sure ? "" : " Some later positions are not proved.";
-  const move = `Move ${record.number(since)}, ${record.steps[since].move}`;
-  return `${move}, threw it away: ${lower(record.mover(since))} ${turned(slip)}.${better}${doubt}`;
+  const deed = `${lower(record.mover(since))} played ${record.steps[since].move}, and ${turned(slip)}`;
+  return `Move ${record.number(since)} threw it away: ${deed}.${better}${doubt}`;
 }
 
 const turned = ({ from, to }) => `turned a ${from} into a ${to}`;

@@ -2,7 +2,7 @@
 
 import { $, html, write } from "../dom.js";
 import { token } from "../views/pieces.js";
-import { counted, duration } from "../words.js";
+import { counted, duration, shortLabel } from "../words.js";
 
 export function buildSeats(session, { agents, sides, start }) {
   const { record } = session;
@@ -22,7 +22,7 @@ export function buildSeats(session, { agents, sides, start }) {
 export function showSeats({ record }, { agents }) {
   const agent = agents.find(({ label }) => label === record.opponent);
   $("#opponent").selectedIndex = agent ? agents.indexOf(agent) : agents.length;
-  write($("#spec"), agent && agent.spec !== agent.label ? agent.spec : "");
+  write($("#spec"), agent && agent.spec !== shortLabel(agent.label) ? agent.spec : "");
   $("#sides").hidden = $("#side-label").hidden = !agent;
   $(`#sides input[value="${record.side}"]`).checked = true;
 
