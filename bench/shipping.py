@@ -2,16 +2,14 @@
 
 import hashlib
 import importlib.metadata
-import sys
+import pickle
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
-import cloudpickle
 from filelock import FileLock
 
-from ..agents.bots import missing_requirement, source_files
+from ..agents.bots import missing_requirement, pickled_spec, source_files
 from ..agents.spec import AgentSpec, Kind
 from ..engine.cache import cache_folder
 from ..engine.errors import PlymarkError
@@ -31,7 +29,7 @@ class Shipment:
     version: str
     game: str
     rules_version: str
-    specs: bytes
+    specs: Sequence[bytes]
     digests: Sequence[str | None]
     """Of each bot's files, where the worker's own copy must be the same as ours."""
     files: Mapping[str, bytes]
@@ -46,7 +44,7 @@ class Shipment:
         game = load_game(self.game.replace(main, str(_moved(main, root)), 1) if main else self.game)
         if game.rules_version != self.rules_version:
             raise PlymarkError(f"Its rules for {game.title} differ from this machine's.")
-        specs = [_relocated(spec, root) for spec in cloudpickle.loads(self.specs)]
+        specs = [_relocated(pickle.loads(spec), root) for spec in self.specs]
         for spec, digest in zip(specs, self.digests, strict=True):
             if spec.kind != Kind.BUILT_IN and (missing := missing_requirement(spec)):
                 raise PlymarkError(missing)
@@ -82,7 +80,8 @@ def pack(game: Game, specs: Sequence[AgentSpec], timeout: float) -> Shipment:
         version=importlib.metadata.version("plymark"),
         game=game.address or game.name,
         rules_version=game.rules_version,
-        specs=_pickled_with_code(specs, own),
+        # A worker lives long, so a module imported there by name could be yesterday's.
+        specs=[pickled_spec(spec, own) for spec in specs],
         digests=[
             digest_files(files) if spec.kind in compared else None
             for spec, files in zip(specs, sources, strict=True)
@@ -90,24 +89,6 @@ def pack(game: Game, specs: Sequence[AgentSpec], timeout: float) -> Shipment:
         files={str(path): path.read_bytes() for path in own},
         timeout=timeout,
     )
-
-
-def _pickled_with_code(value: Any, files: set[Path]) -> bytes:
-    """A worker lives long, so a module imported there by name could be yesterday's."""
-    paths = {str(path) for path in files}
-    by_value = cloudpickle.list_registry_pickle_by_value()
-    facts = {name: getattr(module, "__dict__", {}) for name, module in list(sys.modules.items())}
-    ours = [
-        name for name, each in facts.items() if each.get("__file__") in paths and each["__name__"] == name
-    ]
-    added = [sys.modules[name] for name in ours if name not in by_value]
-    try:
-        for module in added:
-            cloudpickle.register_pickle_by_value(module)
-        return cloudpickle.dumps(value)
-    finally:
-        for module in added:
-            cloudpickle.unregister_pickle_by_value(module)
 
 
 def _moved(path: str, root: Path) -> Path:

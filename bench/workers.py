@@ -4,6 +4,7 @@ import atexit
 import contextlib
 import functools
 import os
+import pickle
 import signal
 import sys
 import threading
@@ -19,6 +20,7 @@ import joblib
 import psutil
 from joblib.externals.loky import get_reusable_executor
 
+from ..agents import bots
 from ..agents.protocol import DEFAULT_TIMEOUT, Agent
 from ..agents.spec import AgentSpec, Kind
 from ..agents.start import start_agent
@@ -101,7 +103,11 @@ def open_pool(
             yield pool
         return
     backend = {"backend": "loky", "initializer": _serve, "initargs": (os.getpid(),)}
-    pool = Pool(job_count(jobs), functools.partial(Desk, game, specs, timeout), backend)
+    open_desk = functools.partial(Desk, game, specs, timeout)
+    if job_count(jobs) > 1 and any(spec.kind == Kind.PYTHON_OBJECT for spec in specs):
+        pickled = [bots.pickled_spec(spec) for spec in specs]
+        open_desk = functools.partial(_unpickled_desk, game, pickled, timeout, list(sys.path))
+    pool = Pool(job_count(jobs), open_desk, backend)
     try:
         yield pool
     finally:
@@ -109,6 +115,12 @@ def open_pool(
         if pool.jobs > 1 and (game.files or any(spec.kind != Kind.BUILT_IN for spec in specs)):
             # Idle workers are kept for reuse, and would keep users' code running.
             get_reusable_executor(reuse=True).shutdown(wait=True)
+
+
+def _unpickled_desk(game: Game, specs: Sequence[bytes], timeout: float, path: Sequence[str]) -> Desk:
+    # A worker kept from an earlier job has the path of that time.
+    sys.path += [folder for folder in path if folder not in sys.path]
+    return Desk(game, [pickle.loads(spec) for spec in specs], timeout)
 
 
 def try_agents(specs: Sequence[AgentSpec], game: Game, timeout: float) -> None:

@@ -61,6 +61,11 @@ def browser():
         "--disable-background-networking",
         "--disable-component-update",
     ]
+    # Else each new window renders toolbar pages of its own, which takes a third of a test's time.
+    quiet.append(
+        "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,"
+        "WebUIReloadButton,PreloadTopChromeWebUI,SpareRendererForSitePerProcess"
+    )
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(executable_path=next(filter(None, found)), args=quiet)
         yield chromium

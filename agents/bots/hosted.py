@@ -19,14 +19,14 @@ from typing import Any
 
 import cloudpickle
 
-from ...engine.errors import PlymarkError
 from ...engine.game import Game
 from ...engine.node import find_node
 from ...engine.position import Position
-from ..spec import AgentSpec, Kind
+from ..spec import AgentSpec
 from .answers import Answer
 from .kaggle import configuration, observation
-from .locating import module_file, search_path
+from .locating import search_path
+from .pickling import pickled_spec
 from .process import BotProcess, GoneError
 
 _PYTHON_HOST = f"import sys; sys.path[:] = sys.argv[1:]; from {__package__}.python_host import main; main()"
@@ -112,27 +112,7 @@ def _python_command(spec: AgentSpec) -> list[str]:
 
 def _python_setup(spec: AgentSpec) -> dict[str, Any]:
     """The bot is pickled apart, to be loaded only once the game's classes are there."""
-    target = spec.target
-    home = sys.modules.get(getattr(target, "__module__", "")) if spec.kind is Kind.PYTHON_OBJECT else None
-    # A module that the host could not import, such as a test file, must travel with the bot.
-    travels = home is not None and home.__name__ not in cloudpickle.list_registry_pickle_by_value()
-    travels = travels and home is not None and module_file(home.__name__, search_path(spec)) is None
-    if travels:
-        cloudpickle.register_pickle_by_value(home)
-    try:
-        return {
-            "kind": spec.kind.value,
-            "name": spec.name,
-            "bot": cloudpickle.dumps((target, dict(spec.options))),
-        }
-    except Exception as error:
-        raise PlymarkError(
-            f"It runs in a process of its own, and cannot be pickled to go there: {error}. "
-            "Make it a class that opens such things in __init__, and pass the class."
-        ) from None
-    finally:
-        if travels:
-            cloudpickle.unregister_pickle_by_value(home)
+    return {"kind": spec.kind.value, "name": spec.name, "bot": pickled_spec(spec)}
 
 
 def _pickled_or_text(game: Game, position: Position) -> bytes | str:

@@ -73,7 +73,8 @@ class KaggleBot:
     """The side of this that runs in the host."""
 
     def __init__(self, setup: Mapping[str, Any]) -> None:
-        target, options = pickle.loads(setup["bot"])
+        spec = pickle.loads(setup["bot"])
+        target, options = spec.target, dict(spec.options)
         path = Path(target)
         sys.path.append(str(path.parent))
         self._code = compile(path.read_bytes(), path, "exec")

@@ -24,7 +24,8 @@ class PythonBot:
     def __init__(self, setup: Mapping[str, Any]) -> None:
         self._game = pickle.loads(setup["game"])
         self._modules = GameModules(self._game)
-        target, options = pickle.loads(setup["bot"])
+        spec = pickle.loads(setup["bot"])
+        target, options = spec.target, dict(spec.options)
         module = None
         if setup["kind"] != Kind.PYTHON_OBJECT:
             module = (

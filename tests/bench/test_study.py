@@ -61,6 +61,15 @@ def test_every_figure_follows_from_the_stored_rows_and_the_oracle(study):
     )
 
 
+def first_move(position):
+    return position.moves()[0]
+
+
+def test_a_bot_from_a_module_that_workers_cannot_import_travels_with_its_code():
+    moves = run(GAME, first_move, positions=20, jobs=2).moves
+    assert moves["move"].tolist() == [first_move(GAME.parse(text)) for text in moves["position"]]
+
+
 def test_the_frames(study):
     assert study.summary.loc["perfect", ["optimal", "fastest"]].tolist() == [1, 1]
     assert (
