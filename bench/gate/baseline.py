@@ -146,7 +146,7 @@ def _typed(value: Any, kind: type) -> Any:
 
 
 def _nodes(value: Any) -> float | None:
-    if value is not None and not 0 <= value < 1e300:
+    if value is not None and not (type(value) in (int, float) and 0 <= value < 1e300):
         raise ValueError(f"{value!r:.90} is not a count of nodes")
     return value
 

@@ -60,11 +60,13 @@ class Plan:
 def plan_games(game: Any, config: StrPath | None, arguments: Mapping[str, Any], update: bool) -> list[Plan]:
     """A plan for the game given; or else for that of the baseline given; or else for each in `config`."""
     games = [game] if game is not None else _games_meant(config, arguments["baseline"], update)
-    configs = [configured(each, config, arguments["max_positions"]) for each in games]
-    plans = [_plan(settings_of(each, arguments), update) for each in configs]
-    paths = [plan.path.resolve() for plan in plans if plan.path]
-    if update and not paths:
+    settings = [
+        settings_of(configured(each, config, arguments["max_positions"]), arguments) for each in games
+    ]
+    if update and all(each.get("baseline") is False for each in settings):
         raise PlymarkError("--update writes a baseline, so it cannot go with --no-baseline.")
+    plans = [_plan(each, update) for each in settings]
+    paths = [plan.path.resolve() for plan in plans if plan.path]
     for path in paths:
         if paths.count(path) > 1:
             raise PlymarkError(f"Two games have the baseline {path}. Give each its own `baseline`.")

@@ -343,6 +343,10 @@ def test_a_mistake_in_the_check_table_is_named(line, message):
         gate(None, config="plymark.toml")
 
 
+def test_the_example_passes_its_own_baseline():
+    assert gate(None, config=ROOT / "examples/ci/plymark.toml", strict=True)
+
+
 @pytest.mark.slow
 def test_a_bot_with_its_own_randomness_seldom_fails():
     Path("bot.py").write_text(

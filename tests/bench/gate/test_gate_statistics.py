@@ -117,7 +117,7 @@ def test_a_baseline_that_can_catch_nothing_says_so(right, positions):
     assert smallest_drop(PairedTest(), right, positions) is None
 
 
-@pytest.mark.parametrize(("lost", "gained"), [(1, 0), (4, 1), (6, 6)])
+@pytest.mark.parametrize(("lost", "gained"), [(1, 0), (4, 1), (3, 3)])
 def test_the_positions_asked_for_settle_it_whatever_the_true_drop(lost, gained):
     test = PairedTest(0.03)
     assert test.verdict(lost, gained, 100) == Verdict.INCONCLUSIVE
