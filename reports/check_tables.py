@@ -13,6 +13,12 @@ from .text_boards import text_board
 
 _BOARDS_SHOWN, _MISSES_SHOWN, _DETAIL_LINES = 3, 20, 8
 _VALUES = {"win": "won", "draw": "drawn", "loss": "lost"}
+_UNITS = {
+    "min_optimal": (100, "%"),
+    "max_p95_ms": (1, " ms"),
+    "max_nodes_ratio": (1, "×"),
+    "max_time_ratio": (1, "×"),
+}
 _FAILED = {"illegal": "an illegal move", "timeout": "a timeout", "crash": "a crash"}
 
 
@@ -153,26 +159,28 @@ def _limit_text(limit: Limit) -> str:
         Verdict.FAIL: "is under" if is_floor else "is over",
         Verdict.INCONCLUSIVE: "could lie on either side of",
     }[limit.verdict]
-    scale = 100 if limit.name == "min_optimal" else 1
+    scale, unit = _UNITS.get(limit.name, (1, ""))
+    bound = f"the {'floor' if is_floor else 'limit'} of {scale * limit.limit:,.10g}{unit}"
+    return " ".join([f"Its {_measured(limit, scale)}, {side} {bound}.", *_limit_caveats(limit)])
+
+
+def _measured(limit: Limit, scale: int) -> str:
     value = _apart(scale * limit.value, scale * limit.limit, 3 if limit.name == "min_score" else 2)
-    low, high = (
-        _apart(scale * end, 100 if scale > 1 else 1, 2) if end else "0" for end in (limit.low, limit.high)
-    )
-    sampled = limit.low is not None and limit.high is not None
-    subject, unit = {
-        "min_optimal": (f"Its optimal-move rate, {value}% ({low} to {high}),", "%"),
-        "min_score": (
-            f"Its score against {limit.against}, {value} "
-            + (f"({low} to {high} in {limit.games or 0:,} games)," if sampled else "(exact),"),
-            "",
-        ),
-        "max_failures": (f"Its count of failed moves, {limit.value:,},", ""),
-        "max_p95_ms": (f"Its 95th percentile time, {duration(limit.value)},", " ms"),
-        "max_nodes_ratio": (f"Its node count, {value}× the baseline's,", "×"),
-        "max_time_ratio": (f"Its time, {value}× that of {limit.against} ({low} to {high}),", "×"),
-    }[limit.name]
-    text = f"{subject} {side} the {'floor' if is_floor else 'limit'} of {scale * limit.limit:,.10g}{unit}."
-    return " ".join([text, *_limit_caveats(limit)])
+    span = " to ".join(_apart(scale * end, scale, 2) for end in (limit.low, limit.high) if end is not None)
+    match limit.name:
+        case "min_optimal":
+            return f"optimal-move rate, {value}% ({span})"
+        case "min_score":
+            basis = f"{span} in {limit.games:,} games" if limit.games else "exact"
+            return f"score against {limit.against}, {value} ({basis})"
+        case "max_p95_ms":
+            return f"95th percentile time, {duration(limit.value)}"
+        case "max_nodes_ratio":
+            return f"node count, {value}× the baseline's"
+        case "max_time_ratio":
+            return f"time, {value}× that of {limit.against} ({span})"
+        case _:
+            return f"count of failed moves, {limit.value:,}"
 
 
 def _limit_caveats(limit: Limit) -> Iterator[str]:

@@ -54,6 +54,22 @@ def test_a_rate_just_under_its_floor_is_not_rounded_up_to_it():
     assert shown < limit
 
 
+def test_each_limit_is_reported_with_its_figure(baseline):
+    limits = {
+        "min_optimal": 0.5,
+        "min_score": 0.5,
+        "max_p95_ms": 9000,
+        "max_nodes_ratio": 0.5,
+        "max_time_ratio": 900,
+    }
+    others = {"versus": "negamax:depth=8", "reference": "medium"}
+    result = check("shift-three", "same=medium", baseline=baseline, partial=True, jobs=1, **limits, **others)
+    report = report_of(result)
+    assert "same: Its node count, 1× the baseline's, is over the limit of 0.5×." in report
+    assert "Its score against negamax:depth=8, 0.5 (exact), meets the floor of 0.5." in report
+    assert all(text in report for text in ("the floor of 50%", "the limit of 9,000 ms", "× that of medium ("))
+
+
 def test_junit_has_a_case_for_each_agent_and_keeps_labels_as_text(result):
     root = ElementTree.fromstring(to_junit(result).encode())
     assert [root.get(count) for count in ("tests", "failures", "skipped", "errors")] == ["3", "1", "1", "0"]
