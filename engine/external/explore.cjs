@@ -167,7 +167,8 @@ class Explorer {
   }
 
   rebuild(index) {
-    if (this.rebuilt.size > 50_000) this.rebuilt.clear();
+    // The newer half holds the parents of what comes next.
+    if (this.rebuilt.size > 50_000) this.rebuilt = new Map([...this.rebuilt].slice(25_000));
     const steps = [];
     for (; index !== 0 && !this.rebuilt.has(index); index = this.columns.parent.items[index]) steps.push(index);
     let state = index === 0 ? this.start : this.rebuilt.get(index);

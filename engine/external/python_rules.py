@@ -52,15 +52,9 @@ def entry_point_rules(entry: EntryPoint) -> Rules:
 
 def class_address(position_class: type) -> str:
     """The class itself as a spec, for other processes of this run."""
-    import cloudpickle
     import psutil
 
-    try:
-        pickled = base64.b64encode(cloudpickle.dumps(position_class)).decode()
-    except Exception as error:
-        raise PlymarkError(
-            f"{position_class.__name__} cannot be sent to workers ({error}). Put it in a file of its own."
-        ) from error
+    pickled = base64.b64encode(_pickled(position_class)).decode()
     _given[pickled] = position_class
     files, began = _files_of(position_class), psutil.Process().create_time()
     # A file saved since this process began may no longer say what the class in memory does.
@@ -70,6 +64,27 @@ def class_address(position_class: type) -> str:
     return CLASS_PREFIX + json.dumps(
         [pickled, position_class.__qualname__, folders, [*map(str, files)], content]
     )
+
+
+def _pickled(position_class: type) -> bytes:
+    """With its code, if no other process could import its module: one that pytest loaded, say."""
+    import cloudpickle
+
+    name = position_class.__module__
+    stems = [Path(folder, *name.split(".")).resolve() for folder in sys.path]
+    findable = [file for stem in stems for file in (stem.with_suffix(".py"), stem / "__init__.py")]
+    file = getattr(sys.modules.get(name), "__file__", None)
+    with contextlib.ExitStack() as registered:
+        is_lost = file and Path(file).resolve() not in findable
+        if is_lost and name not in cloudpickle.list_registry_pickle_by_value():
+            cloudpickle.register_pickle_by_value(sys.modules[name])
+            registered.callback(cloudpickle.unregister_pickle_by_value, sys.modules[name])
+        try:
+            return cloudpickle.dumps(position_class)
+        except Exception as error:
+            raise PlymarkError(
+                f"{position_class.__name__} cannot be sent to workers ({error}). Put it in a file of its own."
+            ) from error
 
 
 def class_rules(address: str) -> Rules:

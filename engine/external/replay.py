@@ -21,7 +21,8 @@ class Replayer:
 
     def position(self, index: int) -> Position:
         if len(self._kept) > _KEPT:
-            self._kept = {0: self._start}
+            # The newer half holds the parents of what comes next.
+            self._kept = {0: self._start} | dict(list(self._kept.items())[_KEPT // 2 :])
         kept, path = self._kept, []
         while index not in kept:
             path.append(index)

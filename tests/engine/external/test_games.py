@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from plymark.bench import run
 from plymark.engine import PlymarkError, load_game
 from plymark.engine.errors import TooLargeError
 from plymark.engine.external import exploring, size
@@ -240,3 +241,29 @@ def test_a_class_is_a_game_and_travels_to_other_processes():
     script = "import pickle, sys; game = pickle.load(sys.stdin.buffer); print(game.name, len(game.table()))"
     answer = subprocess.check_output([sys.executable, "-P", "-c", script], input=pickle.dumps(load_game(ten)))
     assert answer.decode().split() == ["Count", str(len(any_game.reachable(ten())))]
+
+
+@dataclass(frozen=True)
+class Pile:
+    stones: int = 20
+    player: int = 0
+
+    def moves(self):
+        return ["1", "2", "3"][: self.stones]
+
+    def play(self, move):
+        return Pile(self.stones - int(move), 1 - self.player)
+
+    def outcome(self):
+        return None if self.stones else -1
+
+
+def leave_fours(position):
+    assert isinstance(position, Pile)
+    return str(position.stones % 4 or 1)
+
+
+def test_a_class_from_a_module_that_workers_cannot_import_is_studied():
+    moves = run(Pile, [leave_fours, "random"], positions="all", jobs=2).moves
+    assert set(moves.status) == {"ok"}
+    assert moves.groupby("agent").optimal.all().to_dict() == {"leave_fours": True, "random": False}
