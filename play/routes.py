@@ -32,7 +32,7 @@ Body = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Table:
+class Offer:
     """All that the command line offered."""
 
     game: Game
@@ -42,13 +42,13 @@ class Table:
     adviser: Adviser
 
 
-def build_app(table: Table) -> bottle.Bottle:
+def build_app(offer: Offer) -> bottle.Bottle:
     app = bottle.Bottle()
-    setup = _setup(table)
+    setup = _setup(offer)
     questions = {"open": _open, "move": _move, "warm": _warm, "reply": _reply, "values": _values}
     for name, question in questions.items():
-        app.route(f"/api/{name}", "POST", partial(_answer, table, question))
-    app.route("/api/setup", "POST", partial(_answer, table, lambda table, body: setup))
+        app.route(f"/api/{name}", "POST", partial(_answer, offer, question))
+    app.route("/api/setup", "POST", partial(_answer, offer, lambda offer, body: setup))
     app.route(["/", "/<name:path>"], "GET", _file)
     app.add_hook("before_request", lambda: check_sender(bottle.request.environ))
     app.add_hook("after_request", lambda: bottle.response.headers.update(HEADERS))
@@ -60,19 +60,21 @@ def _file(name: str = "index.html") -> bottle.HTTPResponse:
     kind = _TYPES.get(Path(name).suffix)
     if kind is None:
         raise bottle.HTTPError(404, "There is no such file.")
-    return bottle.static_file(name, _STATIC, mimetype=kind)
+    return bottle.static_file(
+        name, _STATIC, mimetype=False, headers={"Content-Type": f"{kind}; charset=utf-8"}
+    )
 
 
-def _answer(table: Table, question: Callable[[Table, Body], Answer | None]) -> Answer:
+def _answer(offer: Offer, question: Callable[[Offer, Body], Answer | None]) -> Answer:
     body = read_body(bottle.request.environ)
     try:
-        return question(table, body) or {"pending": True}
+        return question(offer, body) or {"pending": True}
     except bottle.HTTPError:
         raise
     except PlymarkError as error:
         raise bottle.HTTPError(400, str(error)) from None
     except (Exception, SystemExit) as error:
-        raise bottle.HTTPError(500, explain(table.game.title, error)) from None
+        raise bottle.HTTPError(500, explain(offer.game.title, error)) from None
 
 
 def _refusal(error: bottle.HTTPError) -> str:
@@ -80,60 +82,60 @@ def _refusal(error: bottle.HTTPError) -> str:
     return json.dumps({"error": str(error.body)})
 
 
-def _setup(table: Table) -> Answer:
-    game = table.game
+def _setup(offer: Offer) -> Answer:
+    game = offer.game
     return {
         "run": secrets.token_hex(8),
         "title": game.title,
         "sides": game.sides,
         "cap": None if (cap := plies_left(game.start())) is None else int(cap),
         "start": scene(game, game.start()),
-        "opening": scene(game, table.opening),
-        "agents": [{"label": label, "spec": each.spec.text} for label, each in table.opponents.items()],
-        "opponent": table.first_opponent,
+        "opening": scene(game, offer.opening),
+        "agents": [{"label": label, "spec": each.spec.text} for label, each in offer.opponents.items()],
+        "opponent": offer.first_opponent,
     }
 
 
-def _open(table: Table, body: Body) -> Answer:
-    game = table.game
+def _open(offer: Offer, body: Body) -> Answer:
+    game = offer.game
     try:
-        return scene(game, game.start_clock(_position(table, body)))
+        return scene(game, game.start_clock(_position(offer, body)))
     except PlymarkError as error:
         # A slip of the keyboard is no failed request.
         return {"refusal": str(error)}
 
 
-def _move(table: Table, body: Body) -> Answer:
-    position, move = _position(table, body), field(body, "move", str)
+def _move(offer: Offer, body: Body) -> Answer:
+    position, move = _position(offer, body), field(body, "move", str)
     if move not in position.moves():
         raise PlymarkError(f"{quoted(move)} is not a legal move in {quoted(str(position))}.")
-    return scene(table.game, position.play(move))
+    return scene(offer.game, position.play(move))
 
 
-def _warm(table: Table, body: Body) -> Answer | None:
-    return _opponent(table, body).warm_up()
+def _warm(offer: Offer, body: Body) -> Answer | None:
+    return _opponent(offer, body).warm_up()
 
 
-def _reply(table: Table, body: Body) -> Answer | None:
-    opponent, position = _opponent(table, body), _position(table, body)
+def _reply(offer: Offer, body: Body) -> Answer | None:
+    opponent, position = _opponent(offer, body), _position(offer, body)
     if not position.moves():
         raise PlymarkError("The game is over.")
     reply = opponent.reply(position, field(body, "round", int), field(body, "seed", int))
     if reply is None:
         return {"pending": True, "starting": not opponent.ready}
-    return {**reply, "scene": scene(table.game, position.play(reply["move"]))} if "move" in reply else reply
+    return {**reply, "scene": scene(offer.game, position.play(reply["move"]))} if "move" in reply else reply
 
 
-def _values(table: Table, body: Body) -> Answer | None:
-    return table.adviser.values(_position(table, body), of_moves=field(body, "moves", bool))
+def _values(offer: Offer, body: Body) -> Answer | None:
+    return offer.adviser.values(_position(offer, body), of_moves=field(body, "moves", bool))
 
 
-def _position(table: Table, body: Body) -> Position:
-    return table.game.parse(field(body, "position", str))
+def _position(offer: Offer, body: Body) -> Position:
+    return offer.game.parse(field(body, "position", str))
 
 
-def _opponent(table: Table, body: Body) -> Opponent:
+def _opponent(offer: Offer, body: Body) -> Opponent:
     label = field(body, "agent", str)
-    if label not in table.opponents:
-        raise unknown("agent", label, table.opponents)
-    return table.opponents[label]
+    if label not in offer.opponents:
+        raise unknown("agent", label, offer.opponents)
+    return offer.opponents[label]

@@ -17,7 +17,7 @@ from ..engine.errors import PlymarkError
 from ..engine.feedback import log
 from .adviser import Adviser
 from .opponent import Opponent
-from .routes import Table, build_app
+from .routes import Offer, build_app
 
 _HOST = "127.0.0.1"
 
@@ -69,7 +69,7 @@ def serving(
         opponents, first = _seat(
             settings, agents, settings.setting("timeout", timeout, DEFAULT_TIMEOUT), stack
         )
-        server.set_app(build_app(Table(game, opening, opponents, first, adviser)))
+        server.set_app(build_app(Offer(game, opening, opponents, first, adviser)))
         threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
         stack.callback(server.shutdown)
         yield f"http://{_HOST}:{server.server_port}/"

@@ -80,6 +80,9 @@ class Visitor:
 def visit(serve, page):
     """Serves a game and opens its page, with no animation unless asked."""
 
+    # Small, since painting is most of what these tests cost.
+    page.set_viewport_size({"width": 780, "height": 600})
+
     def open_page(*args, motion=False, **options):
         # A cold cache means compiling, on a machine that may be busy.
         page.set_default_timeout(240_000)

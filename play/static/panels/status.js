@@ -26,7 +26,7 @@ function headline({ record, phase, trouble }) {
   if (!record.atEnd) {
     return `Move ${record.number(cursor + 1)}: ${record.mover(cursor + 1)} played ${steps[cursor + 1].move}`;
   }
-  if (phase === "starting") return `${name} is getting ready…`;
+  if (phase === "starting") return `${name} is getting ready (slow only the first time)…`;
   if (phase === "thinking") return `${name} is thinking…`;
   if (phase === "stuck") return trouble.title;
   const again = cursor > 0 && record.sideOf(cursor) === scene.player ? " again" : "";

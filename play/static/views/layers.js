@@ -102,7 +102,8 @@ export function createView(root, { start, sides }, play) {
   /** Lights the spot of one tile in every layer. */
   function light(target) {
     const index = tiles.indexOf(target);
-    tiles.forEach((each, other) => each.classList.toggle("lit", index >= 0 && (other - index) % (SIZE * SIZE) === 0));
+    const sameSpot = (other) => index >= 0 && (other - index) % (SIZE * SIZE) === 0;
+    tiles.forEach((each, other) => each.classList.toggle("lit", sameSpot(other)));
   }
 
   const focused = () => board.querySelector(":focus-visible");
@@ -132,7 +133,7 @@ function tile(cell) {
 
 function slab(tiles) {
   const face = { x: -4, y: -4, width: SPAN + 8, height: SPAN + 8, rx: 11 };
-  return svg("g", { class: "slab" }, svg("rect", { class: "edge", ...face }), svg("rect", { class: "face", ...face }), tiles);
+  return svg("g", { class: "slab" }, ["edge", "face"].map((part) => svg("rect", { class: part, ...face })), tiles);
 }
 
 function ball(side, lands) {

@@ -21,7 +21,8 @@ export function disc(side, radius) {
 }
 
 /** A disc for use in text. */
-export const token = (side) => svg("svg", { class: "token", viewBox: "-10 -10 20 20", "aria-hidden": true }, disc(side, 10));
+export const token = (side) =>
+  svg("svg", { class: "token", viewBox: "-10 -10 20 20", "aria-hidden": true }, disc(side, 10));
 
 export function badge(verdict, point) {
   const pill = svg("rect", { x: -32, y: -16, width: 64, height: 32, rx: 16 });

@@ -20,7 +20,9 @@ export const discAt = (cell) => place(disc(cell.mark - 1, RADIUS), centre(cell))
 export function plate({ x, y, width, height, corner }, cells) {
   const turn = (dx, dy) => `a${corner} ${corner} 0 0 1 ${dx * corner} ${dy * corner}`;
   const [across, down] = [width - 2 * corner, height - 2 * corner];
-  const edge = `M${x + corner} ${y}h${across}${turn(1, 1)}v${down}${turn(-1, 1)}h${-across}${turn(-1, -1)}v${-down}${turn(1, -1)}z`;
+  const edge =
+    `M${x + corner} ${y}h${across}${turn(1, 1)}v${down}${turn(-1, 1)}` +
+    `h${-across}${turn(-1, -1)}v${-down}${turn(1, -1)}z`;
   const half = (way) => `a${HOLE} ${HOLE} 0 1 0 ${way * 2 * HOLE} 0`;
   const holes = cells.map(centre).map((hole) => `M${hole.x - HOLE} ${hole.y}${half(1)}${half(-1)}z`).join("");
   return svg("g", {}, svg("path", { class: "plate", d: edge + holes }), svg("path", { class: "rims", d: holes }));
