@@ -1,5 +1,7 @@
 """The commands that play a stored move again."""
 
+import functools
+import importlib.metadata
 import re
 import shlex
 from collections.abc import Iterable, Mapping
@@ -8,14 +10,15 @@ from typing import Any
 
 from ..agents.protocol import DEFAULT_TIMEOUT
 from ..agents.spec import Kind
-from ..agents.spec_text import split_label, split_options
+from ..agents.spec_text import SCRIPT, split_label, split_options
 from ..engine.errors import PlymarkError
+from ..engine.registry import BUILT_IN
 
 
 def run_command(manifest: Mapping[str, Any], spec: Mapping[str, Any], position: str) -> str:
-    """For the folder that the run began in. Empty for an agent that only Python can name."""
+    """For the folder that the run began in. Empty where only Python can name the agent or the game."""
     agent = _agent_words(manifest, spec)
-    if not agent:
+    if not (agent and _has_spec(manifest["game"])):
         return ""
     words = ["plymark", "run", manifest["game"], *agent, "--position", position, "--seed", manifest["seed"]]
     if manifest["timeout"] != DEFAULT_TIMEOUT:
@@ -24,7 +27,16 @@ def run_command(manifest: Mapping[str, Any], spec: Mapping[str, Any], position: 
 
 
 def play_command(manifest: Mapping[str, Any], position: str) -> str:
-    return _joined(["plymark", "play", manifest["game"], "--position", position])
+    words = ["plymark", "play", manifest["game"], "--position", position, *_limits(manifest, "max_positions")]
+    return _joined(words) if _has_spec(manifest["game"]) else ""
+
+
+@functools.cache
+def _has_spec(game: str) -> bool:
+    """A class that was given in Python is stored by its bare name."""
+    if game in BUILT_IN or re.fullmatch(rf"(?i:openspiel):.*|{SCRIPT}(:.*)?", game):
+        return True
+    return game in importlib.metadata.entry_points(group="plymark.games").names
 
 
 def _limits(manifest: Mapping[str, Any], *names: str) -> list[Any]:

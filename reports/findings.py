@@ -82,15 +82,18 @@ def _best(run: Run) -> str:
 
 
 def _bugs(mistakes: Mapping[str, Sequence[Mistake]]) -> Iterator[str]:
-    for label, made in mistakes.items():
-        if inside := [mistake for mistake in made if mistake.within_depth]:
-            plainest = min(inside, key=lambda mistake: mistake.horizon or 0)
-            yield (
-                f"{label} made {counted(len(inside), 'mistake')} within its own search depth: at depth "
-                f"{plainest.depth} it {plainest.oversight}{', for one' * (len(inside) > 1)}. "
-                "A sound search of that many plies cannot do so. "
-                "This points to a bug, not to too little depth."
-            )
+    """The agents with most such mistakes in full, and the rest by name."""
+    inside = {label: [each for each in made if each.within_depth] for label, made in mistakes.items()}
+    suspects = sorted((label for label in inside if inside[label]), key=lambda label: -len(inside[label]))
+    for label in suspects[:_MOST_NAMED]:
+        count, plainest = len(inside[label]), min(inside[label], key=lambda mistake: mistake.horizon or 0)
+        yield (
+            f"{label} made {counted(count, 'mistake')} within its own search depth: at depth "
+            f"{plainest.depth} it {plainest.oversight}{', for one' * (count > 1)}. "
+            "A sound search of that many plies cannot do so. This points to a bug, not to too little depth."
+        )
+    if rest := suspects[_MOST_NAMED:]:
+        yield f"{listed(rest)} also went wrong within the depth searched."
 
 
 def _too_shallow(mistakes: Mapping[str, Sequence[Mistake]]) -> Iterator[str]:

@@ -46,7 +46,7 @@ class Section:
     """The rows of each CSV file, by its stem."""
     method: Mapping[str, str]
     more_tables: Sequence[Table] = ()
-    """Figures that the charts show already."""
+    """Detail, which the page folds away."""
     exhibits: Sequence[Exhibit] | None = None
     failures: Sequence[Block] = ()
 
@@ -71,11 +71,11 @@ def run_section(run: Run, name: str) -> Section:
         name,
         run_title(run),
         run_findings(run, mistakes),
-        list(filter(None, [replace(summary_table(run), title=""), published_table(run)])),
+        [replace(summary_table(run), title="")],
         _run_charts(run),
         sheets,
         method | provenance(manifest),
-        list(breakdowns.values()),
+        list(filter(None, [published_table(run), *breakdowns.values()])),
         gallery(run, mistakes),
         list(failure_blocks(run)),
     )

@@ -9,7 +9,7 @@ from matplotlib.patches import Patch
 from ...bench.stored_run import Run
 from ..figures import duration, percent, places_for
 from ..mistakes import random_rate
-from .captions import agent_label, caption, intervals_note, rows_note, shown_agents
+from .captions import agent_label, caption, intervals_note, lateness_note, rows_note, shown_agents
 from .chart import Chart, Key
 from .scales import (
     QUICKEST_MS,
@@ -74,14 +74,11 @@ def latency_by_agent(run: Run) -> Chart:
         ]
         row_scale(ax, list(map(agent_label, agents)))
         row_figures(ax, [duration(agent["ms"]["median"]) for agent in agents], theme)
-        log_scale(ax, "x", spread.ravel(), duration, crowded=True)
+        log_scale(ax, "x", spread.ravel(), duration)
         ax.set_xlabel("Time for a move (log scale)")
         return key
 
-    late = any(agent["failures_by_kind"]["timeout"] for agent in agents)
-    note = caption(
-        run, "The figures are medians.", "A late move counts at its deadline." * late, rows_note(run)
-    )
+    note = caption(run, "The figures are medians.", lateness_note(run), rows_note(run))
     return Chart("latency-by-agent", "Latency of each agent", note, draw, rows_height(len(agents), 0.27))
 
 

@@ -65,7 +65,9 @@ def quality_by_cost(run: Run, cost: str = "time") -> Chart | None:
         groups, named, points = {}, [], []
         for entry in entries:
             look = _look(entry.group, theme)
-            mark = groups[entry.group] = rate_marks(ax, "y", [entry.cost], [entry.rate], **look)
+            mark = groups[entry.group] = rate_marks(
+                ax, "y", [entry.cost], [entry.rate], bar_alpha=0.3, **look
+            )
             points.append(Point(*entry.place, entry.label, look["colour"]))
             named += [(mark, f"{entry.label}: {entry.name}")] * bool(entry.name)
         log_scale(ax, "x", [entry.cost for entry in entries], _COSTS[cost][1])
@@ -99,7 +101,7 @@ def _entries(run: Run, priced: Sequence[tuple[dict[str, Any], float]]) -> list[_
     presets = {spec["agent"] for spec in run.manifest["specs"] if spec["preset"]}
     series = next((series for series in depth_series(run) if len(series.by_depth) > 2), None)
     depths = {agent["agent"]: str(depth) for depth, agent in series.by_depth.items()} if series else {}
-    names = shortened([agent["agent"] for agent, _ in priced], 30)
+    names = shortened([agent["agent"] for agent, _ in priced], 26)
     entries = []
     for (agent, price), name in zip(priced, names, strict=True):
         entry = _Entry(price, agent["optimal"], _PRESET if agent["agent"] in presets else _OTHER, name)

@@ -14,7 +14,7 @@ from ..depth_series import DepthSeries, depth_series
 from ..figures import duration, percent
 from ..mistakes import random_rate
 from ..run_tables import published_table
-from .captions import caption, finishers, finishers_note, intervals_note, left_out_note
+from .captions import caption, finishers, finishers_note, intervals_note, lateness_note, left_out_note
 from .chart import Chart, Key
 from .labels import literal, shortened
 from .scales import QUICKEST_MS, bounds, log_scale, percent_scale, rate_marks
@@ -182,5 +182,5 @@ def latency_by_depth(run: Run) -> Chart | None:
         return key
 
     whose = "" if several else f"Agent: {layout.names[0]}."
-    note = caption(run, whose, layout.note)
+    note = caption(run, whose, lateness_note(run), layout.note)
     return Chart("latency-by-depth", "Latency against depth", note, draw, layout.height)

@@ -23,7 +23,7 @@ def finishers_note(run: Run) -> str:
 
 
 def agent_label(agent: dict[str, Any]) -> str:
-    return agent["agent"] + " (gave up)" * bool(agent["not_asked"])
+    return agent["agent"] + " (given up)" * bool(agent["not_asked"])
 
 
 def caption(run: Run, *sentences: str) -> str:
@@ -32,6 +32,11 @@ def caption(run: Run, *sentences: str) -> str:
 
 def intervals_note(run: Run) -> str:
     return "" if run.suite.census else "Bars are 95% intervals."
+
+
+def lateness_note(run: Run) -> str:
+    late = any(agent["failures_by_kind"]["timeout"] for agent in run.agents)
+    return "A late move counts at its deadline." * late
 
 
 def rows_note(run: Run) -> str:

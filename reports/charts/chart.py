@@ -30,8 +30,10 @@ Key = list[tuple[Artist, str]]
 """The entries of a legend."""
 
 # In inches. The width is that of a paper's text, where 9-point labels need no scaling.
-WIDTH, _MARGIN, _TITLE_LINE, _NOTE_LINE, _KEY_LINE = 5.8, 0.12, 0.22, 0.16, 0.19
+WIDTH, _MARGIN, _TITLE_LINE, _NOTE_LINE, _KEY_LINE = 5.8, 0.12, 0.22, 0.16, 0.18
 _DPI = 200
+_MOST_INSIDE = 6
+"""A longer legend stands beside somebody's Axes, not in it."""
 
 # DejaVu, which Matplotlib ships, has no Chinese, Japanese or Korean.
 _FALLBACK_FONTS = (
@@ -74,7 +76,8 @@ def plot(chart: Chart, ax: Axes | None, theme: str | None) -> Axes:
     _dress(ax, colours)
     ax.set_title(literal(chart.title), loc="left", color=colours.ink)
     if key := chart.draw(ax, colours):
-        _legend(ax, key, colours, bbox_to_anchor=(1, 1))
+        inside = {"loc": "best", "frameon": True, "facecolor": ax.get_facecolor(), "edgecolor": "none"}
+        _legend(ax, key, colours, **inside if len(key) <= _MOST_INSIDE else {"bbox_to_anchor": (1, 1)})
     return ax
 
 
@@ -185,7 +188,7 @@ def _legend(owner: Figure | Axes, key: Key, theme: Theme, **place: Any) -> Legen
         "labelcolor": theme.ink,
     }
     spacing: dict[str, Any] = {"columnspacing": 1.4, "handletextpad": 0.5, "borderaxespad": 0.1}
-    legend = owner.legend([handle for handle, _ in key], ["-"] * len(key), **style, **spacing, **place)
+    legend = owner.legend([handle for handle, _ in key], ["-"] * len(key), **style | spacing | place)
     # Given at once, a label that starts with an underscore would be dropped.
     for text, (_, label) in zip(legend.get_texts(), key, strict=True):
         text.set_text(literal(label))

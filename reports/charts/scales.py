@@ -34,16 +34,13 @@ def percent_scale(ax: Axes, along: Direction, shares: Iterable[float], headroom:
     ax.set(**{f"{along}lim": (low, high)})
 
 
-def log_scale(
-    ax: Axes, along: Direction, values: Iterable[float], text: Callable[[float], str], crowded: bool = False
-) -> None:
-    """`crowded` is for an axis that shares its width with row labels."""
+def log_scale(ax: Axes, along: Direction, values: Iterable[float], text: Callable[[float], str]) -> None:
     logs = [math.log10(value) for value in values] or [0]
     margin = max(0.07 * (max(logs) - min(logs)), 0.5 - (max(logs) - min(logs)) / 2)
     low, high = min(logs) - margin, max(logs) + margin
-    ticks_a_decade = (6.5 if crowded else 8) / (high - low)
-    steps = (1, 2, 5) if ticks_a_decade > 3.4 else (1, 3) if ticks_a_decade > 2.1 else (1,)
-    powers = range(math.floor(low), math.ceil(high) + 1, math.ceil(1 / ticks_a_decade))
+    ticks_a_decade = (6 if along == "x" else 8) / (high - low)
+    steps = (1, 2, 5) if ticks_a_decade > 3.2 else (1, 3) if ticks_a_decade > 2 else (1,)
+    powers = range(math.floor(low), math.ceil(high) + 1, math.ceil(0.9 / ticks_a_decade))
     ax.set(**{f"{along}scale": "log"})
     ax.set(**{f"{along}lim": (10**low, 10**high)})
     axis = getattr(ax, f"{along}axis")
@@ -77,12 +74,18 @@ def row_figures(ax: Axes, texts: Sequence[str], theme: Theme) -> None:
 
 
 def rate_marks(
-    ax: Axes, along: Direction, places: Sequence[float], rates: Sequence[Rate], colour: str, **style: Any
+    ax: Axes,
+    along: Direction,
+    places: Sequence[float],
+    rates: Sequence[Rate],
+    colour: str,
+    bar_alpha: float = 0.6,
+    **style: Any,
 ) -> Line2D:
     """Each rate as a mark on its interval. `places` are on the other axis."""
     low, middle, high = ([rate[part] for rate in rates] for part in ("low", "rate", "high"))
     lines: Any = ax.hlines if along == "x" else ax.vlines
-    lines(places, low, high, color=colour, linewidth=1.1, alpha=0.6)
+    lines(places, low, high, color=colour, linewidth=1.1, alpha=bar_alpha)
     points: Any = (middle, places) if along == "x" else (places, middle)
     return ax.plot(*points, **{"color": colour, "ls": "", "marker": "o", "ms": 5, "lw": 1.6, **style})[0]
 

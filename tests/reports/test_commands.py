@@ -53,9 +53,11 @@ def test_it_does_so_for_an_agent_that_only_its_configuration_file_can_name(
     assert_reproduced(run("shift-three", positions=20, jobs=1, config=config), each=1)
 
 
-def test_a_python_object_gets_no_command(study):
+def test_a_bot_or_a_game_that_was_a_python_object_gets_no_command(study):
     spec = study.manifest["specs"][0] | {"kind": "object", "typed": ""}
     assert run_command(study.manifest, spec, "start") == ""
+    manifest = study.manifest | {"game": "Nim"}
+    assert run_command(manifest, manifest["specs"][0], "start") == play_command(manifest, "start") == ""
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a POSIX shell")
@@ -65,6 +67,6 @@ def test_a_python_object_gets_no_command(study):
 def test_a_shell_passes_any_position_on_as_it_is(text):
     show = shlex.join([sys.executable, "-S", "-c", "import sys; print(sys.argv[1:])"])
     done = subprocess.run(
-        ["sh", "-c", f"{show} {play_command({'game': 'g'}, text)}"], capture_output=True, text=True
+        ["sh", "-c", f"{show} {play_command({'game': 'qubic'}, text)}"], capture_output=True, text=True
     )
-    assert done.stdout == f"{['plymark', 'play', 'g', '--position', text]}\n"
+    assert done.stdout == f"{['plymark', 'play', 'qubic', '--position', text]}\n"
