@@ -13,7 +13,7 @@ from ..bench.stored_run import Run
 from ..bench.tuning.stored_tuning import Tuning
 from .comparison import Change, change
 from .depth_series import depth_series
-from .figures import counted, duration, interval, percent, places_for
+from .figures import amount, counted, duration, interval, percent, places_for
 from .mistakes import Mistake, random_rate
 from .run_tables import caveats, depth_findings, published_table
 
@@ -60,6 +60,19 @@ def _pace(agent: Mapping[str, Any]) -> str:
     return f"at a mean of {duration(agent['ms']['mean'])} a move"
 
 
+def _cheapest(run: Run, agents: Sequence[Mapping[str, Any]]) -> str:
+    """By nodes where one search counted them all, since times are noisy."""
+    source = {spec["agent"]: spec["source"] for spec in run.manifest["specs"]}
+    if len({source[agent["agent"]] for agent in agents}) == 1 and all(
+        agent["mean_nodes"] for agent in agents
+    ):
+        least = min(agents, key=lambda agent: agent["mean_nodes"])
+        nodes = amount(least["mean_nodes"])
+        return f"The cheapest of them was {least['agent']}, at a mean of {nodes} nodes a move."
+    least = min(agents, key=lambda agent: agent["ms"]["mean"])
+    return f"The quickest of them was {least['agent']}, {_pace(least)}."
+
+
 def _best(run: Run) -> str:
     ranked = sorted(range(len(run.agents)), key=lambda at: -run.agents[at]["optimal"]["count"])
     top = run.agents[ranked[0]]["optimal"]
@@ -72,9 +85,7 @@ def _best(run: Run) -> str:
     if len(run.agents) == 1:
         return f"{names} played {record}, {_pace(best[0])}."
     if len(best) > 1:
-        quickest = min(best, key=lambda agent: agent["ms"]["mean"])
-        cost = f" The quickest of them was {quickest['agent']}, {_pace(quickest)}."
-        return f"{names} tie for best, each with {record}." + cost * bool(top["count"])
+        return f"{names} tie for best, each with {record}." + f" {_cheapest(run, best)}" * bool(top["count"])
     lead = change(run, ranked[1], run, ranked[0])
     doubt = "" if lead.is_clear or run.suite.census else ", which is close enough to be chance"
     runner_up = f"{lead.before['agent']} with {_share(lead.before['optimal'])}"

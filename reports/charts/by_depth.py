@@ -130,7 +130,7 @@ def quality_by_depth(run: Run) -> Chart | None:
         shares = [*published.values(), *bounds(others), 1]
         for at, (series, name) in enumerate(zip(layout.series, layout.names, strict=True)):
             rates = [agent["optimal"] for agent in series.by_depth.values()]
-            style = {"marker": MARKERS[at], "ls": "-" if len(rates) > 1 else ""}
+            style: dict[str, Any] = {"marker": MARKERS[at], "ls": "-" if len(rates) > 1 else ""}
             key.append((rate_marks(ax, "y", layout.places(at), rates, theme.colours[at], **style), name))
             shares += bounds(rates)
         rate_marks(ax, "y", layout.other_places, others, theme.ink)

@@ -16,13 +16,15 @@ def shift_three(agents, **options):
     return run("shift-three", agents, jobs=1, **{"positions": 200} | options)
 
 
-def test_a_tie_for_best_names_them_all_and_the_quickest(study):
+def test_a_tie_for_best_names_them_all_and_the_cheapest(study):
     summary = study.summary
     best = summary[summary["optimal"] == 1]
     lead = sentences(study)[0]
     assert "tie for best, each with an optimal move in 300 of 300 positions" in lead
     assert all(label in lead for label in best.index)
-    assert f"The quickest of them was {best['mean_ms'].idxmin()}," in lead
+    assert f"The cheapest of them was {best['mean_nodes'].idxmin()}," in lead
+    unlike = shift_three(["perfect", "negamax:depth=20"])
+    assert f"The quickest of them was {unlike.summary['mean_ms'].idxmin()}," in sentences(unlike)[0]
 
 
 def test_a_lead_is_called_chance_only_where_it_may_be():
