@@ -65,7 +65,7 @@ def test_each_limit_is_reported_with_its_figure(baseline):
     others = {"versus": "negamax:depth=8", "reference": "medium"}
     result = check("shift-three", "same=medium", baseline=baseline, partial=True, jobs=1, **limits, **others)
     report = report_of(result)
-    assert "same: Its node count, 1× the baseline's, is over the limit of 0.5×." in report
+    assert "same: Its node count, 1.00× the baseline's, is over the limit of 0.5×." in report
     assert "Its score against negamax:depth=8, 0.5 (exact), meets the floor of 0.5." in report
     assert all(text in report for text in ("the floor of 50%", "the limit of 9,000 ms", "× that of medium ("))
 
