@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from ..agents.resolving import Agents, Named, resolve_agents
 from ..agents.spec import AgentSpec
@@ -19,6 +19,7 @@ from .text_files import read_text
 FILE_NAME = "plymark.toml"
 VERSION = 1
 
+Setting = TypeVar("Setting")
 StrPath = str | os.PathLike[str]
 
 # Each key of a game's table: its types, and their name for a message.
@@ -43,7 +44,7 @@ class GameConfig:
     table: Mapping[str, Any] = field(default_factory=dict)
     folder: Path = Path()
 
-    def setting(self, name: str, given: Any, default: Any = None) -> Any:
+    def setting(self, name: str, given: Setting | None, default: Setting = None) -> Setting:
         """What the caller gave, or else the file, or else the default."""
         return self.table.get(name, default) if given is None else given
 

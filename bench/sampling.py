@@ -5,6 +5,7 @@ import itertools
 import os
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -92,9 +93,7 @@ def read_request(positions: Positions) -> int | Path | Sequence[str] | None:
     return Path(positions)
 
 
-def suite_of(
-    game: Game, solutions: Sequence[Solution], sample: str, census: bool = False, **left_out: int
-) -> Suite:
+def suite_of(game: Game, solutions: Sequence[Solution], sample: str, **left_out: int) -> Suite:
     stages, diagrams = [], []
     for solution in solutions:
         position = game.read(solution.position)
@@ -104,7 +103,7 @@ def suite_of(
     standard = load_oracle(game).standard_suite() if any(each.kind for each in solutions) else None
     counts = {cause: count for cause, count in left_out.items() if count}
     return Suite(
-        solutions, stages, diagrams, sample, census, counts, standard.kinds if standard else (), game.stages
+        solutions, stages, diagrams, sample, False, counts, standard.kinds if standard else (), game.stages
     )
 
 
@@ -165,7 +164,7 @@ def _from_table(game: Game, oracle: RetrogradeOracle, wanted: int | None, sample
         for solution in itertools.islice(found, wanted):
             solutions.append(solution)
             advance(1)
-    return suite_of(game, solutions, sample, census=next(found, None) is None)
+    return replace(suite_of(game, solutions, sample), census=next(found, None) is None)
 
 
 def _from_games(

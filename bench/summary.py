@@ -33,7 +33,7 @@ def summarise(moves: pd.DataFrame, agents: Sequence[Mapping[str, Any]], suite: S
 
 
 def _share(flags: Any, census: bool) -> Rate:
-    return rate(np.count_nonzero(flags), len(flags), census)
+    return rate(int(flags.sum()), len(flags), census)
 
 
 def _quality(rows: pd.DataFrame, census: bool) -> dict[str, Any]:

@@ -31,6 +31,10 @@ from ..engine.game import Game
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+# joblib has no annotations, and pyright would take its defaults for the only types.
+_Parallel: Any = joblib.Parallel
+_executor: Any = get_reusable_executor
+
 MAX_JOBS = 512
 # A worker is slow to start and may hold a prover's tables, so a large machine is not filled unasked.
 _MOST_DEFAULT_JOBS = 8
@@ -71,7 +75,7 @@ class Pool:
         # No arguments are left loose: Dask would scatter large ones, and lose them with a worker.
         calls = (functools.partial(_at_desk, self.token, self.open_desk, work, item) for item in items)
         with joblib.parallel_config(**self.backend):
-            parallel = joblib.Parallel(self.jobs, return_as="generator", batch_size=1)
+            parallel = _Parallel(self.jobs, return_as="generator", batch_size=1)
         results = parallel(joblib.delayed(call)() for call in calls)
         try:
             # Not `yield from`, which would close `results` before the warning is silenced.
@@ -114,7 +118,7 @@ def open_pool(
         close_desks(pool.token)
         if pool.jobs > 1 and (game.files or any(spec.kind != Kind.BUILT_IN for spec in specs)):
             # Idle workers are kept for reuse, and would keep users' code running.
-            get_reusable_executor(reuse=True).shutdown(wait=True)
+            _executor(reuse=True).shutdown(wait=True)
 
 
 def _unpickled_desk(game: Game, specs: Sequence[bytes], timeout: float, path: Sequence[str]) -> Desk:

@@ -43,10 +43,9 @@ class Kernel:
             except TypeError as error:
                 if "No matching definition" not in str(error):
                     raise
-        self._load(tuple(numba.typeof(arg) for arg in args))
-        return self._compiled(*args)
+        return self._load(tuple(numba.typeof(arg) for arg in args))(*args)
 
-    def _load(self, signature: tuple[Any, ...]) -> None:
+    def _load(self, signature: tuple[Any, ...]) -> Any:
         folder = cache_folder("kernels") / f"{self._name}-{_source_digest(self._function, self._options)}"
         seal = folder / "checksum"
         with FileLock(f"{folder}.lock"):
@@ -61,10 +60,11 @@ class Kernel:
             compiled.disable_compile()
             self._compiled = compiled
             seal.write_bytes(_checksum(folder))
+        return compiled
 
     def _dispatcher(self, folder: Path) -> Any:
         # Numba reads the setting once, here; a user's own kernels keep theirs.
-        settings = vars(config)
+        settings: Any = vars(config)
         previous, settings["CACHE_DIR"] = settings["CACHE_DIR"], str(folder)
         try:
             return numba.njit(cache=True, nogil=True, error_model="numpy", **self._options)(self._function)

@@ -1,6 +1,7 @@
 """The agents of a run that differ in nothing but depth."""
 
 import json
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,11 +16,24 @@ class DepthSeries:
     """Each agent's summary, shallowest first."""
 
     @property
+    def name(self) -> str:
+        """Its agents' label without the depth, or else their spec without it."""
+        labels = [agent["agent"] for agent in self.by_depth.values()]
+        if len(labels) == 1:
+            return labels[0]
+        names = [_without_depth(label) for label in labels]
+        return next((name for name in names if names.count(name) > 1), _without_depth(self.spec["spec"]))
+
+    @property
     def is_plain_negamax(self) -> bool:
         """Whether it is the search that published depth studies measure: no budget, no weakening."""
         spec = self.spec
         weakened = spec["noise"] or spec["temperature"]
         return spec["source"] == "negamax" and list(spec["options"]) == ["depth"] and not weakened
+
+
+def _without_depth(text: str) -> str:
+    return re.sub(r"\[depth=\d+\]|(?<=[:,\[])depth=\d+,|[:,]depth=\d+(?![\d,])", "", text, count=1)
 
 
 def depth_series(run: Run) -> list[DepthSeries]:

@@ -1,6 +1,7 @@
 """A run as tables and sentences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from ..bench.stored_run import Run
 from .depth_series import depth_series
@@ -134,33 +135,37 @@ def published_table(run: Run) -> Table | None:
 
 def depth_findings(run: Run) -> Iterator[str]:
     """For each depth series: the depth past which no gain shows, and what more depth costs."""
-    all_series = [series for series in depth_series(run) if len(series.by_depth) > 1]
     if len(run.suite) <= _POSITIONS_SHOWN:
         return
+    all_series = [series for series in depth_series(run) if len(series.by_depth) > 1]
     for series in all_series:
-        agents = series.by_depth
-        best = max(agent["optimal"]["count"] for agent in agents.values())
-        enough = next(depth for depth, agent in agents.items() if agent["optimal"]["count"] == best)
-        *_, before, deepest = agents
-        base = before if enough == deepest else enough
-        gain = (
-            f"Depth {deepest} still gains on depth {before}"
-            if enough == deepest
-            else f"No gain shows past depth {enough}"
-        )
-        costs = [
-            f"{agents[deepest]['ms']['mean'] / max(agents[base]['ms']['mean'], 1e-9):.1f}× the mean time"
-        ]
-        if agents[base]["mean_nodes"] and agents[deepest]["mean_nodes"]:
-            costs.append(f"{agents[deepest]['mean_nodes'] / agents[base]['mean_nodes']:.1f}× the nodes")
-        whose = f"{agents[base]['agent']} and its kin: " if len(all_series) > 1 else ""
-        yield f"{whose}{gain}. Depth {deepest} takes {' and '.join(costs)} of depth {base}."
-        share = agents[enough]["optimal"]
-        if enough != deepest and share["high"] > share["low"]:
-            hidden = (
-                100 * (1 - share["low"]) if best == share["of"] else 100 * (share["high"] - share["rate"])
-            )
-            yield f"A gain of up to {hidden:.2g} points could hide in a sample of {share['of']:,}."
+        # A search that ran out of time shows what the deadline does, and not what its depth does.
+        agents = {
+            depth: agent
+            for depth, agent in series.by_depth.items()
+            if not (agent["failures_by_kind"]["timeout"] or agent["not_asked"])
+        }
+        if len(agents) > 1:
+            whose = f"{series.name}: " if len(all_series) > 1 else ""
+            yield from _gain_and_cost(whose, agents)
+
+
+def _gain_and_cost(whose: str, agents: Mapping[int, Mapping[str, Any]]) -> Iterator[str]:
+    enough = max(agents, key=lambda depth: (agents[depth]["optimal"]["count"], -depth))
+    *_, before, deepest = agents
+    if enough == deepest:
+        base, gain = before, f"Depth {deepest} still gains on depth {before}"
+    else:
+        base, gain = enough, f"No gain shows past depth {enough}"
+    deep, shallow = agents[deepest], agents[base]
+    cost = f"{deep['ms']['mean'] / max(shallow['ms']['mean'], 1e-9):.1f}× the mean time"
+    if shallow["mean_nodes"] and deep["mean_nodes"]:
+        cost += f" and {deep['mean_nodes'] / shallow['mean_nodes']:.1f}× the nodes"
+    yield f"{whose}{gain}. Depth {deepest} takes {cost} of depth {base}."
+    share = shallow["optimal"]
+    if enough != deepest and share["count"] == share["of"] and share["low"] < 1:
+        hidden = 100 * (1 - share["low"])
+        yield f"A gain of up to {hidden:.2g} points could hide in a sample of {share['of']:,}."
 
 
 def caveats(run: Run) -> Iterator[str]:

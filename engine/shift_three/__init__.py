@@ -52,7 +52,7 @@ GAME = Game(
         tunable=("negamax:depth=1..20",),
     ),
     published=Published(
-        source="Brian Hamilton's Shift Three page (300 positions of its own, in a browser)",
+        source="Brian Hamilton's published study (other positions, in a browser)",
         rows=(
             PublishedRow(depth=2, optimal=284, of=300, median_ms=0, worst_ms=4),
             PublishedRow(depth=6, optimal=293, of=300, median_ms=1, worst_ms=20),

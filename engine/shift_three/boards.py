@@ -79,7 +79,7 @@ NEXT_OFFSETS = _next_offsets()
 # Discs in each line, by board and player.
 _OWN = np.stack([(CELLS.reshape(-1, 9)[:, LINES] == mark).sum(axis=2) for mark in (1, 2)], axis=1)
 _HAS_LINE = (_OWN == 3).any(axis=2)
-_IS_FULL = CELLS.all(axis=(1, 2))[:, None]
+_IS_FULL = CELLS.reshape(-1, 9).all(axis=1, keepdims=True)
 _OPEN_LINES = (np.array([0, 1, 10, 0])[_OWN] * (_OWN[:, ::-1] == 0)).sum(axis=2)
 
 # The side to move is asked first: lines of both colours lose for whoever made them.

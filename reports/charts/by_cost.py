@@ -13,7 +13,6 @@ from ...bench.stored_run import Run
 from ...engine.errors import unknown
 from ..depth_series import depth_series
 from ..figures import amount, duration
-from .by_depth import series_name
 from .captions import MOST_AGENTS, caption, finishers, finishers_note, intervals_note, left_out_note
 from .chart import Chart, Key
 from .labels import shortened, width_of
@@ -106,7 +105,7 @@ def _entries(run: Run, priced: Sequence[tuple[dict[str, Any], float]]) -> list[_
     for (agent, price), name in zip(priced, names, strict=True):
         entry = _Entry(price, agent["optimal"], _PRESET if agent["agent"] in presets else _OTHER, name)
         if series and entry.group == _OTHER and agent["agent"] in depths:
-            family = shortened([series_name(series)], 24)[0]
+            family = shortened([series.name], 24)[0]
             entry = replace(entry, group=f"{family}, by depth", label=depths[agent["agent"]])
         entries.append(entry)
     return entries

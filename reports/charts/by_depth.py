@@ -1,7 +1,6 @@
 """Quality and latency against search depth."""
 
 import itertools
-import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -51,7 +50,7 @@ class _Layout:
 
     @property
     def names(self) -> list[str]:
-        return shortened([series_name(series) for series in self.series], 36)
+        return shortened([series.name for series in self.series], 36)
 
     @property
     def height(self) -> float:
@@ -81,19 +80,6 @@ class _Layout:
         ax.set_xlabel(label + ", and other agents" * bool(self.others))
         if self.others:
             ax.axvline(last + 0.09 * self.span, color=theme.muted, linewidth=0.8)
-
-
-def series_name(series: DepthSeries) -> str:
-    """Its agents' label without the depth, or else their spec without it."""
-    labels = [agent["agent"] for agent in series.by_depth.values()]
-    if len(labels) == 1:
-        return labels[0]
-    names = [_without_depth(label) for label in labels]
-    return next((name for name in names if names.count(name) > 1), _without_depth(series.spec["spec"]))
-
-
-def _without_depth(text: str) -> str:
-    return re.sub(r"\[depth=\d+\]|(?<=[:,\[])depth=\d+,|[:,]depth=\d+(?![\d,])", "", text, count=1)
 
 
 def _layout(run: Run) -> _Layout | None:

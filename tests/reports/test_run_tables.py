@@ -55,6 +55,12 @@ def test_the_findings_follow_from_the_run():
     assert next(depth_findings(flat)).startswith("No gain shows past depth 19")
 
 
+def test_a_depth_that_timed_out_is_no_evidence_on_depth():
+    result = run("shift-three", "negamax:depth=18..20", positions=50, jobs=1)
+    result.agents[2]["failures_by_kind"]["timeout"] = 1
+    assert "Depth 19 takes" in next(depth_findings(result))
+
+
 def test_a_failure_is_shown_with_its_position_and_cause():
     result = run("shift-three", {"mine": lambda position: 1 / 0}, positions=["d2"], jobs=1)
     text = " ".join(printed(run_blocks(result)).split())
