@@ -31,7 +31,7 @@ _GROUPS = *((kind,) for kind in CHAINS), (QUIET_WIN, DEFENCE)
 # How many nodes a player spends on seeing that a move loses.
 _CARE = 1, 10, 100
 # For each position wanted: the most games to play, and the most nodes to spend, in budgets.
-_MOST_GAMES, _MOST_BUDGETS = 40, 1
+_MOST_GAMES, _MOST_BUDGETS = 60, 1
 
 
 @dataclass
@@ -132,4 +132,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except KeyboardInterrupt:
+        raise SystemExit(130) from None

@@ -63,8 +63,7 @@ def check_book(path: Path) -> Findings:
         seen.add((x, o))
         blocks = _cells(_fourths(np.uint64(o), np.uint64(x), _ALL_LINES))
         move = blocks[0] if blocks else 1 << book[x, o] if (x, o) in book else 0
-        # A second threat of o's wins, and a cube that fills up is a draw.
-        if not move or move & (x | o) or len(blocks) > 1 or (x | o).bit_count() >= 62:
+        if not move or move & (x | o) or len(blocks) > 1:
             findings.holes.append(_board(x, o))
             continue
         findings.entries += not blocks

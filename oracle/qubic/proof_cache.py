@@ -55,7 +55,10 @@ def _checksum(*parts: object) -> int:
 
 
 def _execute(statement: str, *values: object) -> Any:
-    path = cache_folder("proofs") / f"qubic-{_code_digest()}.sqlite"
+    try:
+        path = cache_folder("proofs") / f"qubic-{_code_digest()}.sqlite"
+    except OSError:
+        return None
     try:
         with closing(sqlite3.connect(path, timeout=2, isolation_level=None)) as connection:
             connection.execute("PRAGMA synchronous = OFF")

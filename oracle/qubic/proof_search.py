@@ -23,7 +23,7 @@ from .sifting import sift
 
 CHILD = np.dtype(
     [(name, np.uint64) for name in ("mine", "theirs", "move")]
-    + [(name, np.int32) for name in ("goal", "calm", "proof", "disproof")],
+    + [(name, np.int64) for name in ("goal", "calm", "proof", "disproof")],
     align=True,
 )
 FRAME = np.dtype(
@@ -100,7 +100,7 @@ def _is_repeat(children: Any, count: int) -> bool:
 @register_jitable
 def _expand(node: Any, children: Any, table: Any, path: Any, memo: Any, scratch: Any) -> int:
     """Fill in a node's children, and count them. A node proved outright gets one child, which is proved."""
-    mine, theirs, goal = node["mine"], node["theirs"], np.int64(node["goal"])
+    mine, theirs, goal = node["mine"], node["theirs"], node["goal"]
     own, enemy = tally_of(mine), tally_of(theirs)
     row, known = locate(table, mine, theirs, goal)
     if known:
@@ -122,7 +122,7 @@ def _expand(node: Any, children: Any, table: Any, path: Any, memo: Any, scratch:
     # In a loop of their own, the waits for memory overlap.
     for number in range(count):
         child = children[number]
-        row, known = locate(table, child["mine"], child["theirs"], np.int64(child["goal"]))
+        row, known = locate(table, child["mine"], child["theirs"], child["goal"])
         if known:
             proof, disproof, _, _ = figures(table, row)
             _report(child, proof, disproof, goal)

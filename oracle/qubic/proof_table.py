@@ -29,7 +29,7 @@ def new_table(rows: int) -> Any:
 @register_jitable
 def figures(table: Any, row: Word) -> tuple[int, int, int, int]:
     """The proof number, disproof number, goal and work of a row."""
-    packed = np.int64(table[row, FIGURES])
+    packed: Any = np.int64(table[row, FIGURES])
     return packed & INFINITE, packed >> 24 & INFINITE, packed >> 48 & 3, packed >> 50
 
 

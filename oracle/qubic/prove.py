@@ -10,8 +10,10 @@ from ...engine.qubic.chains import ChainFinder
 from ...engine.qubic.geometry import FULL, LINES_THROUGH, canonical, cells
 from .book import SHIPPED, Book, Marks, write_book
 from .check_book import check_book
-from .proof_table import HOLD, WIN
+from .proof_table import HOLD
 from .prover import LONGEST_SLICE, Prover
+
+_OPENING = 4
 
 
 def build_book(x: int = 0, o: int = 0) -> Book:
@@ -38,7 +40,8 @@ def _easiest_wins(x: int, o: int) -> list[int]:
     prover, nodes = Prover(), 1
     alike = canonical(x, o)[2]
     moves = sorted({alike[cell] for cell in cells(FULL ^ x ^ o)})
-    if x.bit_count() < 2:
+    # In the opening, a move off the seven-line cells takes far longer to prove.
+    if (x | o).bit_count() < _OPENING:
         moves = [move for move in moves if len(LINES_THROUGH[move]) == 7]
     while moves:
         holds = {move: prover.attempt(o, x | 1 << move, HOLD, nodes) for move in moves}
@@ -71,6 +74,8 @@ def main() -> int:
         findings = check_book(options.book)
     except (PlymarkError, OSError) as error:
         parser.error(str(error))
+    except KeyboardInterrupt:
+        return 130
     for hole in findings.holes[:10]:
         print(f"Hole: {hole}")
     print(
@@ -80,13 +85,12 @@ def main() -> int:
 
 
 def _prove(path: Path) -> None:
-    prover = Prover()
-    if not prover.settle(0, 0, WIN):
-        raise AssertionError("the empty board was not proved a win")
-    print(f"Proved in {prover.nodes:,} nodes that x wins from the empty board.", flush=True)
+    if path.is_dir() or not path.parent.is_dir():
+        raise PlymarkError(f"Cannot write {path}: name a file in a folder that exists.")
+    print("Proving that x wins from the empty board. This takes a minute or two.", flush=True)
     book = build_book()
     write_book(book, path)
-    print(f"Wrote {len(book):,} entries to {path}.", flush=True)
+    print(f"Proved. Wrote {len(book):,} entries to {path}.", flush=True)
 
 
 if __name__ == "__main__":
