@@ -16,7 +16,7 @@ from .workers import Desk, Pool
 # Giving up makes a rate a mere lower bound, so it comes late where failing is quick.
 GIVE_UP_TIMEOUTS, GIVE_UP_FAILURES = 10, 50
 
-_BATCH_MS, _LARGEST_BATCH = 200, 2000
+_BATCH_MS, _LARGEST_BATCH, _LARGEST_UNTIMED = 200, 2000, 128
 _HARNESS_MS = 0.02
 
 
@@ -47,7 +47,7 @@ class _Tally:
         self.streak = _Streak()
         for status in itertools.takewhile(lambda _: not self.streak.hopeless, statuses):
             self.streak.add(status)
-        self._timed, self._ms = 0, 0.0
+        self._timed, self._ms, self._size = 0, 0.0, 1
 
     def take(self, batch: Sequence[Played]) -> list[Played]:
         """Those of a batch's moves that count: none after the agent is given up on."""
@@ -59,11 +59,14 @@ class _Tally:
         self._timed += len(taken)
         return taken
 
-    def batch_size(self) -> int:
-        """Large enough to hide the cost of a task, small enough that a crash loses little."""
-        if not self._timed:
-            return 1
-        return max(1, min(int(_BATCH_MS * self._timed / self._ms), 8 * self._timed, _LARGEST_BATCH))
+    def next_batch_size(self) -> int:
+        """Small enough that a crash loses little, and large enough that few moves meet a worker just woken.
+
+        It grows without waiting for timings, which a worker that is slow to start can hold up.
+        """
+        fitting = int(_BATCH_MS * self._timed / self._ms) if self._timed else _LARGEST_UNTIMED
+        self._size = max(1, min(2 * self._size, fitting, _LARGEST_BATCH))
+        return self._size
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,7 @@ def play_suite(pool: Pool, labels: Sequence[str], suite: Suite, seed: int, path:
             at = tally.done
             while at < size:
                 # An empty batch still comes back, and so has the rest written off in its turn.
-                end = at if tally.streak.hopeless else at + tally.batch_size()
+                end = at if tally.streak.hopeless else at + tally.next_batch_size()
                 yield _Batch(agent, [solution.position for solution in suite.solutions[at:end]], seed)
                 at = end if end > at else size
 

@@ -154,7 +154,8 @@ def _gain_and_cost(whose: str, agents: Mapping[int, Mapping[str, Any]]) -> Itera
     enough = max(agents, key=lambda depth: (agents[depth]["optimal"]["count"], -depth))
     *_, before, deepest = agents
     if enough == deepest:
-        base, gain = before, f"Depth {deepest} still gains on depth {before}"
+        lead = agents[deepest]["optimal"]["count"] - agents[before]["optimal"]["count"]
+        base, gain = before, f"Depth {deepest} still gains on depth {before}, by {counted(lead, 'position')}"
     else:
         base, gain = enough, f"No gain shows past depth {enough}"
     deep, shallow = agents[deepest], agents[base]
