@@ -11,8 +11,8 @@ from ...engine.connect_four.position import MOVES, ConnectFour
 from .oracle import ConnectFourOracle
 from .suite import SUITE_FILE, write_suite
 
-DISCS_BY_STAGE = range(4, 15), range(15, 29), range(29, 39)
-EACH_STAGE = 300
+DISCS_BY_STAGE = range(8, 15), range(15, 29), range(29, 39)
+EACH_STAGE = 1000
 _GREEDY, _CAREFUL = 0.5, 0.95
 
 
@@ -39,18 +39,18 @@ def _live_position(discs: int, rng: random.Random) -> ConnectFour:
     return position
 
 
-def suite_positions() -> Iterator[ConnectFour]:
-    """Each from a game of its own, evenly over a stage's lengths, and no two alike even in a mirror."""
-    rng, seen = random.Random(0), set()
-    for lengths in DISCS_BY_STAGE:
-        found = 0
-        while found < EACH_STAGE:
-            position = _live_position(lengths[found * len(lengths) // EACH_STAGE], rng)
-            name = position.mine + position.filled
-            if name not in seen and len(position.moves()) > 1:
-                seen |= {name, mirror(name)}
-                found += 1
-                yield position
+def suite_rows(stage: int) -> Iterator[tuple[str, dict[str, int]]]:
+    """Decisive positions, each from its own game, evenly over the stage; no two alike even in a mirror."""
+    rng, lengths, seen, found = random.Random(stage), DISCS_BY_STAGE[stage], set(), 0
+    while found < EACH_STAGE:
+        position = _live_position(lengths[found % len(lengths)], rng)
+        if (name := position.mine + position.filled) in seen:
+            continue
+        seen |= {name, mirror(name)}
+        scores = move_scores(position)
+        if len({(score > 0) - (score < 0) for score in scores.values()}) > 1:
+            found += 1
+            yield str(position), scores
 
 
 def move_scores(position: ConnectFour) -> dict[str, int]:
@@ -59,5 +59,5 @@ def move_scores(position: ConnectFour) -> dict[str, int]:
 
 
 if __name__ == "__main__":
-    positions = track(list(suite_positions()), "Solving")
-    write_suite([(str(position), move_scores(position)) for position in positions], SUITE_FILE)
+    rows = (row for stage in range(len(DISCS_BY_STAGE)) for row in suite_rows(stage))
+    write_suite(list(track(rows, "Solving", total=EACH_STAGE * len(DISCS_BY_STAGE))), SUITE_FILE)
