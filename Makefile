@@ -22,7 +22,7 @@ lint: .venv/.dev
 gate: .venv/.product
 	$(BIN)/plymark check --config .ci/gate/plymark.toml --strict
 
-BENCH ?= shift_three scale bots qubic connect_four games
+BENCH ?= shift_three scale bots qubic connect_four games matches
 bench: .venv/.peers
 	@for name in $(BENCH); do echo "== $$name"; $(BIN)/python benchmarks/$$name.py || exit 1; done
 

@@ -45,8 +45,9 @@ def _plymark(
 
 
 def main() -> None:
-    # Workers and bots are ended as they are on Ctrl-C.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Either ends workers and bots in good order. A script's background job starts with SIGINT ignored.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
     try:
         with reporting():
             app(prog_name="plymark")

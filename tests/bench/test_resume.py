@@ -148,8 +148,14 @@ def test_after_a_signal_no_process_is_left_and_the_run_resumes(tmp_path, monkeyp
     assert study("out", "bot.py", resume=True).moves[COLUMNS].equals(study(None, "bot.py").moves[COLUMNS])
 
 
+def bot_processes():
+    children = filter(is_alive, psutil.Process().children(recursive=True))
+    return {child.pid for child in children if "python_host" in " ".join(child.cmdline())}
+
+
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_a_bot_that_keeps_failing_is_given_up_on_at_the_same_move_at_any_jobs(jobs):
+    before = bot_processes()
     result = study(None, {"bad": lambda position: "d9", "good": "random"}, positions=200, jobs=jobs)
     bad, good = result.agents
     assert (bad["failures"], bad["not_asked"], bad["optimal"]["count"], bad["optimal"]["of"]) == (
@@ -159,9 +165,7 @@ def test_a_bot_that_keeps_failing_is_given_up_on_at_the_same_move_at_any_jobs(jo
         200,
     )
     assert good["failures"] == 0
-    assert not [
-        child for child in psutil.Process().children(recursive=True) if "host" in " ".join(child.cmdline())
-    ]
+    assert bot_processes() <= before
 
 
 def test_a_hung_agent_costs_ten_timeouts():
