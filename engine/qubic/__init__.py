@@ -54,7 +54,7 @@ GAME = Game(
             "medium",
             "hard",
         ),
-        positions=600,
+        positions=300,
         sample="standard",
         players=("medium", "tss:wander=0.15"),
         min_plies=8,

@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..bits import trailing_zeros
 from ..compiling import kernel
 from ..errors import OutOfTimeError
 from .chain_search import BLOCK, FOUND, NONE, PAUSED, THREAT, UNLIMITED, new_memo, new_path, search, zone
 from .geometry import FULL, LINES_THROUGH, cells
 from .tally import ZERO, Word, lowest, tally_of, winning_cells
 
-_FIRST_MEMO, _LARGEST_MEMO = 1 << 10, 1 << 20
+_FIRST_MEMO, _LARGEST_MEMO = 1 << 12, 1 << 20
 
 
 class Chain(NamedTuple):
@@ -36,26 +37,20 @@ class ChainFinder:
     def __init__(self, deadline: float = math.inf) -> None:
         self.nodes = 0
         self._deadline = deadline
-        self._path, self._memo = new_path(), new_memo(_FIRST_MEMO)
+        self._path, self._memo, self._line = new_path(), new_memo(_FIRST_MEMO), np.empty(64, np.int64)
 
     def find(self, mine: int, theirs: int, most: int = UNLIMITED) -> Chain | None:
         """Some chain of at most `most` threats."""
-        status, depth, spoilers = PAUSED, 0, 0
-        while status == PAUSED:
-            if time.perf_counter() > self._deadline:
-                raise OutOfTimeError
-            status, depth, used, spoilers = _advance(
-                np.uint64(mine), np.uint64(theirs), min(most, UNLIMITED), depth, self._path, self._memo
-            )
+        question = np.uint64(mine), np.uint64(theirs), min(most, UNLIMITED)
+        depth = 0
+        while time.perf_counter() <= self._deadline:
+            status, depth, used, spoilers = _advance(*question, depth, self._path, self._memo, self._line)
             self.nodes += used
-            if status == PAUSED and len(self._memo) < _LARGEST_MEMO:
+            if status != PAUSED:
+                return Chain(tuple(self._line[:depth].tolist()), spoilers) if status == FOUND else None
+            if len(self._memo) < _LARGEST_MEMO:
                 self._memo = new_memo(4 * len(self._memo))
-        if status == NONE:
-            return None
-        played = self._path[: depth + 1, THREAT : BLOCK + 1].ravel().tolist()
-        return Chain(
-            (*(word.bit_length() - 1 for word in played[:-1]), *list(cells(played[-1]))[:2]), spoilers
-        )
+        raise OutOfTimeError
 
     def shortest(self, mine: int, theirs: int, most: int = UNLIMITED) -> Chain | None:
         """A chain of the fewest threats, if those are at most `most`."""
@@ -89,17 +84,24 @@ def _one_fewer(most: int) -> int:
 
 
 def _one_slice(
-    mine: Word, theirs: Word, most: int, depth: int, path: Any, memo: Any
+    mine: Word, theirs: Word, most: int, depth: int, path: Any, memo: Any, line: Any
 ) -> tuple[int, int, int, Word]:
+    """As `search`, and the zone. After FOUND, the chain is in `line` and its plies stand for the depth."""
     own, enemy = tally_of(mine), tally_of(theirs)
     wins = winning_cells(own, enemy, ~(mine | theirs))
     if wins:
-        path[0, THREAT], path[0, BLOCK] = lowest(wins), ZERO
-        return FOUND, 0, 1, lowest(wins)
+        line[0] = trailing_zeros(wins)
+        return FOUND, 1, 1, lowest(wins)
     if most == 0:
         return NONE, 0, 1, ZERO
     status, depth, used = search(mine, theirs, own, enemy, most, True, 2 * len(memo), depth, path, memo)
-    return status, depth, used, zone(mine, theirs, own, enemy, depth, path) if status == FOUND else ZERO
+    if status != FOUND:
+        return status, depth, used, ZERO
+    for level in range(depth + 1):
+        line[2 * level] = trailing_zeros(path[level, THREAT])
+        line[2 * level + 1] = trailing_zeros(path[level, BLOCK])
+    line[2 * depth + 2] = trailing_zeros(path[depth, BLOCK] ^ lowest(path[depth, BLOCK]))
+    return FOUND, 2 * depth + 3, used, zone(mine, theirs, own, enemy, depth, path)
 
 
 _advance = kernel(_one_slice, allocates=False)

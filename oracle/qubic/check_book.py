@@ -32,7 +32,7 @@ _ALL_LINES = np.array(_LINES, np.uint64)
 _LINES_AT = np.array(
     [([line for line in _LINES if line >> cell & 1] * 2)[:8] for cell in range(64)], np.uint64
 )
-_ROOM = 1_000_003
+_ROOM, _PLACES = 1_000_000, 16_381
 _NONE, _ONE = np.uint64(0), np.uint64(1)
 
 
@@ -54,7 +54,7 @@ def check_book(path: Path) -> Findings:
         least, where = _least_image(x, o, maps)
         book[least] = int(where[cell])
 
-    room = np.zeros((_ROOM, 2), np.uint64), np.zeros(_ROOM, np.int32)
+    room = np.zeros((_ROOM, 2), np.uint64), np.zeros(_PLACES, np.int32)
     findings, seen, x_to_move = Findings(), set(), [(0, 0)]
     while x_to_move:
         (x, o), _ = _least_image(*x_to_move.pop(), maps)
@@ -62,14 +62,14 @@ def check_book(path: Path) -> Findings:
             continue
         seen.add((x, o))
         blocks = _cells(_fourths(np.uint64(o), np.uint64(x), _ALL_LINES))
-        move = blocks[0] if blocks else 1 << book[x, o] if (x, o) in book else 0
+        move = 1 << blocks[0] if blocks else 1 << book[x, o] if (x, o) in book else 0
         if not move or move & (x | o) or len(blocks) > 1:
             findings.holes.append(_board(x, o))
             continue
         findings.entries += not blocks
         replies = _cells(_replies_without_chain(np.uint64(x | move), np.uint64(o), *room))
         findings.chains += 63 - (x | o).bit_count() - len(replies)
-        x_to_move += [(x | move, o | reply) for reply in replies]
+        x_to_move += [(x | move, o | 1 << reply) for reply in replies]
     return findings
 
 
@@ -99,7 +99,11 @@ def _board(x: int, o: int) -> str:
 
 
 def _cells(word: int) -> list[int]:
-    return [1 << cell for cell in range(64) if word >> cell & 1]
+    found = []
+    while word:
+        found.append(word.bit_length() - 1)
+        word ^= 1 << found[-1]
+    return found
 
 
 def _symmetries() -> Any:
@@ -126,7 +130,7 @@ def _symmetries() -> Any:
 
 
 def _least_image(x: int, o: int, maps: Any) -> tuple[tuple[int, int], Any]:
-    xs, os = ((_ONE << maps[:, [n for n in range(64) if side >> n & 1]]).sum(axis=1) for side in (x, o))
+    xs, os = ((_ONE << maps[:, _cells(side)]).sum(axis=1) for side in (x, o))
     least = np.lexsort((os, xs))[0]
     return (int(xs[least]), int(os[least])), maps[least]
 
@@ -170,7 +174,7 @@ def _chain(start_x: Any, start_o: Any, allowed: Any, queue: Any, places: Any) ->
             block = _fourth_cells(x | threat, o, _LINES_AT[trailing_zeros(threat)])
             if block & block - _ONE:
                 return (x | threat) ^ start_x
-            slot = (x | threat) % np.uint64(_ROOM)
+            slot = (x | threat) % np.uint64(_PLACES)
             at = places[slot]
             if tail < _ROOM and not (at < tail and queue[at, 0] == x | threat and queue[at, 1] == o | block):
                 queue[tail, 0], queue[tail, 1], places[slot], tail = x | threat, o | block, tail, tail + 1
@@ -179,15 +183,17 @@ def _chain(start_x: Any, start_o: Any, allowed: Any, queue: Any, places: Any) ->
 
 def _open_replies(x: Any, o: Any, queue: Any, places: Any) -> Any:
     """The moves of `o` after which `x` has neither a win in one nor a chain."""
-    replies = last_chain = _NONE
+    replies = last_chain = all_chains = _NONE
     for cell in range(64):
         reply = _ONE << np.uint64(cell)
         if reply & (x | o) or _fourth_cells(x, o | reply, _ALL_LINES):
             continue
-        # The chain that beat the last reply beats most others.
-        chain = _chain(x, o | reply, last_chain, queue, places) or _chain(x, o | reply, ~_NONE, queue, places)
-        if chain:
-            last_chain = chain
+        # The chains that beat other replies mostly beat this one.
+        for allowed in (last_chain, all_chains, ~_NONE):
+            chain = _chain(x, o | reply, allowed, queue, places)
+            if chain:
+                last_chain, all_chains = chain, all_chains | chain
+                break
         else:
             replies |= reply
     return replies

@@ -87,7 +87,7 @@ def main() -> int:
 def _prove(path: Path) -> None:
     if path.is_dir() or not path.parent.is_dir():
         raise PlymarkError(f"Cannot write {path}: name a file in a folder that exists.")
-    print("Proving that x wins from the empty board. This takes a minute or two.", flush=True)
+    print("Proving that x wins from the empty board. This takes a few minutes.", flush=True)
     book = build_book()
     write_book(book, path)
     print(f"Proved. Wrote {len(book):,} entries to {path}.", flush=True)
