@@ -26,7 +26,7 @@ GAME = load_game("qubic")
 FRESH = QubicOracle(cached=False)
 # No chain, and some thousands of nodes to prove every move.
 QUIET = GAME.parse("...x...o..o.x..x/.....xo...o...../x....oo..xo....o/o...x.....x.xo.x")
-LATE = positions(48, 14) + positions(51, 20)
+LATE = positions(48, 14) + positions(51, 10)
 
 
 @pytest.fixture

@@ -1,0 +1,64 @@
+import random
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+
+from plymark.engine import load_game
+from plymark.engine.qubic.geometry import canonical
+from plymark.oracle.qubic import build_suite
+from plymark.oracle.qubic.analysis import all_known
+from plymark.oracle.qubic.kinds import DEFENCE, QUIET_WIN, STUDIED
+from plymark.oracle.qubic.oracle import DEFAULT_BUDGET, QubicOracle
+from plymark.oracle.qubic.suite import read_suite, suite_rows, write_suite
+
+GAME = load_game("qubic")
+
+
+def nodes(solution):
+    return int(suite_rows()[solution.position]["nodes"])
+
+
+def test_the_suite_is_large_decisive_proved_and_distinct_under_symmetry():
+    solutions = read_suite().solutions
+    boards = [GAME.parse(solution.position) for solution in solutions]
+    assert len({canonical(board.mine, board.theirs)[:2] for board in boards}) == len(solutions) >= 3000
+    assert all(solution.proved and solution.decisive for solution in solutions)
+
+
+def test_the_suite_spreads_over_stages_kinds_and_difficulty():
+    solutions = read_suite().solutions
+    stages = Counter(GAME.stage(GAME.parse(solution.position)) for solution in solutions)
+    kinds = Counter(solution.kind for solution in solutions)
+    assert (set(stages), set(kinds)) == (set(GAME.stages[1:]), set(STUDIED))
+    assert min(*stages.values(), *kinds.values()) >= 300
+    assert sum(nodes(solution) > DEFAULT_BUDGET for solution in solutions) >= 50
+
+
+@pytest.mark.parametrize(
+    ("each", "most_nodes"), [(6, 100_000), pytest.param(40, build_suite.BUDGET, marks=pytest.mark.slow)]
+)
+@pytest.mark.parametrize("kind", STUDIED)
+def test_a_sample_of_the_suite_is_proved_afresh(kind, each, most_nodes):
+    pool = [entry for entry in read_suite().solutions if entry.kind == kind and nodes(entry) <= most_nodes]
+    for stored in random.Random(0).sample(pool, each):
+        fresh = QubicOracle(max(1, nodes(stored)), cached=False).solve(GAME.parse(stored.position))
+        assert replace(fresh, line=()) == stored
+
+
+def test_perfect_play_on_the_suite_needs_no_budget():
+    for stored in random.Random(0).sample(read_suite().solutions, 100):
+        best = QubicOracle(1, cached=False).best_moves(GAME.parse(stored.position))
+        assert best.proved
+        assert set() < set(best.moves) <= set(stored.optimal)
+
+
+def test_a_harvest_is_repeatable_and_is_read_back_as_written(tmp_path):
+    found, again = (build_suite.harvest(range(28, 32), (QUIET_WIN, DEFENCE), 2, 50_000) for _ in range(2))
+    assert found == again
+    assert found.entries
+    write_suite(found.entries, 7, tmp_path / "suite.csv")
+    suite = read_suite(tmp_path / "suite.csv")
+    assert (list(suite.solutions), suite.unproved) == ([solution for solution, _ in found.entries], 7)
+    for solution, count in found.entries:
+        assert QubicOracle(cached=False).bound_moves(GAME.parse(solution.position), all_known)[1] == count
