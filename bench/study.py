@@ -76,8 +76,7 @@ def run(
                 suite = read_suite(folder, manifest)
             else:
                 suite = build_suite(game, positions, sample, seed=seed, budget=budget, jobs=jobs)
-            result = _finish(folder, manifest, suite, pool)
-    return result if out else dataclasses.replace(result, folder=None)
+            return _finish(folder, manifest, suite, pool, kept=out is not None)
 
 
 def run_suite(
@@ -93,8 +92,7 @@ def run_suite(
     """A run on a suite that is already built."""
     with _folder(out, resume=False) as folder, open_pool(game, specs, jobs=jobs, timeout=timeout) as pool:
         try_agents(specs, game, timeout)
-        result = _finish(folder, _manifest(game, specs, seed, timeout), suite, pool)
-    return result if out else dataclasses.replace(result, folder=None)
+        return _finish(folder, _manifest(game, specs, seed, timeout), suite, pool, kept=out is not None)
 
 
 @contextlib.contextmanager
@@ -133,7 +131,7 @@ def _request_text(wanted: int | Path | Sequence[str] | None) -> int | str:
     return f"list {digest(*wanted):032x}"
 
 
-def _finish(folder: Path, manifest: dict[str, Any], suite: Suite, pool: Pool) -> Run:
+def _finish(folder: Path, manifest: dict[str, Any], suite: Suite, pool: Pool, kept: bool) -> Run:
     if manifest["complete"]:
         return read_run(folder, manifest, suite)
     # The manifest goes first: from then on, whatever a crash leaves can be resumed.
@@ -150,6 +148,7 @@ def _finish(folder: Path, manifest: dict[str, Any], suite: Suite, pool: Pool) ->
             f"Cannot write the results to {folder}: {error.strerror}. Mend that, then go on with --resume."
         ) from None
     result = read_run(folder, manifest, suite)
+    result = result if kept else dataclasses.replace(result, folder=None)
     manifest |= {"complete": True, "summary": result.agents}
     write_manifest(folder / MANIFEST, manifest)
     return result

@@ -14,11 +14,11 @@ from plymark.bench import run
 ALL = 63_806
 
 
-def command(*args: str) -> tuple[float, float]:
-    """The seconds that `plymark run shift-three` takes, and the most MB that one of its processes holds."""
+def command(*args: str, game: str = "shift-three") -> tuple[float, float]:
+    """The seconds that `plymark run` takes, and the most MB that one of its processes holds."""
     with tempfile.TemporaryDirectory() as folder:
         began, peak = time.perf_counter(), 0
-        line = [sys.executable, "-m", "plymark.cli", "run", "shift-three", *args]
+        line = [sys.executable, "-m", "plymark.cli", "run", game, *args]
         main = psutil.Popen(line, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         while main.poll() is None:
             with contextlib.suppress(psutil.Error):
@@ -41,11 +41,21 @@ def harness_cost() -> None:
     figure("harness cost a move, built-in agent", 1e6 * (outside[1] - outside[0]) / 160_000, "us", at_most=50)
 
 
+def second_worker() -> None:
+    """On a run whose time is in its searches, and not in a million rows."""
+    command("-a", "negamax", "--positions", "1", game="connect-four")
+    deep = ("-a", "negamax:depth=14..17", "--positions", "all", "--jobs")
+    one, two = (command(*deep, jobs, game="connect-four")[0] for jobs in "12")
+    figure("Connect Four, depths 14 to 17 on 3,000 positions, 1 worker", one, "s")
+    figure("two workers: times faster than one", one / two, "x", at_least=1.7)
+
+
 def main() -> None:
     command()
     figure("the default study, whole command", seconds(command, 3), "s")
     run("shift-three", "negamax:depth=1", positions=10, jobs=1)
     harness_cost()
+    second_worker()
 
     census = ("-a", "negamax:depth=2..20", "--positions")
     one, _ = command(*census, "all", "--jobs", "1")
