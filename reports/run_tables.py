@@ -146,7 +146,7 @@ def depth_findings(run: Run) -> Iterator[str]:
             if not (agent["failures_by_kind"]["timeout"] or agent["not_asked"])
         }
         if len(agents) > 1:
-            whose = f"{series.name}: " if len(all_series) > 1 else ""
+            whose = f"{series.name}: " if len(all_series) > 1 or not series.is_plain_negamax else ""
             yield from _gain_and_cost(whose, agents)
 
 

@@ -78,7 +78,10 @@ def _print_table(table: Table, console: Console) -> None:
             is_label = column < page.labels
             justify = "left" if is_label else "right"
             shown.add_column(Text(printable(heading)), justify=justify, no_wrap=not is_label, overflow="fold")
-        for row in page.rows:
+        room = console.width - sum(width + 1 for width in widths[1:])
+        for label, *rest in page.rows:
+            # A spec reads better broken between its options than inside one.
+            row = (label.replace(",", ",\n") if page.labels == 1 and cell_len(label) > room else label, *rest)
             shown.add_row(*(Text(printable(cell)) for cell in row))
         if number:
             console.print()
