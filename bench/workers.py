@@ -5,10 +5,8 @@ import contextlib
 import functools
 import os
 import pickle
-import signal
 import sys
 import threading
-import time
 import uuid
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -27,6 +25,7 @@ from ..agents.start import start_agent
 from ..engine.errors import PlymarkError
 from ..engine.feedback import log
 from ..engine.game import Game
+from .worker_life import ctrl_c_held, is_worker, serve
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -76,7 +75,9 @@ class Pool:
         calls = (functools.partial(_at_desk, self.token, self.open_desk, work, item) for item in items)
         with joblib.parallel_config(**self.backend):
             parallel = _Parallel(self.jobs, return_as="generator", batch_size=1)
-        results = parallel(joblib.delayed(call)() for call in calls)
+        starts_workers = self.jobs > 1 and self.backend["backend"] == "loky"
+        with ctrl_c_held() if starts_workers else contextlib.nullcontext():
+            results = parallel(joblib.delayed(call)() for call in calls)
         try:
             # Not `yield from`, which would close `results` before the warning is silenced.
             for result in results:  # noqa: UP028
@@ -106,7 +107,7 @@ def open_pool(
         with cluster_pool(cluster, game, specs, timeout) as pool:
             yield pool
         return
-    backend = {"backend": "loky", "initializer": _serve, "initargs": (os.getpid(),)}
+    backend = {"backend": "loky", "initializer": serve, "initargs": (os.getpid(),)}
     open_desk = functools.partial(Desk, game, specs, timeout)
     if job_count(jobs) > 1 and any(spec.kind == Kind.PYTHON_OBJECT for spec in specs):
         pickled = [bots.pickled_spec(spec) for spec in specs]
@@ -155,7 +156,7 @@ _desks: dict[tuple[str, int], Desk] = {}
 def _at_desk(token: str, open_desk: Callable[[], Desk], work: Callable[[Desk, Any], Any], item: Any) -> Any:
     key = (token, threading.get_ident())
     if key not in _desks:
-        if _is_worker.is_set():
+        if is_worker.is_set():
             close_desks()
         _desks[key] = open_desk()
     return work(_desks[key], item)
@@ -167,25 +168,3 @@ def close_desks(token: str | None = None) -> None:
     for key in list(_desks):
         if token in (None, key[0]):
             _desks.pop(key).close()
-
-
-_is_worker = threading.Event()
-
-
-def _serve(owner: int) -> None:
-    """In a new worker: leave Ctrl-C to the owner, and never outlive it."""
-    _is_worker.set()
-    # What a user's rules print must not land among the results.
-    sys.stdout = sys.stderr
-    signal.signal(signal.SIGINT, lambda *_: None)
-    threading.Thread(target=_exit_after, args=(owner,), daemon=True).start()
-
-
-def _exit_after(owner: int) -> None:
-    if os.name == "posix":
-        while os.getppid() == owner:
-            time.sleep(0.25)
-    else:
-        with contextlib.suppress(psutil.Error):
-            psutil.Process(owner).wait()
-    os._exit(1)

@@ -19,6 +19,7 @@ from .tune import tune
 from .verify import verify
 
 BAD_INPUT, INTERRUPTED = 2, 130
+_STOPS = (signal.SIGINT, signal.SIGTERM)
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -46,7 +47,7 @@ def _plymark(
 
 def main() -> None:
     # Either ends workers and bots in good order. A script's background job starts with SIGINT ignored.
-    for stop in (signal.SIGINT, signal.SIGTERM):
+    for stop in _STOPS:
         signal.signal(stop, signal.default_int_handler)
     try:
         with reporting():
@@ -64,3 +65,7 @@ def main() -> None:
         )
         say(f"Error: {error.strerror or error}{where}.")
         sys.exit(BAD_INPUT)
+    finally:
+        # Only the wait for idle workers is left, where an exception would print a traceback.
+        for stop in _STOPS:
+            signal.signal(stop, signal.SIG_DFL)
