@@ -46,8 +46,7 @@ GAME = Game(
     study=Study(
         agents=(
             "random",
-            "negamax:depth=2",
-            *(f"negamax:depth={depth},nodes=100000" for depth in (4, 6, 8, 12, 20)),
+            *(f"negamax:depth={depth},nodes=100000" for depth in (2, 4, 6, 8, 12, 20)),
             "tss:threats=4",
             "tss",
             "easy",
