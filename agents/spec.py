@@ -23,6 +23,10 @@ class Kind(StrEnum):
     """`target` is an absolute path."""
 
 
+FILE_KINDS = (Kind.PYTHON_FILE, Kind.JAVASCRIPT, Kind.KAGGLE)
+"""Those whose `target` is a path."""
+
+
 @dataclass(frozen=True)
 class AgentSpec:
     label: str

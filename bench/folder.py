@@ -46,10 +46,16 @@ def claim(folder: Path, *, resuming: str | None = None) -> Iterator[None]:
         yield
     finally:
         lock.release()
-        with contextlib.suppress(OSError):
-            if is_new and {path.name for path in folder.iterdir()} <= {".lock"}:
-                (folder / ".lock").unlink(missing_ok=True)
-                folder.rmdir()
+        if is_new:
+            remove_if_unused(folder)
+
+
+def remove_if_unused(folder: Path) -> None:
+    """Remove a folder that holds nothing, or only its lock."""
+    with contextlib.suppress(OSError):
+        if {path.name for path in folder.iterdir()} <= {".lock"}:
+            (folder / ".lock").unlink(missing_ok=True)
+            folder.rmdir()
 
 
 def write_manifest(path: Path, manifest: Mapping[str, Any]) -> None:

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ..agents.protocol import Status
 from ..oracle.protocol import Solution, Value
 from .suite import Suite
-from .text_files import from_cell, to_cell
+from .text_files import from_cell, printable, to_cell
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -69,7 +69,7 @@ def _graded(agent: str, host: str, solution: Solution, played: Played) -> tuple[
     move, status, ms, nodes, depth, unproved, detail = played
     verdict = solution.moves[move] if status == Status.OK else None
     if verdict is None:
-        move, detail = _printable(move[:_LONGEST_MOVE]), _printable(detail[:_LONGEST_DETAIL])
+        move, detail = printable(move[:_LONGEST_MOVE]), printable(detail[:_LONGEST_DETAIL])
     won_in_known_time = solution.value == Value.WIN and solution.plies is not None
     return (
         agent,
@@ -89,10 +89,6 @@ def _graded(agent: str, host: str, solution: Solution, played: Played) -> tuple[
         host,
         to_cell(detail),
     )
-
-
-def _printable(text: str) -> str:
-    return "".join(char if char.isprintable() or char == "\n" else repr(char)[1:-1] for char in text)
 
 
 def recover(path: Path, labels: Sequence[str], suite: Suite) -> list[str]:
@@ -133,7 +129,7 @@ def read_moves(path: Path, labels: Sequence[str], suite: Suite) -> pd.DataFrame:
     import pandas as pd
 
     numbers = {name: [""] for name, dtype in COLUMNS.items() if dtype != _TEXT}
-    # Nullable integers parse ten times slower than floats.
+    # Nullable integers are read as floats first, which pandas parses natively.
     as_read = {name: "float64" if dtype.startswith("Int") else dtype for name, dtype in COLUMNS.items()}
     moves = pd.read_csv(path, dtype=as_read, keep_default_na=False, na_values=numbers).astype(COLUMNS)
     for name in COLUMNS.keys() - numbers.keys():

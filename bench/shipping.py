@@ -10,16 +10,13 @@ from pathlib import Path
 from filelock import FileLock
 
 from ..agents.bots import missing_requirement, pickled_spec, source_files
-from ..agents.spec import AgentSpec, Kind
+from ..agents.spec import FILE_KINDS, AgentSpec, Kind
 from ..engine.cache import cache_folder
 from ..engine.errors import PlymarkError
 from ..engine.game import Game
 from ..engine.registry import load_game
-from ..engine.sources import digest_files
+from ..engine.sources import INSTALL_FOLDERS, digest_files
 from .workers import Desk
-
-_IN_FILES = (Kind.PYTHON_FILE, Kind.JAVASCRIPT, Kind.KAGGLE)
-_INSTALL_FOLDERS = {"site-packages", "dist-packages"}
 
 
 @dataclass(frozen=True)
@@ -72,9 +69,9 @@ def pack(game: Game, specs: Sequence[AgentSpec], timeout: float) -> Shipment:
         path
         for files in (game.files, *travelling)
         for path in files
-        if _INSTALL_FOLDERS.isdisjoint(path.parts)
+        if not any(part in INSTALL_FOLDERS for part in path.parts)
     }
-    own |= {Path(spec.target) for spec in specs if spec.kind in _IN_FILES}
+    own |= {Path(spec.target) for spec in specs if spec.kind in FILE_KINDS}
     compared = (Kind.UGI, Kind.PYTHON_MODULE)
     return Shipment(
         version=importlib.metadata.version("plymark"),
@@ -101,5 +98,5 @@ def _relocated(spec: AgentSpec, root: Path) -> AgentSpec:
         return spec if Path(spec.folder).is_dir() else replace(spec, folder=str(Path.cwd()))
     folder = _moved(spec.folder, root)
     folder.mkdir(parents=True, exist_ok=True)
-    target = str(_moved(spec.target, root)) if spec.kind in _IN_FILES else spec.target
+    target = str(_moved(spec.target, root)) if spec.kind in FILE_KINDS else spec.target
     return replace(spec, target=target, folder=str(folder))

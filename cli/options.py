@@ -3,7 +3,6 @@
 import contextlib
 import datetime
 import itertools
-import os
 import re
 from collections.abc import Iterator
 from enum import StrEnum
@@ -89,14 +88,16 @@ def config_file(given: Path | None) -> Path | None:
 @contextlib.contextmanager
 def out_folder(given: Path | None, name: str) -> Iterator[Path | None]:
     """`--out`, or else a new folder in `runs/`, removed if it stays empty; None if none can be made."""
+    from ..bench.folder import remove_if_unused
+
     folder = given or _new_folder(name)
     try:
         yield folder
     finally:
-        with contextlib.suppress(OSError):
-            if folder and not given and {path.name for path in folder.iterdir()} <= {".lock"}:
-                (folder / ".lock").unlink(missing_ok=True)
-                os.removedirs(folder)
+        if folder and not given:
+            remove_if_unused(folder)
+            with contextlib.suppress(OSError):
+                folder.parent.rmdir()
 
 
 def _new_folder(name: str) -> Path | None:

@@ -20,7 +20,7 @@ _JS_IMPORT = re.compile(
 )
 _JS_SCRIPTS = re.compile(r"\bimportScripts\s*\(([^)]*)\)")
 _JS_STRING = re.compile(r"""["'`]([^"'`\n]+)["'`]""")
-_INSTALL_FOLDERS = ("site-packages", "dist-packages")
+INSTALL_FOLDERS = ("site-packages", "dist-packages")
 _JS_ENDINGS = ("", *JAVASCRIPT_SUFFIXES, ".json", "/index.js")
 
 _lock = threading.RLock()
@@ -87,7 +87,7 @@ def _reachable(main: Path, roots: list[Path]) -> list[Path]:
 
 def _installed_as(file: Path) -> Path | None:
     """The installed package that a file belongs to."""
-    return next((path for path in (file, *file.parents) if path.parent.name in _INSTALL_FOLDERS), None)
+    return next((path for path in (file, *file.parents) if path.parent.name in INSTALL_FOLDERS), None)
 
 
 def _javascript_imports(file: Path) -> Iterator[Path]:

@@ -18,7 +18,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from ..bench.text_files import to_cell
+from ..bench.text_files import printable, to_cell
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -44,11 +44,6 @@ class Verbatim:
 Block = str | Table | Verbatim
 
 _NARROWEST_LABEL, _WIDEST_LABEL = 16, 36
-
-
-def printable(text: str) -> str:
-    """Without the control characters that a terminal would obey."""
-    return "".join(char if char.isprintable() or char == "\n" else repr(char)[1:-1] for char in text)
 
 
 def print_blocks(blocks: Iterable[Block], console: Console) -> None:

@@ -9,9 +9,8 @@ from pathlib import Path
 from ...engine.errors import PlymarkError
 from ...engine.node import find_node
 from ...engine.sources import JAVASCRIPT_SUFFIXES, local_files
-from ..spec import AgentSpec, Kind
+from ..spec import FILE_KINDS, AgentSpec, Kind
 
-_FILE_KINDS = (Kind.PYTHON_FILE, Kind.JAVASCRIPT, Kind.KAGGLE)
 _SCRIPT_SUFFIXES = (
     *JAVASCRIPT_SUFFIXES,
     ".py",
@@ -32,7 +31,7 @@ def source_files(spec: AgentSpec) -> list[Path]:
     """The user's files that define a bot, the main one first. A notebook's function has none."""
     if spec.kind is Kind.UGI:
         return _engine_files(spec)
-    if spec.kind in _FILE_KINDS:
+    if spec.kind in FILE_KINDS:
         main = Path(spec.target)
     elif spec.kind is Kind.PYTHON_MODULE:
         main = module_file(spec.target, search_path(spec))
@@ -45,7 +44,7 @@ def source_files(spec: AgentSpec) -> list[Path]:
 
 def missing_requirement(spec: AgentSpec) -> str | None:
     """What this machine lacks to run a bot, as a message."""
-    if spec.kind in _FILE_KINDS and not Path(spec.target).is_file():
+    if spec.kind in FILE_KINDS and not Path(spec.target).is_file():
         return f"There is no file {spec.target}."
     if spec.kind is Kind.PYTHON_MODULE and module_file(spec.target, search_path(spec)) is None:
         return f"There is no module {spec.target}. Install its package for {sys.executable}."

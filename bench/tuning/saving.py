@@ -15,7 +15,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import Table, Whitespace
 
-from ...agents.spec import AgentSpec, Kind
+from ...agents.spec import FILE_KINDS, AgentSpec, Kind
 from ...agents.spec_text import SCRIPT, split_options
 from ...engine.errors import PlymarkError
 from ...engine.external.rules import CLASS_PREFIX
@@ -64,7 +64,7 @@ def _table(spec: AgentSpec, folder: Path) -> dict[str, Any]:
         raise PlymarkError(f"A file cannot name the bot {spec.source}. Give it as FILE.py:NAME to save it.")
     if spec.kind == Kind.UGI:
         table = {"command": [_moved(word, Path(spec.folder), folder) for word in spec.target]}
-    elif spec.kind in (Kind.PYTHON_FILE, Kind.JAVASCRIPT, Kind.KAGGLE):
+    elif spec.kind in FILE_KINDS:
         source = "kaggle:" * (spec.kind == Kind.KAGGLE) + _relative(Path(spec.target), folder)
         table = {"use": source + f":{spec.name}" * bool(spec.name)}
     weakenings = {"noise": spec.noise, "temperature": spec.temperature}

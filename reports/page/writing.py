@@ -9,11 +9,12 @@ from xml.etree import ElementTree
 
 import jinja2
 
+from ...bench.text_files import printable
 from ..charts.chart import Chart
 from ..charts.theme import THEMES, Theme
 from ..figures import counted
 from ..sections import Section
-from ..tables import Table, printable
+from ..tables import Table
 
 _PIXELS_AN_INCH = 96
 _SMALLEST_SCALE = 0.62
