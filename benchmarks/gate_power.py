@@ -14,13 +14,13 @@ from scoreboard import figure
 
 from plymark.agents.registry import resolve_agents
 from plymark.bench import run
+from plymark.bench.commands.check.paired import PairedTest, Verdict
+from plymark.bench.commands.check.parts import BLUNDERS, GAMES, OPENINGS, compare_part
+from plymark.bench.commands.check.plan import DEFAULT_GAMES, DEFAULT_OPPONENT
+from plymark.bench.commands.check.power import positions_to_settle, smallest_drop
+from plymark.bench.commands.check.probing import ask_probes, play_whole_games
+from plymark.bench.commands.check.timing import time_ratio
 from plymark.bench.execution.pool import open_pool
-from plymark.bench.gate.paired import PairedTest, Verdict
-from plymark.bench.gate.parts import BLUNDERS, GAMES, OPENINGS, compare_part
-from plymark.bench.gate.plan import DEFAULT_GAMES, DEFAULT_OPPONENT
-from plymark.bench.gate.power import positions_to_settle, smallest_drop
-from plymark.bench.gate.probing import ask_probes, play_whole_games
-from plymark.bench.gate.timing import time_ratio
 from plymark.bench.settings import Settings
 from plymark.bench.suites.probes import ProbeKind, build_probes
 from plymark.engine import load_game

@@ -67,9 +67,9 @@ def check(
     **settings: Any,
 ) -> None:
     """Exit 1 if an agent has become weaker, or breaks a limit."""
-    from ..bench.gate.checking import check as gate
-    from ..reports.gate.junit import error_to_junit, to_junit
-    from ..reports.gate.tables import check_blocks, check_rows
+    from ..bench.commands.check.command import check as gate
+    from ..reports.check.junit import error_to_junit, to_junit
+    from ..reports.check.tables import check_blocks, check_rows
     from ..reports.tables import to_markdown
 
     if baseline and no_baseline:

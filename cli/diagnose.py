@@ -32,8 +32,8 @@ def diagnose(
     **settings: Any,
 ) -> None:
     """Find what is wrong with a bot. Exits 1 on a bug."""
-    from ..bench.diagnosis.diagnosing import diagnose as examine
-    from ..reports.diagnosis.tables import diagnosis_blocks, diagnosis_dict, diagnosis_rows
+    from ..bench.commands.diagnose.command import diagnose as examine
+    from ..reports.diagnose.tables import diagnosis_blocks, diagnosis_dict, diagnosis_rows
 
     with options.out_folder(out, f"{game}-diagnosis", resume) as folder:
         result = examine(

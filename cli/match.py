@@ -51,8 +51,8 @@ def match(
 
     With no agents named, those of plymark.toml play, or else the game's presets.
     """
-    from ..bench.matches.tournament import match as play
-    from ..reports.matches.tables import printed_blocks
+    from ..bench.commands.match.command import match as play
+    from ..reports.match.tables import printed_blocks
 
     with options.out_folder(out, f"{game}-match", resume) as folder:
         result = play(

@@ -33,9 +33,9 @@ def review(
     **settings: Any,
 ) -> None:
     """Find every mistake in games that were played elsewhere."""
-    from ..bench.reviews.reviewing import review as grade
+    from ..bench.commands.review.command import review as grade
     from ..bench.storage.text_files import printable
-    from ..reports.reviews.tables import review_blocks, skipped_sentences
+    from ..reports.review.tables import review_blocks, skipped_sentences
 
     asked = {"fit": fit, "players": players, "oracle": oracle, "resume": resume}
     with options.out_folder(out, f"{game}-review", resume) as folder:

@@ -59,8 +59,8 @@ def run(
     **settings: Any,
 ) -> None:
     """Grade agents' moves against the oracle, and time them."""
-    from ..bench.study.running import run as study
-    from ..reports.study.tables import run_blocks
+    from ..bench.commands.run.command import run as study
+    from ..reports.run.tables import run_blocks
 
     if context.args:
         raise PlymarkError(
@@ -83,6 +83,6 @@ def run(
         )
     emit_stored(format, result, lambda: run_blocks(result, by))
     if folder:
-        from ..reports.study.folder_chart import save_run_chart
+        from ..reports.run.folder_chart import save_run_chart
 
         save_run_chart(result, folder)

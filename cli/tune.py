@@ -62,8 +62,8 @@ def tune(
 
     With no --target and no --levels, it audits the game's presets and the agents of plymark.toml.
     """
-    from ..bench.tuning.tuner import tune as find_presets
-    from ..reports.tuning.tables import out_of_reach, tuning_blocks
+    from ..bench.commands.tune.command import tune as find_presets
+    from ..reports.tune.tables import out_of_reach, tuning_blocks
 
     with options.out_folder(out, f"{game}-tune", resume) as folder:
         result = find_presets(

@@ -11,7 +11,7 @@ from . import options
 from .output import emit
 
 if TYPE_CHECKING:
-    from ..bench.verification import Verification
+    from ..bench.commands.verify.command import Verification
     from ..reports.tables import Block
 
 
@@ -32,7 +32,7 @@ def verify(
     format: options.FormatOption = options.Format.TABLE,
 ) -> None:
     """Check a game's rules, alone or against others. Exits 1 on a fault."""
-    from ..bench import verification
+    from ..bench.commands.verify import command as verification
 
     result = verification.verify(
         game,

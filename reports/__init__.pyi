@@ -1,4 +1,4 @@
-from .gate.assertion import assert_strength as assert_strength
+from .check.assertion import assert_strength as assert_strength
 from .plots import plot_before_after as plot_before_after
 from .plots import plot_calibration as plot_calibration
 from .plots import plot_converted as plot_converted

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ..bench.matches.pairings import Score
-    from ..bench.matches.summary import Pair
+    from ..bench.commands.match.pairings import Score
+    from ..bench.commands.match.summary import Pair
+    from ..bench.commands.tune.results import Preset
     from ..bench.statistics import Mean, Rate
-    from ..bench.tuning.results import Preset
 
 NOTHING = "–"
 EXACT_PLACES = 2

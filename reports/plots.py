@@ -6,28 +6,28 @@ out, it follows the background of `ax`.
 
 from matplotlib.axes import Axes
 
-from ..bench.matches.results import Match
-from ..bench.reviews.results import Review
-from ..bench.study.comparison import changes
-from ..bench.study.curves import DEPTH, Runs
-from ..bench.study.results import Run
-from ..bench.tuning.results import Tuning
+from ..bench.commands.match.results import Match
+from ..bench.commands.review.results import Review
+from ..bench.commands.run.comparison import changes
+from ..bench.commands.run.curves import DEPTH, Runs
+from ..bench.commands.run.results import Run
+from ..bench.commands.tune.results import Tuning
 from ..engine.errors import PlymarkError
 from .charts.chart import Chart, plot
-from .matches.charts import cross_table, ratings, seatings, sprt_path
-from .reviews.value_chart import value_by_move
-from .study.agent_charts import (
+from .match.charts import cross_table, ratings, seatings, sprt_path
+from .review.value_chart import value_by_move
+from .run.agent_charts import (
     converted_by_agent,
     latency_by_agent,
     mistakes_by,
     mistakes_by_kind,
     quality_by_agent,
 )
-from .study.before_after import before_after
-from .study.cost_chart import quality_by_cost
-from .study.curve_charts import asked_curve, latency_curve, layout_of, metric_curve
-from .study.policy_charts import calibration
-from .tuning.ladder import ladder
+from .run.before_after import before_after
+from .run.cost_chart import quality_by_cost
+from .run.curve_charts import asked_curve, latency_curve, layout_of, metric_curve
+from .run.policy_charts import calibration
+from .tune.ladder import ladder
 
 
 def plot_quality(run: Run, ax: Axes | None = None, *, theme: str | None = None) -> Axes:

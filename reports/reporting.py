@@ -7,11 +7,11 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from ..bench.commands.run.comparison import comparable_pairs, difference
+from ..bench.commands.run.results import Run
 from ..bench.settings import StrPath
 from ..bench.storage.manifest import Result
 from ..bench.storage.text_files import write_whole
-from ..bench.study.comparison import comparable_pairs, difference
-from ..bench.study.results import Run
 from ..engine.errors import PlymarkError, unknown
 from ..engine.feedback import log, progress
 from .charts.chart import IMAGE_FORMATS, Chart, compose, render
@@ -19,9 +19,9 @@ from .charts.theme import theme_named
 from .contents import Section, card_blocks
 from .figures import listed
 from .page.writing import chart_markup, page_text
+from .run.section import comparison_section
 from .sections import SHOWN, section_of
 from .short_paths import with_short_paths
-from .study.section import comparison_section
 from .tables import to_csv, to_markdown
 from .written_files import clear_earlier_files
 

@@ -4,21 +4,21 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ..bench.diagnosis.results import load_diagnosis
-from ..bench.exploits.results import load_exploit
-from ..bench.matches.results import load_match
-from ..bench.reviews.results import load_review
+from ..bench.commands.diagnose.results import load_diagnosis
+from ..bench.commands.exploit.results import load_exploit
+from ..bench.commands.match.results import load_match
+from ..bench.commands.review.results import load_review
+from ..bench.commands.run.results import load_run
+from ..bench.commands.tune.results import load_tuning
 from ..bench.storage.manifest import DIAGNOSIS, EXPLOIT, MATCH, REVIEW, RUN, TUNING, Result, ResultKind
-from ..bench.study.results import load_run
-from ..bench.tuning.results import load_tuning
 from .contents import Section
-from .diagnosis.section import diagnosis_section
-from .exploits.section import exploit_section
-from .matches.section import match_section
-from .reviews.section import review_section
+from .diagnose.section import diagnosis_section
+from .exploit.section import exploit_section
+from .match.section import match_section
+from .review.section import review_section
+from .run.section import run_section
 from .short_paths import with_short_paths
-from .study.section import run_section
-from .tuning.section import tuning_section
+from .tune.section import tuning_section
 
 SHOWN: dict[ResultKind, tuple[Callable[[Path], Result[Any]], Callable[[Any, str], Section]]] = {
     RUN: (load_run, run_section),

@@ -5,8 +5,8 @@ import pytest
 
 from plymark.bench import check
 from plymark.reports import assert_strength
-from plymark.reports.gate.junit import error_to_junit, to_junit
-from plymark.reports.gate.tables import check_blocks
+from plymark.reports.check.junit import error_to_junit, to_junit
+from plymark.reports.check.tables import check_blocks
 from plymark.reports.plain_text import to_text
 from plymark.reports.tables import to_markdown
 

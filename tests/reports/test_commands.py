@@ -13,10 +13,10 @@ from typer.testing import CliRunner
 
 from plymark.agents.specs.spec import Kind
 from plymark.bench import load_run, run
-from plymark.bench.study.mistakes import find_mistakes
+from plymark.bench.commands.run.mistakes import find_mistakes
 from plymark.cli.app import app
-from plymark.reports.study.commands import play_command, run_command
-from plymark.reports.study.gallery import gallery
+from plymark.reports.run.commands import play_command, run_command
+from plymark.reports.run.gallery import gallery
 
 QUBIC = SimpleNamespace(game="qubic", request={})
 NIM = Path(__file__).parents[2] / "examples" / "games" / "nim.py"

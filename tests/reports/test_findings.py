@@ -8,16 +8,16 @@ from scipy.stats import binomtest
 
 from plymark.agents.protocol import Status
 from plymark.bench import match, run
-from plymark.bench.matches.findings import match_findings
-from plymark.bench.study.comparison import changes, comparable_pairs
-from plymark.bench.study.findings import change_finding, run_findings
-from plymark.bench.study.mistakes import find_mistakes
-from plymark.bench.tuning.findings import tuning_findings
-from plymark.bench.tuning.results import Alike, Preset, Range, Wasteful
+from plymark.bench.commands.match.findings import match_findings
+from plymark.bench.commands.run.comparison import changes, comparable_pairs
+from plymark.bench.commands.run.findings import change_finding, run_findings
+from plymark.bench.commands.run.mistakes import find_mistakes
+from plymark.bench.commands.tune.findings import tuning_findings
+from plymark.bench.commands.tune.results import Alike, Preset, Range, Wasteful
 from plymark.engine import PlymarkError
-from plymark.reports.matches.tables import match_sentence
-from plymark.reports.study.findings import change_sentence, run_sentence
-from plymark.reports.tuning.tables import tuning_sentence
+from plymark.reports.match.tables import match_sentence
+from plymark.reports.run.findings import change_sentence, run_sentence
+from plymark.reports.tune.tables import tuning_sentence
 
 
 def found(result):

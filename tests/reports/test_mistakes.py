@@ -5,7 +5,7 @@ import pytest
 from msgspec import structs
 
 from plymark.bench import run
-from plymark.bench.study.mistakes import Mistake, find_mistakes
+from plymark.bench.commands.run.mistakes import Mistake, find_mistakes
 from plymark.engine import load_game
 from plymark.oracle.protocol import Solution, Value, Verdict
 

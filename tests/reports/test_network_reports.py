@@ -8,12 +8,12 @@ import pytest
 from matplotlib.figure import Figure
 
 from plymark.bench import run
-from plymark.bench.study.ranking import cheapest, twins
+from plymark.bench.commands.run.ranking import cheapest, twins
 from plymark.reports import plot_calibration, plot_curve, plot_quality_by_cost
-from plymark.reports.study.curve_charts import asked_curve
-from plymark.reports.study.findings import _pace
-from plymark.reports.study.policy_charts import calibration
-from plymark.reports.study.section import comparison_section, run_section
+from plymark.reports.run.curve_charts import asked_curve
+from plymark.reports.run.findings import _pace
+from plymark.reports.run.policy_charts import calibration
+from plymark.reports.run.section import comparison_section, run_section
 
 
 class Net:

@@ -13,7 +13,7 @@ from plymark.bench import load_run, run
 from plymark.bench.storage.manifest import file_digest
 from plymark.engine import PlymarkError
 from plymark.reports import report
-from plymark.reports.study.tables import run_blocks
+from plymark.reports.run.tables import run_blocks
 from plymark.reports.tables import to_markdown
 
 FORMATS = Path(__file__).parent.parent / "formats"

@@ -10,17 +10,17 @@ from msgspec import structs
 from scipy.stats import binom
 
 from plymark.bench import load_run, run
+from plymark.bench.commands.run.comparison import Edit, changes, unpaired
+from plymark.bench.commands.run.findings import run_findings
+from plymark.bench.commands.run.mistakes import find_mistakes
 from plymark.bench.statistics import is_clear, mcnemar, rate
-from plymark.bench.study.comparison import Edit, changes, unpaired
-from plymark.bench.study.findings import run_findings
-from plymark.bench.study.mistakes import find_mistakes
 from plymark.bench.suites.suite import Stretch
 from plymark.engine import PlymarkError
 from plymark.reports import plot_converted
+from plymark.reports.run.findings import run_sentence
+from plymark.reports.run.section import comparison_section
+from plymark.reports.run.tables import run_blocks, tactics_note
 from plymark.reports.sections import section_of
-from plymark.reports.study.findings import run_sentence
-from plymark.reports.study.section import comparison_section
-from plymark.reports.study.tables import run_blocks, tactics_note
 from plymark.reports.tables import to_markdown
 
 ZOO = Path(__file__).parents[1] / "zoo"
@@ -121,7 +121,7 @@ def test_a_bot_that_keeps_its_own_board_gets_a_stored_warning_and_the_same_moves
     warned = load_run(run("connect-four", spec, out=tmp_path, **asked).folder)
     assert found(warned)["remembers"].alarming and "asked before" in terminal(warned)
     assert list(warned.to_dict()["memories"]) == [warned.agents[0].agent]
-    monkeypatch.setattr("plymark.bench.study.running.find_memory", lambda *_, **__: None)
+    monkeypatch.setattr("plymark.bench.commands.run.command.find_memory", lambda *_, **__: None)
     assert run("connect-four", spec, **asked).moves["move"].equals(warned.moves["move"])
 
 

@@ -7,11 +7,11 @@ from matplotlib.figure import Figure
 from msgspec.structs import replace
 
 from plymark.bench import exploit, load_review, match, review, run, tune
-from plymark.bench.matches.results import Match
+from plymark.bench.commands.match.results import Match
 from plymark.reports import plot_ratings, plot_sprt, report
 from plymark.reports.contents import Section
 from plymark.reports.figures import chance_text
-from plymark.reports.matches.tables import printed_blocks, review_table
+from plymark.reports.match.tables import printed_blocks, review_table
 from plymark.reports.sections import section_of
 from plymark.reports.short_paths import with_short_paths
 from plymark.reports.tables import Verbatim, to_markdown

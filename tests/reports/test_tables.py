@@ -7,8 +7,8 @@ from plymark.bench import run
 from plymark.engine import load_game
 from plymark.oracle import load_oracle
 from plymark.reports import figures
+from plymark.reports.run.tables import caveats, run_blocks
 from plymark.reports.solutions import solution_blocks
-from plymark.reports.study.tables import caveats, run_blocks
 from plymark.reports.tables import Table, Verbatim, frame_rows, print_blocks, to_csv, to_markdown
 
 

@@ -14,9 +14,9 @@ from plymark.engine import PlymarkError
 from plymark.reports.charts.chart import compose
 from plymark.reports.charts.labels import shortened
 from plymark.reports.charts.theme import THEMES
+from plymark.reports.run.cost_chart import pareto_front, quality_by_cost
+from plymark.reports.run.folder_chart import save_run_chart
 from plymark.reports.sections import section_of
-from plymark.reports.study.cost_chart import pareto_front, quality_by_cost
-from plymark.reports.study.folder_chart import save_run_chart
 
 
 def axes(**options):

@@ -13,7 +13,7 @@ from matplotlib.image import imread
 from plymark.bench import match
 from plymark.reports.charts.theme import THEMES
 from plymark.reports.contents import Section, Sentence
-from plymark.reports.matches.tables import pairings_table
+from plymark.reports.match.tables import pairings_table
 from plymark.reports.page.writing import page_text
 from plymark.reports.tables import Table
 

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from plymark.bench import run
-from plymark.bench.study.mistakes import find_mistakes
+from plymark.bench.commands.run.mistakes import find_mistakes
 from plymark.engine import load_game
 from plymark.reports import report
-from plymark.reports.study.gallery import gallery
+from plymark.reports.run.gallery import gallery
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from plymark.bench import exploit, load_diagnosis, review
 from plymark.engine import PlymarkError, load_game
 from plymark.reports import plot_game, report
-from plymark.reports.diagnosis.commands import command
+from plymark.reports.diagnose.commands import command
 
 DIAGNOSIS = Path(__file__).parents[2] / "formats" / "diagnose-1"
 STONES = "all => all.map(cell => cell.matches('.x') + 2 * cell.matches('.o'))"

@@ -1,0 +1,189 @@
+"""A baseline: positions, their right moves, which of them each agent missed, and how its games ended.
+
+The file is one JSON object, with a line for each agent and each position so that it diffs well. Nothing
+in it depends on the machine or the day. It is only ever read as data.
+"""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from operator import itemgetter
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple, cast
+
+from msgspec import Meta, Struct
+
+from ....agents.seeding import digest
+from ....engine.errors import PlymarkError, quoted
+from ....engine.game import Game
+from ....oracle.protocol import Solution, Value, Verdict
+from ...storage.manifest import RUN, read_stored, to_data
+from ...storage.text_files import write_whole
+from ...suites.suite import Stretch, Suite
+from ..run.results import Run, load_run
+
+FORMAT = 2
+
+
+class Answer(NamedTuple):
+    value: Value
+    right: tuple[str, ...]
+
+
+class Record(Struct):
+    agent: str
+    spec: str
+    mean_nodes: Annotated[float, Meta(ge=0, le=1e300)] | None
+    blundered: bool = False
+    """In a probe, or in a position that it missed."""
+    games: Annotated[str, Meta(pattern=r"\A[WDL]*\Z")] = ""
+    """Its result in each whole game. It moves first in the first, and the seats alternate."""
+
+
+class Entry(NamedTuple):
+    position: str
+    value: Literal["win", "draw", "loss"]
+    right: Annotated[tuple[str, ...], Meta(min_length=1)]
+    missed_by: list[str]
+
+
+class ProbeEntry(NamedTuple):
+    position: str
+    kind: str
+    right: tuple[str, ...]
+    """The moves that are no blunder; none where every move is sound."""
+    missed_by: list[str]
+
+
+def missed(entries: Iterable[Entry | ProbeEntry], label: str) -> set[str]:
+    return {each.position for each in entries if label in each.missed_by}
+
+
+class Baseline(Struct, dict=True, kw_only=True):
+    """What has a default came with format 2."""
+
+    game: str
+    title: str
+    rules_version: str
+    source: str = ""
+    """The main file of a user's game, from the baseline's folder."""
+    oracle: str = ""
+    """The user's own, if the right moves rest on its word."""
+    oracle_version: str = ""
+    sample: str
+    census: bool | None = None
+    stretch: Stretch | None = None
+    seed: int
+    opponent: str = ""
+    """The spec of the built-in agent that the whole games were against."""
+    agents: list[Record]
+    positions: list[Entry]
+    openings: list[Entry] = []
+    """Those of the probes in which the oracle proves some move a mistake."""
+    probes: list[ProbeEntry] | None = None
+
+    def __post_init__(self) -> None:
+        for entries in (self.positions, self.openings, self.probes or []):
+            if len({each.position for each in entries}) < len(entries):
+                raise ValueError("a position is listed twice")
+            if strangers := {label for each in entries for label in each.missed_by} - self.records.keys():
+                raise ValueError(f"{min(strangers)!r} is not among its agents")
+        if len(self.records) < len(self.agents):
+            raise ValueError("an agent is listed twice")
+        if {each.position for each in self.openings} - {each.position for each in self.probes or []}:
+            raise ValueError("an opening is not among its probes")
+        if any(len(record.games) != 2 * self.games for record in self.agents):
+            raise ValueError("its agents do not all have the same games in both seats")
+        if self.games and not self.opponent:
+            raise ValueError("it has games and no opponent")
+
+    @cached_property
+    def records(self) -> dict[str, Record]:
+        return {record.agent: record for record in self.agents}
+
+    @cached_property
+    def answers(self) -> dict[str, Answer]:
+        return {each.position: Answer(Value(each.value), each.right) for each in self.positions}
+
+    @property
+    def games(self) -> int:
+        """In each seat."""
+        return len(self.agents[0].games) // 2 if self.agents else 0
+
+
+def answers_of(suite: Suite) -> dict[str, Answer]:
+    return {each.position: Answer(each.value, tuple(sorted(each.optimal))) for each in suite.solutions}
+
+
+def baseline_of(run: Run) -> Baseline:
+    records = [Record(agent.agent, agent.spec, agent.mean_nodes) for agent in run.agents]
+    optimal = {agent.agent: moves.optimal for agent, moves in zip(run.agents, run.played, strict=True)}
+    entries = [
+        Entry(text, cast(Any, value), right, sorted(label for label in optimal if not optimal[label][at]))
+        for at, (text, (value, right)) in enumerate(answers_of(run.suite).items())
+    ]
+    header = {name: getattr(run.manifest, name) for name in ("game", "title", "rules_version", "seed")}
+    header["oracle"] = run.manifest.oracle or ""
+    header["oracle_version"] = run.manifest.request.get("oracle") or ""
+    return Baseline(**header, **_drawing(run.suite), agents=records, positions=entries)
+
+
+def _drawing(drawn: Suite | Baseline) -> dict[str, Any]:
+    return {"sample": drawn.sample, "census": bool(drawn.census), "stretch": drawn.stretch}
+
+
+def legal_moves(game: Game, text: str, right: Sequence[str]) -> Sequence[str]:
+    """Those of a stored position, which must include its right ones."""
+    if not (legal := game.read(text).moves()):
+        raise PlymarkError(f"The game is over in {quoted(text)}.")
+    if not set(right) <= set(legal):
+        raise PlymarkError(f"{quoted(' '.join(right))} are not all legal moves in {quoted(text)}.")
+    return legal
+
+
+def suite_to_play(game: Game, answers: Mapping[str, Answer], drawn: Suite | Baseline) -> Suite:
+    """The positions in a fixed shuffle, graded without the oracle. A wrong move's value is not kept.
+
+    In sorted order like positions come together, and so do failures, on which the runner would give up.
+    """
+    solutions = []
+    for text in sorted(answers, key=digest):
+        value, right = answers[text]
+        legal = legal_moves(game, text, right)
+        moves = {move: Verdict(value if move in right else Value.UNKNOWN) for move in legal}
+        solutions.append(Solution(text, value, None, moves))
+    blank = [""] * len(solutions)
+    return Suite(solutions, blank, blank, **_drawing(drawn))
+
+
+def is_run_folder(path: Path) -> bool:
+    return path.is_dir() or path.name == RUN.manifest
+
+
+def read_baseline(path: Path) -> Baseline:
+    """From a baseline file or a run folder."""
+    if is_run_folder(path):
+        return baseline_of(load_run(path if path.is_dir() else path.parent))
+    stored = read_stored(path, Baseline, FORMAT)
+    if not (stored.positions and stored.agents):
+        raise PlymarkError(
+            f"The baseline {path} has no positions or no agents. Delete it and run with --update."
+        )
+    return stored
+
+
+def write_baseline(path: Path, baseline: Baseline) -> None:
+    facts = to_data(baseline)
+    lists = {"agents": sorted(facts.pop("agents"), key=itemgetter("agent"))}
+    lists |= {key: sorted(facts.pop(key)) for key in ("positions", "openings", "probes")}
+    parts = [f'"{key}": {json.dumps(value)}' for key, value in {"format": FORMAT, **facts}.items()]
+    parts += [f'"{key}": {_listed(items)}' for key, items in lists.items()]
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise PlymarkError(f"Cannot write {path}: {error.strerror}.") from None
+    write_whole(path, "{\n" + ",\n".join(parts) + "\n}\n")
+
+
+def _listed(items: Iterable[Any]) -> str:
+    return "[" + ",".join("\n" + json.dumps(item, separators=(",", ":")) for item in items) + "\n]"

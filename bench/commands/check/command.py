@@ -1,0 +1,176 @@
+"""The check, from a request to its verdicts."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+from ....agents.registry import Agents
+from ....agents.seeding import digest
+from ....engine.errors import PlymarkError
+from ....engine.feedback import log
+from ....engine.game import Game
+from ...execution.pool import open_pool, try_agents
+from ...settings import StrPath
+from ...storage.manifest import CHECK
+from ...suites.request import Positions
+from ...suites.suite import Suite
+from ..run.command import run_study
+from ..run.results import Run
+from .baseline import Baseline, write_baseline
+from .choosing import probes_for, suite_for
+from .judging import Judge
+from .options import WHOLE_GAME_LIMITS, ByAgent, checked_arguments
+from .paired import PairedTest
+from .plan import Plan, plan_games
+from .recording import play_rest, recorded
+from .results import Check, GameCheck
+from .storing import stored
+from .timing import FEWEST_POSITIONS
+
+Bounds = str | Sequence[float]
+
+
+def check(
+    game: str | Game | type | None = None,
+    agents: Agents = None,
+    *,
+    baseline: StrPath | Literal[False] | None = None,
+    update: bool = False,
+    partial: bool | None = None,
+    margin: float | None = None,
+    strict: bool | None = None,
+    min_optimal: ByAgent = None,
+    min_score: ByAgent = None,
+    versus: Any = None,
+    games: int | None = None,
+    sprt: Bounds | Mapping[str, Bounds] | None = None,
+    unbeatable: str | Mapping[str, str] | None = None,
+    calls: int | None = None,
+    max_failures: ByAgent = None,
+    max_blunders: ByAgent = None,
+    max_p95_ms: ByAgent = None,
+    max_nodes_ratio: ByAgent = None,
+    max_time_ratio: ByAgent = None,
+    reference: Any = None,
+    positions: Positions | None = None,
+    sample: str | None = None,
+    probes: int | None = None,
+    baseline_games: int | None = None,
+    opponent: str | None = None,
+    seed: int | None = None,
+    jobs: int | None = None,
+    timeout: float | None = None,
+    budget: int | None = None,
+    max_positions: int | None = None,
+    oracle: Any = None,
+    out: StrPath | None = None,
+    resume: bool = False,
+    cluster: str | None = None,
+    config: StrPath | None = None,
+) -> Check:
+    """Hold agents to a baseline, to floors, or to both. What cannot be checked raises PlymarkError.
+
+    The arguments are the options of `plymark check`, with `baseline=False` for `--no-baseline`. Nothing
+    is stored without `out`, and no `plymark.toml` is read without `config`.
+    """
+    given = checked_arguments(
+        agents=agents,
+        baseline=baseline,
+        partial=partial,
+        margin=margin,
+        strict=strict,
+        min_optimal=min_optimal,
+        min_score=min_score,
+        versus=versus,
+        games=games,
+        sprt=sprt,
+        unbeatable=unbeatable,
+        calls=calls,
+        max_failures=max_failures,
+        max_blunders=max_blunders,
+        max_p95_ms=max_p95_ms,
+        max_nodes_ratio=max_nodes_ratio,
+        max_time_ratio=max_time_ratio,
+        reference=reference,
+        positions=positions,
+        sample=sample,
+        probes=probes,
+        baseline_games=baseline_games,
+        opponent=opponent,
+        seed=seed,
+        jobs=jobs,
+        timeout=timeout,
+        budget=budget,
+        max_positions=max_positions,
+        oracle=oracle,
+        cluster=cluster,
+    )
+    plans = plan_games(game, config, given, update)
+    agent_count = sum(len(plan.specs) for plan in plans)
+    with stored(plans, out, resume) as placed:
+        return Check([_check_game(plan, agent_count) for plan in placed])
+
+
+def _check_game(plan: Plan, agent_count: int) -> GameCheck:
+    game, settings = plan.game, plan.settings
+    try_agents(game, settings, [spec for spec in (plan.versus, plan.reference, plan.opponent) if spec])
+    suite = suite_for(plan)
+    if plan.reference and suite and len(suite) < FEWEST_POSITIONS:
+        raise PlymarkError(f"--max-time-ratio needs at least {FEWEST_POSITIONS} positions, not {len(suite)}.")
+    probes, openings = probes_for(plan) if suite else ([], [])
+    run = _run(plan, suite) if suite else None
+    test = PairedTest(plan.options.margin, agent_count)
+    with open_pool(game, settings, [*plan.specs, *filter(None, [plan.opponent])]) as pool:
+        plays = play_rest(pool, plan, run, probes)
+        today = run and recorded(plan, run, probes, openings, plays)
+        judge = Judge(plan, test, pool, run, today)
+        agents = [judge.agent(at, play) for at, play in enumerate(plays)]
+    result = GameCheck(
+        game=game,
+        positions=len(suite) if suite else 0,
+        sample=suite.sample if suite else None,
+        seed=settings.seed,
+        baseline=plan.path,
+        margin=test.margin,
+        strict=plan.options.strict,
+        update=plan.update,
+        agents=agents,
+        oracle=plan.oracle or None,
+        census=bool(suite and suite.census),
+        stretch=suite.stretch if suite else None,
+        probes=dict(Counter(probe.kind for probe in probes)),
+        opponent=plan.opponent.text if plan.opponent and plan.games else None,
+        games=2 * plan.games,
+        not_covered=_not_covered(plan, today),
+        is_baseline_partial=bool(plan.baseline and plan.baseline.probes is None and not plan.update),
+    )
+    if plan.update and plan.path and today and result.passed:
+        write_baseline(plan.path, today)
+        if plan.baseline and (dropped := sorted(plan.baseline.records.keys() - today.records.keys())):
+            log.warning(f"{plan.path} no longer has {', '.join(dropped)}.")
+    return result
+
+
+def _run(plan: Plan, suite: Suite) -> Run:
+    out = plan.folder and plan.folder / CHECK.tables[0]
+    request = (
+        {"positions": f"{len(suite)} with the digest {digest(*suite.lines()) >> 64:016x}"} if out else {}
+    )
+    return run_study(plan.game, plan.settings, plan.specs, lambda: suite, out, bool(out), request=request)
+
+
+def _not_covered(plan: Plan, today: Baseline | None) -> list[str]:
+    def all_have(*names: str) -> bool:
+        return all(own.keys() & names for own in plan.limits.values())
+
+    probes = (today and today.probes) or []
+    is_recorded = plan.update or bool(plan.baseline and plan.baseline.probes)
+    covered = {
+        "positions": today and (plan.path or all_have("min_optimal")),
+        "probes": probes,
+        "blunders": any(probe.right for probe in probes) and (is_recorded or all_have("max_blunders")),
+        "openings": today and today.openings,
+        "games": plan.games or all_have(*WHOLE_GAME_LIMITS),
+        "early_game": not (today and today.stretch),
+    }
+    return [name for name, holds in covered.items() if not holds]

@@ -1,0 +1,170 @@
+"""From one agent's moves to its verdicts: against the baseline, and against each limit."""
+
+import dataclasses
+import functools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ....agents.protocol import Status
+from ....agents.specs.spec import AgentSpec
+from ....engine.errors import PlymarkError, quoted
+from ...execution.pool import Pool, open_pool
+from ...statistics import mcnemar, rate
+from ..run.results import Run
+from ..run.summary import AgentSummary
+from .baseline import Baseline, Record, missed
+from .choosing import is_census
+from .game_limits import exploit_of, limits_against_versus, unbeatable_limit
+from .paired import ROUNDING, PairedTest, Verdict, held
+from .parts import BLUNDERS, PartJudge
+from .plan import Plan
+from .power import positions_to_settle, rate_caught, smallest_census_drop, smallest_drop
+from .probing import missed_every_time
+from .recording import Play, suite_misses
+from .results import AgentCheck, Comparison, Limit, Part
+from .timing import Times, positions_to_settle_time, time_pairs, time_ratio
+
+
+def compare(test: PairedTest, missed_before: set[str], missed: set[str], positions: int) -> Comparison:
+    lost, gained = len(missed - missed_before), len(missed_before - missed)
+    verdict = test.verdict(lost, gained, positions)
+    needed = positions_to_settle(test, lost, gained, positions) if verdict == Verdict.INCONCLUSIVE else None
+    low, high = test.interval(lost, gained, positions)
+    before = rate(positions - len(missed_before), positions)
+    p_value = min(1.0, test.agents * mcnemar(lost, gained))
+    return Comparison(verdict, before, lost, gained, (lost - gained) / positions, low, high, p_value, needed)
+
+
+def _on_a_census(sampled: Comparison, margin: float) -> Comparison:
+    drop, before = sampled.drop, rate(sampled.baseline.count or 0, sampled.baseline.of or 0, census=True)
+    exact = {"baseline": before, "drop_low": drop, "drop_high": drop, "positions_needed": None, "exact": True}
+    return dataclasses.replace(sampled, verdict=held(drop <= margin + ROUNDING), **exact)
+
+
+@dataclass(frozen=True)
+class Judge:
+    plan: Plan
+    test: PairedTest
+    pool: Pool
+    run: Run | None
+    today: Baseline | None
+    """The run, as it would be recorded."""
+
+    def agent(self, at: int, play: Play) -> AgentCheck:
+        plan, today, spec = self.plan, self.today, self.plan.specs[at]
+        summary = self.run.agents[at] if self.run else None
+        record = self._record(spec.label)
+        missed_before = missed(plan.baseline.positions, spec.label) if record and plan.baseline else set()
+        misses = list(suite_misses(self.run, at)) if self.run else []
+        new_misses = [miss for miss in misses if miss.position not in missed_before]
+        recurring = functools.partial(missed_every_time, self.pool, at)
+        comparison = seen = plainly_seen = None
+        if today and (record or plan.update):
+            size, missed_now = len(today.answers), missed(today.positions, spec.label)
+            comparison = record and compare(self.test, missed_before, missed_now, size)
+            # A bot's own luck is sampled even on a census.
+            if comparison and is_census(plan, today, comparison.drop) and all(recurring(new_misses).values()):
+                comparison = _on_a_census(comparison, self.test.margin)
+            right = size - len(missed_now if plan.update else missed_before)
+            if comparison.exact if comparison else today.census:
+                seen = plainly_seen = smallest_census_drop(self.test, right, size)
+            else:
+                seen = smallest_drop(self.test, right, size)
+                plainly_seen = smallest_drop(self.test, right, size, gains=False)
+        parts = []
+        if today and play.is_whole:
+            parts = list(PartJudge(self.test, spec.label, plan.kept, today, play).parts(recurring))
+        limits = list(self._limits(spec, summary, record, play, parts))
+        may_hang = any(each.name == "max_failures" and each.verdict == Verdict.FAIL for each in limits)
+        exploit = None if may_hang else exploit_of(plan, spec)
+        limits += [unbeatable_limit(exploit)] if exploit else []
+        if plan.update:
+            # To update is to accept the change.
+            accepted = functools.partial(dataclasses.replace, verdict=Verdict.PASS)
+            comparison = comparison and accepted(comparison, positions_needed=None)
+            parts = [accepted(part) for part in parts]
+        failed = [*(miss for miss in misses if miss.status != Status.OK), *play.failed]
+        firsts = {miss.status: miss for miss in reversed(failed)}
+        return AgentCheck(
+            agent=spec.label,
+            spec=spec.text,
+            optimal=summary and summary.optimal,
+            comparison=comparison,
+            smallest_drop=seen,
+            smallest_drop_without_gains=plainly_seen,
+            limits=limits,
+            missed=new_misses,
+            first_failures=[firsts[status] for status in sorted(firsts)],
+            parts=parts,
+            exploit=exploit,
+        )
+
+    def _record(self, label: str) -> Record | None:
+        """How the agent did in the baseline, if that was on today's positions."""
+        old = self.plan.baseline
+        return old.records.get(label) if old and self.today and old.answers == self.today.answers else None
+
+    def _limits(
+        self,
+        spec: AgentSpec,
+        summary: AgentSummary | None,
+        record: Record | None,
+        play: Play,
+        parts: Sequence[Part],
+    ) -> Iterator[Limit]:
+        limits = self.plan.limits[spec.label]
+        failures, allowed = (
+            len(play.failed) + (summary.failures if summary else 0),
+            limits.get("max_failures", 0),
+        )
+        if summary and "min_optimal" in limits:
+            floor, share = limits["min_optimal"], summary.optimal
+            found, caught = share.rate or 0.0, rate_caught(floor, share.of or 0)
+            yield Limit(
+                "min_optimal", floor, found, held(found >= floor), share.low, share.high, rate_caught=caught
+            )
+        if summary and "max_p95_ms" in limits:
+            yield _ceiling("max_p95_ms", limits["max_p95_ms"], summary.ms.p95)
+        if "max_blunders" in limits:
+            shares = (
+                (part.of - round(part.score * part.of)) / part.of for part in parts if part.name == BLUNDERS
+            )
+            yield from (_ceiling("max_blunders", limits["max_blunders"], share) for share in shares)
+        # An agent that has failed for its failures may hang on every move, so it is asked for no more.
+        if failures <= allowed:
+            nodes_before = record.mean_nodes if record and not self.plan.update else None
+            if "max_nodes_ratio" in limits and summary and nodes_before:
+                yield _ceiling("max_nodes_ratio", limits["max_nodes_ratio"], _nodes(summary) / nodes_before)
+            if "max_time_ratio" in limits and self.plan.reference and self.run:
+                yield self._time(spec, self.plan.reference, self.run, limits["max_time_ratio"])
+            for limit, forfeits in limits_against_versus(self.plan, spec):
+                failures += forfeits
+                yield limit
+        yield _ceiling("max_failures", allowed, failures)
+
+    def _time(self, spec: AgentSpec, reference: AgentSpec, run: Run, limit: float) -> Limit:
+        positions = run.suite.texts
+        with open_pool(self.plan.game, self.plan.settings, [spec, reference]) as pool:
+            times = time_pairs(pool, positions, self.plan.journal("times", spec, Times))
+        ratio = time_ratio(times, limit, self.test.level)
+        verdict, needed = held(ratio.high <= limit), None
+        if ratio.low <= limit < ratio.high:
+            verdict = Verdict.INCONCLUSIVE
+            needed = positions_to_settle_time(ratio, limit, len(positions), self.test.level)
+        value, low, high = ratio
+        return Limit(
+            "max_time_ratio", limit, value, verdict, low, high, reference.label, positions_needed=needed
+        )
+
+
+def _nodes(summary: AgentSummary) -> float:
+    if summary.mean_nodes is None:
+        raise PlymarkError(
+            f"{quoted(summary.agent)} no longer reports its nodes, so --max-nodes-ratio cannot gate it. "
+            "Have it return `nodes`, or use --max-time-ratio."
+        )
+    return summary.mean_nodes
+
+
+def _ceiling(name: str, limit: float, value: float) -> Limit:
+    return Limit(name, limit, value, held(value <= limit))

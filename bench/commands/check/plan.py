@@ -1,0 +1,272 @@
+"""What a check will do for one game. All that can be refused is refused here, before any agent plays."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ....agents.builtin import agent as built_in
+from ....agents.registry import resolve_agents
+from ....agents.specs.spec import AgentSpec, Kind
+from ....engine.errors import PlymarkError, quoted
+from ....engine.feedback import log
+from ....engine.game import Game
+from ....engine.registry import BUILT_IN
+from ...config import Config, configured, read_config
+from ...settings import Settings, StrPath, flag, resolved
+from ...storage.journal import Journal, Row
+from ...suites.request import ALL, SuiteRequest, suite_request
+from .baseline import Baseline, is_run_folder, read_baseline
+from .identity import is_of
+from .options import CheckOptions, check_table
+
+BASELINES = "baselines"
+DEFAULT_GAMES = 100
+# Its slips make the games differ even where the agent has no luck. The budget is for games of many moves.
+DEFAULT_OPPONENT = "negamax:depth=2,nodes=5000,noise=0.25"
+
+
+@dataclass(frozen=True)
+class Plan:
+    game: Game
+    settings: Settings
+    options: CheckOptions
+    request: SuiteRequest
+    specs: Sequence[AgentSpec]
+    limits: Mapping[str, Mapping[str, Any]]
+    """By label, then by name."""
+    path: Path | None
+    baseline: Baseline | None
+    """Under `update`, the one that is to be replaced."""
+    update: bool
+    versus: AgentSpec | None
+    reference: AgentSpec | None
+    opponent: AgentSpec | None
+    """That of the baseline's whole games, where there are any."""
+    games: int
+    """How many of those there are in each seat."""
+    config: StrPath | None
+    folder: Path | None = None
+    """Where it is stored, if that was asked for."""
+
+    def place(self, part: str, spec: AgentSpec) -> Path | None:
+        """Where one agent's answers in one part of the check are stored."""
+        return self.folder and self.folder / f"agent-{list(self.limits).index(spec.label) + 1}-{part}"
+
+    def journal(self, part: str, spec: AgentSpec, row: type[Row]) -> Journal[Row] | None:
+        place = self.place(f"{part}.csv", spec)
+        return place and Journal(place, row)
+
+    @property
+    def kept(self) -> Baseline | None:
+        """The baseline, unless its verdicts must be found anew: under other rules, or by another oracle."""
+        old = self.baseline
+        if old is None or (self.update and _has_new_oracle(self.game, old)):
+            return None
+        return old if old.rules_version == self.game.rules_version else None
+
+    @property
+    def oracle(self) -> str:
+        """The user's own, if the right moves rest on its word."""
+        solver = self.game.user_oracle
+        return self.kept.oracle if self.kept else solver.name if solver else ""
+
+
+def _has_new_oracle(game: Game, baseline: Baseline) -> bool:
+    """Whether the user gives one that the baseline was not made with, or has edited it since."""
+    solver = game.user_oracle
+    return solver is not None and (solver.name, solver.version) != (baseline.oracle, baseline.oracle_version)
+
+
+def plan_games(game: Any, config: StrPath | None, given: Mapping[str, Any], update: bool) -> list[Plan]:
+    """A plan for the game given; or else for that of the baseline given; or else for each in `config`."""
+    games = [game] if game is not None else _games_meant(config, given.get("baseline"), update)
+    loading = [given.get(name) for name in ("max_positions", "timeout", "oracle")]
+    files = [configured(each, config, *loading) for each in games]
+    if update and all(resolved(CheckOptions, given, check_table(file)).baseline is False for file in files):
+        raise PlymarkError("--update writes a baseline, so it cannot go with --no-baseline.")
+    if update and given.get("partial"):
+        raise PlymarkError("--update records every agent anew, so it cannot go with --partial.")
+    plans = [_plan(file, config, given, update) for file in files]
+    paths = [plan.path.resolve() for plan in plans if plan.path]
+    for path in paths:
+        if paths.count(path) > 1:
+            raise PlymarkError(f"Two games have the baseline {path}. Give each its own `baseline`.")
+    return plans
+
+
+def _games_meant(config: StrPath | None, baseline: Any, update: bool) -> list[str]:
+    games = list(read_config(config)) if config else []
+    if baseline and (Path(baseline).exists() or not update):
+        stored = _existing(Path(baseline))
+        # A baseline may choose among games that are built in or configured, but never name code to load.
+        if stored.game in BUILT_IN or stored.game in games:
+            return [stored.game]
+        if len(games) != 1:
+            raise PlymarkError(f"Name the game: {baseline} is a baseline of {quoted(stored.game)}.")
+    if not games:
+        raise PlymarkError("Name a game to check, or list your games in plymark.toml.")
+    return games
+
+
+def _plan(file: Config, config: StrPath | None, given: Mapping[str, Any], update: bool) -> Plan:
+    game, table = file.game, check_table(file)
+    options = resolved(CheckOptions, given, table)
+    path = _baseline_path(file, options, update)
+    # A game that is configured to have no baseline is only held to its limits.
+    update = update and path is not None
+    baseline = path and (_replaced(path, game) if update else _replayed(path, game, given))
+    specs = _agents(file, options, baseline)
+    limits = options.limits([spec.label for spec in specs])
+    if baseline and not update:
+        _match_labels(list(limits), baseline, path, options.partial)
+    for label, own in limits.items():
+        if "max_nodes_ratio" in own and not update:
+            _need_nodes(label, baseline)
+        if not (path or own):
+            raise PlymarkError(
+                f"Nothing to check {quoted(label)} against in {game.name}: there is no "
+                "baseline and no floor. Record one with --update, or give a floor such as --min-optimal 0.9."
+            )
+    versus = _partner(file, options, limits, "versus", ["min_score", "sprt"])
+    reference = _partner(file, options, limits, "reference", ["max_time_ratio"])
+    # The baseline's seed is the default for a new one, and the only one to replay it with.
+    recorded = {"seed": baseline and baseline.seed}
+    settings = resolved(Settings, {} if update else recorded, given, table, file.table, recorded)
+    # The game's own table is for every command, and does not displace positions chosen for this one.
+    is_chosen = baseline and baseline.sample == "file" and not isinstance(file.table.get("positions"), Path)
+    shared = {} if is_chosen else file.table
+    request = suite_request(given.get("positions"), given.get("sample"), table, shared)
+    rest = versus, reference, *_whole_games(game, options, baseline, update), config
+    return Plan(game, settings, options, request, specs, limits, path, baseline, update, *rest)
+
+
+def _whole_games(
+    game: Game, options: CheckOptions, baseline: Baseline | None, update: bool
+) -> tuple[AgentSpec | None, int]:
+    """The opponent, and the games in each seat."""
+    text, games = (baseline.opponent, baseline.games) if baseline else ("", 0)
+    if update:
+        games = games if text else DEFAULT_GAMES
+        games = games if options.baseline_games is None else options.baseline_games
+        text = options.opponent or text or DEFAULT_OPPONENT
+    if not text:
+        return None, 0
+    if not (spec := _built_in("opponent", text, game)):
+        raise PlymarkError(
+            f"The opponent {quoted(text)} is not one built-in agent, such as {DEFAULT_OPPONENT}, and Plymark "
+            "never runs code that a baseline names. To gate on games against a bot, use --versus."
+        )
+    return spec, games
+
+
+def _baseline_path(file: Config, options: CheckOptions, update: bool) -> Path | None:
+    if options.baseline is not None:
+        return None if options.baseline is False else Path(options.baseline)
+    game = file.game
+    name = re.sub(r"\W+", "-", game.name if game.name in BUILT_IN else game.title).strip("-").lower()
+    usual = file.folder / BASELINES / f"{name}.json"
+    return usual if update or usual.exists() else None
+
+
+def _existing(path: Path) -> Baseline:
+    if not path.exists():
+        raise PlymarkError(f"There is no baseline {path}. Record one with --update.")
+    return read_baseline(path)
+
+
+def _of_this_game(path: Path, game: Game) -> Baseline:
+    baseline = _existing(path)
+    if not is_of(baseline, path, game):
+        name = quoted(baseline.game) + f" in {quoted(baseline.source)}" * bool(baseline.source)
+        raise PlymarkError(
+            f"{path} is a baseline of {name}, not of {game.name}. Give another --baseline, "
+            "or delete it if it is this game's under an old name."
+        )
+    return baseline
+
+
+def _replayed(path: Path, game: Game, given: Mapping[str, Any]) -> Baseline:
+    baseline = _of_this_game(path, game)
+    if baseline.rules_version != game.rules_version:
+        raise PlymarkError(
+            f"{path} was made under rules version {quoted(baseline.rules_version)} of {game.name}, which now "
+            f"has {quoted(game.rules_version)}. If that change is meant, record it anew with --update."
+        )
+    stored = {"positions": len(baseline.answers), "sample": baseline.sample, "seed": baseline.seed}
+    if baseline.census and str(given.get("positions")).lower() == ALL:
+        del stored["positions"]
+    stored |= {"baseline_games": baseline.games, "opponent": baseline.opponent or "none"}
+    if baseline.probes is not None:
+        stored["probes"] = len(baseline.probes)
+    for name, value in stored.items():
+        if str(given.get(name, value)).lower() != str(value):
+            log.warning(f"{flag(name)} is used only with --update. The baseline has {value}.")
+    if _has_new_oracle(game, baseline):
+        log.warning("--oracle is used only with --update. The baseline's right moves are not from this one.")
+    return baseline
+
+
+def _replaced(path: Path, game: Game) -> Baseline | None:
+    if is_run_folder(path):
+        raise PlymarkError(f"--update writes a file, and never changes a folder such as {path}. Name a file.")
+    return _of_this_game(path, game) if path.exists() and path.stat().st_size else None
+
+
+def _agents(file: Config, options: CheckOptions, baseline: Baseline | None) -> list[AgentSpec]:
+    if options.agents is not None or file.table.get("agents") or baseline is None:
+        return file.agents(options.agents, list(file.game.presets))
+    specs = {label: _built_in(label, record.spec, file.game) for label, record in baseline.records.items()}
+    if others := [label for label, spec in specs.items() if spec is None]:
+        raise PlymarkError(
+            f"The baseline's agent {quoted(others[0])} is not built in, and Plymark never runs code that a "
+            "baseline names. Give today's agents with -a, or in plymark.toml."
+        )
+    return list(filter(None, specs.values()))
+
+
+def _built_in(label: str, text: str, game: Game) -> AgentSpec | None:
+    if text.partition(":")[0] not in (*built_in.NAMES, *game.presets):
+        return None
+    spec, *others = resolve_agents({label: text}, game)
+    return spec if spec.kind == Kind.BUILT_IN and not others else None
+
+
+def _match_labels(labels: Sequence[str], baseline: Baseline, path: Path | None, partial: bool) -> None:
+    if new := [label for label in labels if label not in baseline.records]:
+        raise PlymarkError(
+            f"The baseline {path} has no agent {_listed(new)}. It has {_listed(list(baseline.records))}. "
+            "Agents are matched by label: give one as -a LABEL=SPEC, or record today's with --update."
+        )
+    if not partial and (absent := [label for label in baseline.records if label not in labels]):
+        raise PlymarkError(
+            f"The baseline {path} also has {_listed(absent)}, missing from today's agents. Give each "
+            "with -a, check only today's with --partial, or record them anew with --update."
+        )
+
+
+def _listed(labels: Sequence[str]) -> str:
+    return ", ".join(map(quoted, labels[:10])) + ", …" * (len(labels) > 10)
+
+
+def _need_nodes(label: str, baseline: Baseline | None) -> None:
+    if baseline is None:
+        raise PlymarkError("--max-nodes-ratio compares with a baseline's nodes. Record one with --update.")
+    if not baseline.records[label].mean_nodes:
+        raise PlymarkError(
+            f"The baseline counts no nodes for {quoted(label)}, so --max-nodes-ratio cannot gate it. "
+            "Have the bot return `nodes` and run with --update, or use --max-time-ratio."
+        )
+
+
+def _partner(
+    file: Config, options: CheckOptions, limits: Mapping[str, Mapping[str, Any]], name: str, users: list[str]
+) -> AgentSpec | None:
+    """The other agent that some limits need."""
+    entry = getattr(options, name)
+    given = [limit for limit in users if getattr(options, limit) is not None]
+    if (entry is None) == bool(given):
+        either = " or ".join(map(flag, given[:1] or users))
+        raise PlymarkError(f"{either} and {flag(name)} SPEC go together. Give both.")
+    return file.one_agent(entry, name) if any(own.keys() & users for own in limits.values()) else None

@@ -1,0 +1,203 @@
+"""The positions that a bot is asked about, each with the truth about its moves."""
+
+import functools
+import json
+import random
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+
+from ....agents.seeding import digest
+from ....agents.tactics import merits, sound_moves, wins_at_once
+from ....engine.errors import PlymarkError, quoted
+from ....engine.game import Game
+from ....engine.position import Position
+from ....oracle.registry import has_solver, load_oracle
+from ...execution.pool import Pool
+from ...execution.scheduler import Series, run_series
+from ...storage.journal import Journal
+from ...suites.board_features import Feature, marks, side_and_stage
+from ...suites.probes import Probe, ProbeKind, build_probes
+from ...suites.request import SuiteRequest
+from ...suites.sampling import build_suite
+from .truth import DRAW, LOSS, Truth, of_solution, truths
+
+# Shares of the calls that a diagnosis may make.
+_PROBES, _LEAD_UPS, _SUITE = 0.16, 0.1, 0.08
+_FIRST_DEPTH, _FAR, _PROBES_A_GAME = 12, 1000, 15
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    text: str
+    position: Position
+    truth: Truth
+    plies: int | None = None
+    """From the start, where a line to it is known."""
+    probe: Probe | None = None
+    size: int = 0
+    """For choosing the smallest example: the plies, or else the marks on the board."""
+    is_sharp: bool = False
+    """Whether it lies shortly before a loss or the end, and so is likely to hold a deeper tactic."""
+    is_final: bool = False
+    """Whether its truth is the best to be had, in a game with no suite to give a better."""
+
+    @functools.cached_property
+    def moves(self) -> Sequence[str]:
+        return self.position.moves()
+
+    @functools.cached_property
+    def sound(self) -> list[str]:
+        """The moves that are no blunder."""
+        ends = [self.truth.ends.get(move, (DRAW, None)) for move in self.moves]
+        merit = merits(np.array([end[0] for end in ends]), np.array([end[1] or _FAR for end in ends]))
+        return [move for move, each in zip(self.moves, merit, strict=True) if each == merit.max()]
+
+    @property
+    def has_win_in_one(self) -> bool:
+        return self.truth.win_in == 1
+
+    @functools.cached_property
+    def is_lost(self) -> bool:
+        return all(self.truth.result(move) == LOSS for move in self.moves)
+
+    @property
+    def is_decisive(self) -> bool:
+        """Whether every move's result is known, and some move is a mistake."""
+        return self.truth.horizon is None and len(set(map(self.truth.result, self.moves))) > 1
+
+    def is_a(self, kind: ProbeKind) -> bool:
+        return self.probe is not None and kind in self.probe.kinds
+
+    def features(self, game: Game) -> set[Feature]:
+        return side_and_stage(game, self.position) | set(self.probe.features if self.probe else ())
+
+
+class TruthRow(Struct):
+    position: str
+    horizon: int | None
+    ends: str
+
+
+def judged(
+    pool: Pool, texts: Sequence[str], journal: Journal[TruthRow] | None, effort: int = 1, depth: int = 0
+) -> list[Truth]:
+    series = Series(
+        functools.partial(truths, effort, depth or _FIRST_DEPTH),
+        texts,
+        row=lambda at, truth: TruthRow(texts[at], truth.horizon, json.dumps(truth.ends)),
+        is_row=lambda at, row: row.position == texts[at],
+    )
+    rows = run_series(pool, "Judging positions", series, journal)
+    return [msgspec.convert({"ends": json.loads(row.ends), "horizon": row.horizon}, Truth) for row in rows]
+
+
+def build_cases(pool: Pool, calls: int, journal: Journal[TruthRow] | None) -> list[Case]:
+    """Probes, the positions that lead up to them, and the game's suite, in a seeded order."""
+    game, rng = pool.game, random.Random(digest("diagnosis", pool.settings.seed))
+    probes = {each.position: each for each in build_probes(game, pool.settings.seed, int(calls * _PROBES))}
+    if not probes:
+        raise PlymarkError(f"{game.name} is over at its start, so there is nothing to ask a bot.")
+    plies: dict[str, int | None] = {text: probe.plies for text, probe in probes.items()}
+    sharp, quiet = _lead_ups(game, list(probes.values()), int(len(probes) * _LEAD_UPS / _PROBES), rng)
+    plies = sharp | quiet | plies
+    found = dict(zip(plies, judged(pool, list(plies), journal), strict=True))
+    found |= _suite(pool, int(calls * _SUITE))
+    cases = [new_case(game, text, truth, plies.get(text), probes.get(text)) for text, truth in found.items()]
+    cases = [replace(case, is_sharp=True) if case.text in sharp else case for case in cases]
+    rng.shuffle(cases)
+    # The start comes first, so that it is asked even if the bot is given up on.
+    return sorted(cases, key=lambda case: case.plies != 0)
+
+
+def live_texts(game: Game, listed: Iterable[str]) -> list[str]:
+    positions = {str(position): position for position in map(game.parse, listed)}
+    for text, position in positions.items():
+        if not position.moves():
+            raise PlymarkError(f"The game is over in {quoted(text)}, so there is no move to ask for.")
+    return list(positions)
+
+
+def listed_cases(pool: Pool, texts: Sequence[str], journal: Journal[TruthRow] | None) -> list[Case]:
+    found = zip(texts, judged(pool, texts, journal), strict=True)
+    start = str(pool.game.start())
+    return [
+        new_case(pool.game, text, truth, 0 if text == start else None, sure=True) for text, truth in found
+    ]
+
+
+def new_case(
+    game: Game, text: str, truth: Truth, plies: int | None, probe: Probe | None = None, sure: bool = False
+) -> Case:
+    """A probe's blunders are known however short its search fell, and so are those of one that is `sure`."""
+    position = game.read(text)
+    if not truth.reaches(2) and (probe or sure):
+        sound = probe.sound if probe else sound_moves(position)
+        if not wins_at_once(position, sound[0]):
+            is_lost = probe is not None and ProbeKind.LOST in probe.kinds
+            losses = {move: (LOSS, 2) for move in position.moves() if is_lost or move not in sound}
+            truth = Truth(losses | truth.ends, 2)
+    board = None if plies is not None else marks(game, position)
+    size = plies if plies is not None else len(text) if board is None else int(np.count_nonzero(board))
+    return Case(text, position, truth, plies, probe, size)
+
+
+def searched_again(
+    pool: Pool, cases: Sequence[Case], journal: Journal[TruthRow] | None, effort: int, depth: int, last: bool
+) -> dict[Case, Case]:
+    """Each with the truth of a longer search, if that went further."""
+    found = zip(cases, judged(pool, [case.text for case in cases], journal, effort, depth), strict=True)
+    is_final = last and not has_suite(pool.game)
+    return {
+        case: replace(case, truth=truth, is_final=is_final)
+        for case, truth in found
+        if truth.reaches(case.truth.horizon or _FAR)
+    }
+
+
+def has_suite(game: Game) -> bool:
+    """One that is at hand: to prove a fresh one would take longer than all the rest."""
+    return game.has_table() or (has_solver(game) and load_oracle(game).standard_suite() is not None)
+
+
+def _lead_ups(
+    game: Game, probes: Sequence[Probe], count: int, rng: random.Random
+) -> tuple[dict[str, int], dict[str, int]]:
+    """Positions with their plies: some shortly before a loss or an end, and some from early in a line."""
+
+    def reached(lines: Iterable[tuple[str, ...]], most: int) -> dict[str, int]:
+        return {str(game.replay(line)): len(line) for line in list(dict.fromkeys(lines))[:most]}
+
+    lost = [probe for probe in probes if ProbeKind.LOST in probe.kinds]
+    sharp = reached((probe.line[:-back] for probe in lost for back in (1, 2, 3, 4)), count // 2)
+    if not has_suite(game):
+        # Where the score decides a game, its only short tactics lie at its end.
+        endings = (_random_line(game, rng) for _ in range(len(probes) // _PROBES_A_GAME))
+        sharp |= reached((line[:-back] for line in endings for back in range(2, 8) if line), count // 2)
+    early = (each.line[: rng.randint(0, min(each.plies, 20))] for each in rng.choices(probes, k=2 * count))
+    return sharp, reached(early, max(count - len(sharp), count // 2))
+
+
+def _random_line(game: Game, rng: random.Random) -> tuple[str, ...]:
+    """To the end of the game; empty if that is far off."""
+    position, line = game.start(), list[str]()
+    while (moves := position.moves()) and len(line) < _FAR:
+        line.append(rng.choice(moves))
+        position = position.play(line[-1])
+    return () if moves else tuple(line)
+
+
+def _suite(pool: Pool, count: int) -> dict[str, Truth]:
+    game = pool.game
+    if not has_suite(game):
+        return {}
+    try:
+        suite = build_suite(
+            game, pool.settings, SuiteRequest(count, "deep" if game.has_table() else "standard")
+        )
+    except PlymarkError:
+        return {}  # No move of this game is a mistake.
+    return {solution.position: of_solution(solution) for solution in suite.solutions}

@@ -1,0 +1,133 @@
+"""What can be wrong with a bot, as data. `wording` makes the sentences."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from ....engine.drawing import Drawing
+
+FALSE_ALARMS = 0.001
+"""The chance of one that each family of tests is allowed. A diagnosis has about ten families."""
+
+
+class Kind(StrEnum):
+    """Causes come before their symptoms."""
+
+    REMEMBERS = "remembers"
+    SHIFTED_MOVES = "shifted_moves"
+    FAILED_MOVE = "failed_move"
+    ONE_SIDE = "one_side"
+    BLIND_SPOT = "blind_spot"
+    BELOW_RANDOM = "below_random"
+    NEVER_FINISHES = "never_finishes"
+    MISSED_WIN = "missed_win"
+    MISSED_BLOCK = "missed_block"
+    WITHIN_DEPTH = "within_depth"
+    WRONG_SIGN = "wrong_sign"
+    DISAGREES = "disagrees"
+    BELOW_DEPTH = "below_depth"
+
+
+class Level(StrEnum):
+    BUG = "bug"
+    WEAKNESS = "weakness"
+
+
+def bug_if(holds: bool) -> Level:
+    return Level.BUG if holds else Level.WEAKNESS
+
+
+class Cause(StrEnum):
+    # Of a failed move.
+    ALWAYS = "always"
+    WHEN_LOST = "when_lost"
+    WHEN_WON = "when_won"
+    AT_THE_START = "at_the_start"
+    NEARLY_FULL = "nearly_full"
+    ONE_MOVE = "one_move"
+    NEAR_CAP = "near_cap"
+    PASS_OR_EXTRA_TURN = "pass_or_extra_turn"
+    MOVE_GONE = "move_gone"
+    AS_ONE_SIDE = "as_one_side"
+    IN_GAMES = "in_games"
+    SLOW = "slow"
+    SCATTERED = "scattered"
+    # Of misses.
+    NO_DISTANCE = "no_distance"
+    LUCK = "luck"
+    ONE_PLY_SHORT = "one_ply_short"
+    SHORT_SEARCH = "short_search"
+    UNSOUND_SEARCH = "unsound_search"
+    NO_REPLY = "no_reply"
+    NO_WIN_TEST = "no_win_test"
+    NO_SEARCH = "no_search"
+    SHALLOW = "shallow"
+    # Of a finding that follows from another: as is shown, or perhaps.
+    GATHERED = "gathered"
+    ENTANGLED = "entangled"
+    # Of the misses of a policy with no search.
+    UNTRAINED = "untrained"
+    UNLEARNT = "unlearnt"
+    UNEVEN = "uneven"
+    ONE_VIEW = "one_view"
+    NO_HURRY = "no_hurry"
+    # Of misses that gather.
+    SIDE = "side"
+    DIRECTION = "direction"
+    EDGE = "edge"
+    MOVE = "move"
+    STAGE = "stage"
+    THREAT = "threat"
+    # Of answers that fit another way.
+    SHIFTED = "shifted"
+    MIRRORED = "mirrored"
+    SWAPPED = "swapped"
+    MINIMISES = "minimises"
+    # Of weak play.
+    EVALUATION = "evaluation"
+    INVERTED = "inverted"
+    # Of memory.
+    NEEDS_ITS_GAME = "needs_its_game"
+    SPOILT_BY_ITS_GAME = "spoilt_by_its_game"
+    STALE = "stale"
+    FOLLOWS_THE_LAST = "follows_the_last"
+    # Of two versions.
+    BEST_SCORE = "best_score"
+    OTHER_SCORES = "other_scores"
+    OTHER_MOVE = "other_move"
+
+
+class Finding(Struct, frozen=True):
+    kind: Kind
+    level: Level
+    cause: Cause
+    count: int
+    of: int
+    position: str
+    """The plainest that shows it, and of those the smallest."""
+    move: str
+    """What the bot answered there."""
+    right: list[str] = []
+    """What it might have played; for `remembers` and `disagrees`, the other answer."""
+    about: str = ""
+    """What was counted, such as `wins in one`; for `disagrees`, the other version."""
+    where: str = ""
+    """Where it happens, such as `as o`; for `shifted_moves`, how the answers fit."""
+    beside: tuple[int, int] | None = None
+    """The count that it is compared with, and of how many."""
+    depth: int | None = None
+    """The depth that it is held to."""
+    plies: int | None = None
+    """How far off the end lay that it missed."""
+    detail: str = ""
+    """The bot's own error, or its scores."""
+    alone: bool = True
+    """Whether asking about that position alone shows it again."""
+    wrong: list[str] = []
+    """The other legal moves, where they are fewer than `right`."""
+    follows: int | None = None
+    """The index, among its agent's findings, of the one that explains it or may."""
+    mover: str = ""
+    drawing: Drawing | None = None
+    diagram: str = ""
+    """Stands in where there is no drawing."""

@@ -1,0 +1,127 @@
+"""A finished diagnosis, and reading one from its folder."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct, field
+
+from ....agents.protocol import Status
+from ...settings import StrPath
+from ...statistics import Rate
+from ...storage.manifest import DIAGNOSIS, Header, Result, load_manifest, to_data
+from .findings import Finding, Level
+from .wording import likely_cause, sentence
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+CALLS = 5000
+"""The most that a bot is called, unless more or fewer are asked for."""
+COLUMNS = (
+    "agent",
+    "kind",
+    "level",
+    "count",
+    "of",
+    "position",
+    "move",
+    "text",
+    "cause",
+    "likely_cause",
+    "follows",
+)
+
+
+class ListedAnswer(Struct, frozen=True):
+    position: str
+    move: str
+    status: Status
+
+
+class AgentDiagnosis(Struct, frozen=True):
+    agent: str
+    findings: list[Finding]
+    """Bugs first, and each cause just before the findings that follow from it."""
+    calls: int
+    asked: int
+    """Of the positions. Fewer than all where it was given up on."""
+    games: int
+    stated_depth: int | None
+    sees: int | None
+    """The plies within which it missed nothing, as far as there were positions to tell."""
+    missed_wins: Rate
+    missed_blocks: Rate
+    answers: list[ListedAnswer]
+    """Where the positions were listed."""
+
+    @property
+    def passed(self) -> bool:
+        return all(finding.level is not Level.BUG for finding in self.findings)
+
+    def causes(self) -> list[tuple[Finding, list[Finding]]]:
+        """Each finding that stands by itself, with those that follow from it."""
+        standing = ((at, each) for at, each in enumerate(self.findings) if each.follows is None)
+        return [(first, [each for each in self.findings if each.follows == at]) for at, first in standing]
+
+
+class DiagnosisManifest(Header, frozen=True, kw_only=True):
+    """With `against`, the last of `specs` is that other version."""
+
+    KIND = DIAGNOSIS
+
+    config: str | None = None
+    against: str | None = None
+    positions: int = 0
+    agents: list[AgentDiagnosis] = field(default_factory=list)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Diagnosis(Result[DiagnosisManifest]):
+    """What is wrong with each bot. Public: `passed`, `findings`, `to_dict` and `folder`."""
+
+    @property
+    def agents(self) -> list[AgentDiagnosis]:
+        return self.manifest.agents
+
+    @property
+    def passed(self) -> bool:
+        """Whether no bug was found. A weakness passes."""
+        return all(agent.passed for agent in self.agents)
+
+    @cached_property
+    def findings(self) -> pd.DataFrame:
+        """A row for each finding."""
+        import pandas as pd
+
+        return pd.DataFrame(self.rows(), columns=list(COLUMNS)).astype({"follows": "Int64"})
+
+    def rows(self) -> list[list[Any]]:
+        """Under COLUMNS."""
+        found = [{"agent": each.agent} | _data(finding) for each in self.agents for finding in each.findings]
+        return [[each[name] for name in COLUMNS] for each in found]
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--format json` prints, but for each finding's `command`."""
+        agents = [
+            to_data(agent) | {"passed": agent.passed, "findings": list(map(_data, agent.findings))}
+            for agent in self.agents
+        ]
+        header = self.manifest.picked("game", "rules_version", "seed", "positions", "against")
+        return {"passed": self.passed, **header, "agents": agents}
+
+    def _headline(self) -> tuple[str, pd.DataFrame]:
+        return "no bug found" if self.passed else "a bug found", self.findings[list(COLUMNS[:7])]
+
+
+def _data(finding: Finding) -> dict[str, Any]:
+    data = to_data(finding) | {"text": sentence(finding), "likely_cause": likely_cause(finding)}
+    return {name: value for name, value in data.items() if name not in ("drawing", "diagram")}
+
+
+def load_diagnosis(folder: StrPath) -> Diagnosis:
+    """Read a diagnosis's folder. This runs no agent, and no code that the folder names."""
+    return Diagnosis(load_manifest(folder, DiagnosisManifest), Path(folder))

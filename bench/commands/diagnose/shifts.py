@@ -1,0 +1,107 @@
+"""Answers that fit far better when they are read another way: shifted by one, mirrored, or axes swapped."""
+
+import collections
+import itertools
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from ...statistics import binomial_tail, mcnemar
+from .findings import FALSE_ALARMS, Cause, Finding, Kind, Level
+from .trials import Turn
+
+Reading = tuple[Cause, str, Mapping[str, str]]
+"""Its sort, its name, and the move that each answer would stand for."""
+
+_LEAST_FIT, _TIMES_BETTER = 0.6, 2
+
+
+def shifted(turns: Sequence[Turn]) -> Iterator[Finding]:
+    own = [(case, answer) for case, answer in turns if len(case.sound) <= len(case.moves) / 2]
+    # A bot that only takes wins shows its shift in them alone.
+    for tried in (own, [turn for turn in own if turn[0].has_win_in_one]):
+        moves = sorted({move for case, _ in turns for move in case.moves}, key=_in_order)
+        readings = list(_readings(moves, {answer.move for _, answer in tried}))
+        fits = [
+            [turn for turn in tried if means.get(turn[1].move) in turn[0].sound] for *_, means in readings
+        ]
+        if not tried or not readings:
+            continue
+        fit, (cause, name, _) = max(zip(fits, readings, strict=True), key=lambda each: len(each[0]))
+        hits = sum(answer.move in case.sound for case, answer in tried)
+        gained = [(case, answer) for case, answer in fit if answer.move not in case.sound]
+        # One move may be right so often that a bot which always says its neighbour would fit.
+        usual = max(collections.Counter(move for case, _ in tried for move in case.sound).values())
+        level = FALSE_ALARMS / (2 * len(readings))
+        if (
+            len(fit) >= max(_LEAST_FIT * len(tried), _TIMES_BETTER * hits)
+            and mcnemar(len(gained), hits - len(fit) + len(gained)) < level
+            and binomial_tail(len(fit), len(tried), usual / len(tried)) < level
+        ):
+            case, answer = min(
+                gained, key=lambda turn: (not turn[1].is_ok, not turn[0].has_win_in_one, turn[0].size)
+            )
+            shown = len(fit), len(tried), case.text, answer.move, case.sound
+            yield Finding(Kind.SHIFTED_MOVES, Level.BUG, cause, *shown, where=name, beside=(hits, len(tried)))
+            return
+
+
+def _readings(moves: Sequence[str], said: set[str]) -> Iterator[Reading]:
+    """Of the moves as one row, and of each coordinate in their names. The plainest come first."""
+    for step, name in ((1, "one higher"), (-1, "one lower")):
+        numbers = {move: re.sub(r"\d{1,9}", lambda n, by=step: str(int(n[0]) + by), move) for move in said}
+        yield Cause.SHIFTED, name, numbers
+        after = dict(zip(moves, [*moves[step:], *moves[:step]], strict=True))
+        yield Cause.SHIFTED, f"as the {'next' if step > 0 else 'previous'} move", after
+    yield Cause.MIRRORED, "mirrored", dict(zip(moves, reversed(moves), strict=True))
+
+    parts = {move: _parts(move, moves) for move in {*moves, *said}}
+    width = collections.Counter(len(parts[move]) for move in moves).most_common(1)[0][0]
+    parts = {move: each for move, each in parts.items() if len(each) == width}
+    axes = [
+        sorted({parts[move][at] for move in moves if move in parts}, key=_in_order) for at in range(width)
+    ]
+    varied = [at for at in range(width) if len(axes[at]) > 1][:4]
+    if len(varied) < 2:
+        return
+
+    def changed(changes: Mapping[int, Mapping[str, str]]) -> dict[str, str]:
+        return {
+            move: "".join(changes.get(at, {}).get(part, part) for at, part in enumerate(each))
+            for move, each in parts.items()
+        }
+
+    def stepped(at: int, step: int) -> dict[str, str]:
+        axis = axes[at]
+        below = str(int(axis[0]) - 1) if axis[0].isdecimal() else ""
+        above = str(int(axis[-1]) + 1) if axis[-1].isdecimal() else ""
+        return dict(zip([below, *axis[:-1]] if step > 0 else [*axis[1:], above], axis, strict=True))
+
+    for chosen in (
+        each for size in range(1, len(varied) + 1) for each in itertools.combinations(varied, size)
+    ):
+        name = "coordinate " + " and ".join(str(varied.index(at) + 1) for at in chosen)
+        for step, way in ((1, "higher"), (-1, "lower")):
+            yield Cause.SHIFTED, f"with {name} one {way}", changed({at: stepped(at, step) for at in chosen})
+        mirrors = {at: dict(zip(axes[at], reversed(axes[at]), strict=True)) for at in chosen}
+        yield Cause.MIRRORED, f"with {name} mirrored", changed(mirrors)
+    for order in itertools.islice(itertools.permutations(varied), 1, None):
+        source = dict(zip(varied, order, strict=True))
+        into = {at: dict(zip(axes[source[at]], axes[at], strict=False)) for at in varied}
+        means = {
+            move: "".join(
+                into[at].get(each[source[at]], "") if at in into else each[at] for at in range(width)
+            )
+            for move, each in parts.items()
+        }
+        name = ", ".join(str(varied.index(at) + 1) for at in order)
+        yield Cause.SWAPPED, f"with their coordinates in the order {name}", means
+
+
+def _parts(move: str, moves: Sequence[str]) -> list[str]:
+    """Where all moves are of one length, each character is a coordinate; else each number is."""
+    is_fixed = len(set(map(len, moves))) == 1
+    return list(move) if is_fixed else re.findall(r"\d{1,9}|.", move)
+
+
+def _in_order(move: str) -> list[str]:
+    return [part.zfill(9) for part in re.findall(r"\d{1,9}|.", move)]

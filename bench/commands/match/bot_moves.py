@@ -1,0 +1,161 @@
+"""The chances of the moves of users' deterministic bots in a move table, found by asking them.
+
+A bot may look at the move cap's clock, and asking every position at every ply would cost dozens of times
+more. So an answer stands for its position at later plies only while a test holds: at each ply the likeliest
+positions are asked afresh, and from the first ply at which one differs, all are.
+"""
+
+import contextlib
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ....agents.builtin.distributions import Chances, distributions, why_inexact
+from ....agents.protocol import Status
+from ....agents.seeding import digest
+from ....agents.specs.spec import AgentSpec, Kind
+from ....engine.errors import PlymarkError, quoted
+from ....engine.game import Game
+from ....engine.position import Position, plies_left
+from ...execution.pool import Pool, open_pool
+from ...execution.repeatability import Answer, Question, answers, why_unrepeatable
+from ...execution.scheduler import Series, run_series
+from ...settings import Settings
+from ...storage.journal import Journal
+
+_ASKED_AFRESH = 200
+
+
+class InexactError(PlymarkError):
+    def __init__(self, why: str) -> None:
+        super().__init__(f"This match cannot be exact: {why}. Use --games N to sample it.")
+        self.why = why
+
+
+def check_askable(spec: AgentSpec, game: Game) -> None:
+    """Refuse an agent whose chances cannot be known, as far as its spec tells."""
+    if spec.kind == Kind.BUILT_IN or not game.has_table():
+        if why := why_inexact(spec, game):
+            raise InexactError(why)
+    elif spec.temperature:
+        raise InexactError(f"{spec.label} has a temperature, and for a bot only noise is worked out")
+
+
+@dataclass
+class _Known:
+    """One bot's answers, each as an edge. With no move cap, every clock is 0."""
+
+    earliest: np.ndarray
+    """For each position, its answer with the most plies left; -1 if it has none."""
+    clock: np.ndarray
+    """The plies left then."""
+    by_clock: dict[int, dict[int, int]] = field(default_factory=dict)
+    minds_clock: int = -1
+    """The most plies left at which it was seen to change an answer."""
+
+
+class BotMoves:
+    """What bots have answered so far. All that differ only in their noise share their answers."""
+
+    def __init__(
+        self, game: Game, settings: Settings, journal: Callable[[], Journal[Answer] | None] = lambda: None
+    ) -> None:
+        """`journal` is for the answers that `chances` needs. It is opened with the first of them."""
+        self._game, self._settings, self._journal = game, settings, functools.cache(journal)
+        self._known: dict[str, _Known] = {}
+        self._specs: list[AgentSpec] = []
+        self._pool: Callable[[], Pool] | None = None
+
+    @contextlib.contextmanager
+    def asking(self, specs: Sequence[AgentSpec]) -> Iterator[None]:
+        """Lets the bots among these be asked, once they pass for deterministic. None starts before need."""
+        bots = {_key(spec): replace(spec, noise=0.0) for spec in specs if spec.kind != Kind.BUILT_IN}
+        with contextlib.ExitStack() as stack:
+            self._specs = list(bots.values())
+            self._pool = pool = functools.cache(
+                lambda: stack.enter_context(open_pool(self._game, self._settings, self._specs))
+            )
+            for agent, key in enumerate(bots):
+                if key not in self._known:
+                    if why := why_unrepeatable(pool(), agent):
+                        raise InexactError(f"{why}, so it is not deterministic")
+                    size = len(distributions(self._game).table)
+                    self._known[key] = _Known(np.full(size, -1), np.full(size, -1))
+            yield
+
+    def ask_everywhere(self, spec: AgentSpec, journal: Journal[Answer] | None) -> None:
+        """About every position that play reaches, as early as it can arise."""
+        table = distributions(self._game).table
+        with self.asking([spec]):
+            self._ask(spec, table.reachable_live.tolist(), table.position, journal)
+
+    def earliest_chances(self, spec: AgentSpec) -> Callable[[int | None], Chances]:
+        """After `ask_everywhere`: by the plies left, for the positions that first arise then."""
+        edges = self._known[_key(spec)].earliest
+        return functools.partial(self._with_noise, spec, edges[edges >= 0])
+
+    def chances(
+        self, spec: AgentSpec, mass: np.ndarray, left: int | None, position: Callable[[int], Position]
+    ) -> Chances:
+        """For each edge from the positions that have some `mass`, where the bot is to move."""
+        known, clock = self._known[_key(spec)], left or 0
+        needed = np.flatnonzero(mass * (spec.noise < 1))
+        here = known.by_clock.setdefault(clock, {})
+
+        def ask(indices: np.ndarray) -> None:
+            self._ask(spec, [index for index in indices.tolist() if index not in here], position)
+
+        if clock > known.minds_clock:
+            has_answer = known.clock[needed] >= clock
+            old = needed[has_answer]
+            ask(
+                np.concatenate(
+                    [old[np.argsort(-mass[old], kind="stable")[:_ASKED_AFRESH]], needed[~has_answer]]
+                )
+            )
+        if clock > known.minds_clock:
+            return self._with_noise(spec, known.earliest[needed], left)
+        ask(needed)
+        return self._with_noise(spec, np.array([here[index] for index in needed.tolist()], int), left)
+
+    def _with_noise(self, spec: AgentSpec, edges: np.ndarray, left: int | None) -> Chances:
+        moves = distributions(self._game)
+        own = np.zeros(len(moves.table.successor))
+        own[edges] = 1
+        return moves.with_noise(spec, own, left)
+
+    def _ask(
+        self,
+        spec: AgentSpec,
+        indices: list[int],
+        position: Callable[[int], Position],
+        journal: Journal[Answer] | None = None,
+    ) -> None:
+        if not (indices and self._pool):
+            return
+        positions, known = list(map(position, indices)), self._known[_key(spec)]
+        asked = [Question(text, digest(self._settings.seed, text)) for text in map(str, positions)]
+        series = Series(
+            functools.partial(answers, list(map(_key, self._specs)).index(_key(spec))),
+            asked,
+            is_row=lambda at, row: row.position == asked[at].position,
+            stop=lambda row: row.status != Status.OK,
+        )
+        rows = run_series(self._pool(), f"Asking {spec.label}", series, journal or self._journal())
+        if rows[-1].status != Status.OK:
+            cause = rows[-1].detail.partition("\n")[0].rstrip(".")
+            raise InexactError(f"{spec.label} failed in {quoted(rows[-1].position)} ({cause})")
+        first = distributions(self._game).table.first
+        for index, each, row in zip(indices, positions, rows, strict=True):
+            edge, clock = int(first[index]) + list(each.moves()).index(row.move), plies_left(each) or 0
+            known.by_clock.setdefault(clock, {})[index] = edge
+            if known.clock[index] >= 0 and known.earliest[index] != edge:
+                known.minds_clock = max(known.minds_clock, min(clock, int(known.clock[index])))
+            if clock > known.clock[index]:
+                known.earliest[index], known.clock[index] = edge, clock
+
+
+def _key(spec: AgentSpec) -> str:
+    return repr((spec.kind, spec.target, spec.name, spec.folder, sorted(spec.options.items())))

@@ -1,0 +1,213 @@
+"""A match, from a request to its results."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import astuple
+from typing import NamedTuple
+
+from ....agents.registry import Agents
+from ....agents.seeding import digest
+from ....agents.specs.spec import AgentSpec
+from ....engine.errors import PlymarkError
+from ....engine.feedback import log
+from ....engine.game import Game
+from ...config import Config, configured
+from ...execution.placement import with_batches
+from ...execution.playing import ply_limit
+from ...execution.pool import Pool, open_pool
+from ...execution.repeatability import Answer
+from ...settings import Settings, StrPath
+from ...storage.folder import Folder, open_folder
+from ...storage.journal import Journal, JournalOfRounds
+from ...storage.manifest import new_manifest
+from ...suites.request import Positions
+from .balance import Balance
+from .bot_moves import BotMoves, check_askable
+from .games import GameRow, MatchRules, Meeting, check_games, play_games, seatings_of
+from .openings import MAX_OPENINGS, Openings, build_openings, sprt_openings
+from .pairings import exact_pairings
+from .ratings import Ratings, exact_ratings, sampled_ratings
+from .results import ANSWERS, GAMES, Match, MatchManifest, load_match
+from .sprt import SPRT_GAMES, Hypotheses, SequentialTest, read_hypotheses
+from .summary import Pair, Pairing, exact_pair, sampled_pair, sampled_pairing, standings
+
+DEFAULT_GAMES = 100
+MAX_ENTRANTS = 64
+
+
+def match(
+    game: str | Game | type,
+    agents: Agents = None,
+    *,
+    games: int | None = None,
+    exact: bool = False,
+    openings: Positions | None = None,
+    balanced: bool = False,
+    sprt: str | Sequence[float] | None = None,
+    gauntlet: bool = False,
+    review: bool = True,
+    max_plies: int | None = None,
+    batch: int | None = None,
+    in_process: bool | None = None,
+    seed: int | None = None,
+    jobs: int | None = None,
+    timeout: float | None = None,
+    budget: int | None = None,
+    max_positions: int | None = None,
+    out: StrPath | None = None,
+    resume: bool = False,
+    cluster: str | None = None,
+    config: StrPath | None = None,
+) -> Match:
+    """Play whole games between agents, each pair in both seatings.
+
+    The arguments are the options of `plymark match`, and `agents` and `in_process` are as for `run`. An agent
+    that is listed twice plays itself. Nothing is stored without `out`, and no `plymark.toml` is read without
+    `config`.
+    """
+    if games is not None:
+        check_games(games)
+    hypotheses = None if sprt is None else read_hypotheses(sprt)
+    if exact and (other := "--games" if games else "--sprt" if hypotheses else None):
+        raise PlymarkError(f"--exact plays no games, so it cannot go with {other}. Leave one out.")
+    file = configured(game, config, max_positions, timeout)
+    game, (specs, meetings) = file.game, _entrants(file, agents, gauntlet)
+    settings = file.settings(seed=seed, jobs=jobs, timeout=timeout, budget=budget, cluster=cluster)
+    if not exact:
+        settings, specs = with_batches(settings, specs, batch, in_process)
+    limit = ply_limit(game, max_plies)
+    for spec in specs if exact else ():
+        check_askable(spec, game)
+    if hypotheses and any(first == second for first, second in meetings):
+        raise PlymarkError(
+            "--sprt compares two agents. To test one against itself, give it two names: a=SPEC b=SPEC."
+        )
+    balance = Balance(game, settings.budget) if balanced else None
+    if hypotheses:
+        games = games or SPRT_GAMES
+        starts = sprt_openings(game, openings, games, settings.seed, balance)
+    else:
+        if balanced and openings is None:
+            openings = min(games or DEFAULT_GAMES, MAX_OPENINGS)
+        starts = build_openings(game, openings, settings.seed, balance)
+        count = len(starts.positions)
+        games = count * _whole_rounds(games or (DEFAULT_GAMES if openings is None else count), count)
+    texts = [str(start) for start in starts.positions]
+    request = {
+        "exact": exact,
+        "sprt": hypotheses and list(astuple(hypotheses)),
+        "gauntlet": gauntlet,
+        "balanced": balanced,
+        "games": games,
+        "openings": f"{len(texts)} with the digest {digest(starts.drawn, *texts) >> 64:016x}",
+        "review": review,
+        "batch": batch and int(batch),
+        "max_plies": limit,
+        "seatings": f"{len(meetings)} with the digest {digest(meetings) >> 64:016x}",
+    }
+    terms = {
+        "exact": exact,
+        "max_plies": limit,
+        "openings": None if openings is None and not hypotheses else texts[:games],
+        "random_openings": starts.drawn,
+        "balanced": balanced,
+        "unproved_openings": balance.unproved if balance else 0,
+    }
+    asked = new_manifest(
+        MatchManifest, game, settings, specs, request=request, **terms, pairings=[], pairs=[], standings=[]
+    )
+    with open_folder(out, asked, resume) as folder:
+        if folder.path and folder.manifest.complete:
+            return load_match(folder.path)
+        if exact:
+            found = _worked_out(game, settings, specs, meetings, starts, limit, folder)
+        else:
+            with open_pool(game, settings, specs) as pool:
+                folder.save()
+                rules, journal = MatchRules(limit, review), folder.journal(GAMES, GameRow)
+                found = _played(pool, meetings, starts, games, rules, hypotheses, journal)
+        ratings, first_move = found.ratings or ([], None)
+        manifest = folder.save(
+            complete=True,
+            pairings=found.pairings,
+            pairs=found.pairs,
+            standings=standings([spec.label for spec in specs], found.pairs),
+            ratings=ratings,
+            first_move=first_move,
+        )
+    return Match(manifest, folder.path, found.rows)
+
+
+class _Found(NamedTuple):
+    pairings: list[Pairing]
+    pairs: list[Pair]
+    ratings: Ratings | None
+    rows: list[GameRow]
+
+
+def _worked_out(
+    game: Game,
+    settings: Settings,
+    specs: list[AgentSpec],
+    meetings: list[Meeting],
+    starts: Openings,
+    max_plies: int,
+    folder: Folder[MatchManifest],
+) -> _Found:
+    def journal() -> Journal[Answer] | None:
+        folder.save()  # Only now, so that a bot that is refused leaves the folder free.
+        return folder.path and JournalOfRounds(folder.path / ANSWERS, Answer)
+
+    bots = BotMoves(game, settings, journal)
+    seatings = [seating for meeting in meetings for seating in seatings_of(meeting)]
+    pairings = exact_pairings(game, specs, seatings, starts.positions, max_plies, bots)
+    seated = dict(zip(seatings, pairings, strict=True))
+    pairs = [exact_pair(seated[a, b], seated[b, a]) for a, b in meetings if a != b]
+    labels = [spec.label for spec in specs]
+    return _Found(pairings, pairs, exact_ratings(labels, pairings) if len(labels) > 2 else None, [])
+
+
+def _played(
+    pool: Pool,
+    meetings: list[Meeting],
+    starts: Openings,
+    games: int,
+    rules: MatchRules,
+    hypotheses: Hypotheses | None,
+    journal: Journal[GameRow] | None,
+) -> _Found:
+    tests = [SequentialTest(hypotheses, starts.drawn) for _ in meetings] if hypotheses else []
+    stops = [test.is_over_after for test in tests]
+    played = play_games(pool, meetings, starts.cycled(games), rules, journal, stops)
+    pairings, pairs, rows = [], [], []
+    for seated, sprt in itertools.zip_longest(played, [test.result() for test in tests]):
+        rows += itertools.chain.from_iterable(zip(*seated, strict=True))
+        wanted = len(seated[0]) if sprt and (sprt.verdict != "open" or sprt.exhausted) else games
+        pairings += [sampled_pairing(each, wanted, starts.drawn) for each in seated]
+        if len(seated) == 2:
+            pairs.append(sampled_pair(seated[0], seated[1], starts.drawn, sprt))
+    labels, seatings = [spec.label for spec in pool.specs], list(itertools.chain.from_iterable(played))
+    return _Found(
+        pairings, pairs, sampled_ratings(labels, seatings, starts.drawn) if len(labels) > 2 else None, rows
+    )
+
+
+def _entrants(file: Config, agents: Agents, gauntlet: bool) -> tuple[list[AgentSpec], list[Meeting]]:
+    specs = file.agents(agents, list(file.game.presets))
+    if len(specs) > MAX_ENTRANTS:
+        raise PlymarkError(f"A match takes at most {MAX_ENTRANTS} agents, not {len(specs)}.")
+    listed = specs
+    if isinstance(agents, list | tuple):
+        listed = [spec for entry in agents for spec in file.agents([entry])]
+    places = [specs.index(spec) for spec in listed]
+    pairs = itertools.product(places[:1], places[1:]) if gauntlet else itertools.combinations(places, 2)
+    if not (meetings := list(dict.fromkeys((min(pair), max(pair)) for pair in pairs))):
+        raise PlymarkError(f"A match needs two agents. To have {specs[0].label} play itself, name it twice.")
+    return specs, meetings
+
+
+def _whole_rounds(games: int, openings: int) -> int:
+    rounds = -(-games // openings)
+    if (rounded := rounds * openings) != games:
+        log.info(f"Playing {rounded:,} games in each seating, so that all {openings:,} openings count alike.")
+    return rounds

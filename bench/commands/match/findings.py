@@ -1,0 +1,71 @@
+"""What a match shows."""
+
+import collections
+import math
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from ...findings import Finding
+from .ratings import Rating
+from .results import Match
+from .summary import Pair, Standing
+
+
+class Forfeits(NamedTuple):
+    """One agent's, of one kind."""
+
+    agent: str
+    ending: str
+    detail: str
+    """Of the first."""
+
+
+MatchFinding = Finding[
+    Literal["forfeits", "sprt", "leaders", "exact_score", "clear_lead", "unclear_lead"],
+    Forfeits | Sequence[Rating | Standing] | Pair,
+]
+
+_MOST_PAIRS = 6
+
+
+def match_findings(match: Match) -> Iterator[MatchFinding]:
+    """Failures come first. A lead is given from the side that is ahead, and only where pairs are few."""
+    yield from forfeit_findings(match)
+    pairs = match.manifest.pairs
+    for pair in pairs:
+        if pair.sprt:
+            yield Finding("sprt", pair)
+    if len(match.manifest.standings) > 2:
+        yield Finding("leaders", _leaders(match))
+    for pair in pairs if len(pairs) <= _MOST_PAIRS else ():
+        if pair.score < 0.5:
+            elo, low, high = (elo and -elo for elo in (pair.elo, pair.elo_high, pair.elo_low))
+            pair = Pair(
+                pair.opponent, pair.agent, 1 - pair.score, 1 - pair.high, 1 - pair.low, elo, low, high
+            )
+        sampled = "clear_lead" if pair.low > 0.5 else "unclear_lead"
+        yield Finding("exact_score" if match.manifest.exact else sampled, pair)
+
+
+def forfeit_findings(match: Match) -> Iterator[Finding[Literal["forfeits"], Forfeits]]:
+    details = collections.defaultdict(list)
+    for game in match.rows:
+        if game.forfeiter:
+            details[game.forfeiter, game.ending].append(game.detail)
+    for (agent, ending), each in details.items():
+        played = sum(agent in (game.first, game.second) for game in match.rows)
+        yield Finding("forfeits", Forfeits(agent, ending, each[0]), len(each), played, alarming=True)
+
+
+def _leaders(match: Match) -> Sequence[Rating | Standing]:
+    """The best, and all that are not clearly behind it."""
+    manifest = match.manifest
+    if manifest.ratings:
+        return [each for each in manifest.ratings if not each.behind]
+    # Format 1 has no ratings.
+    top = max(manifest.standings, key=lambda row: row.score)
+    if manifest.exact:
+        return [row for row in manifest.standings if math.isclose(row.score, top.score)]
+    beaten = {pair.opponent for pair in manifest.pairs if pair.agent == top.agent and pair.low > 0.5}
+    beaten |= {pair.agent for pair in manifest.pairs if pair.opponent == top.agent and pair.high < 0.5}
+    return [row for row in manifest.standings if row.agent not in beaten]

@@ -1,0 +1,190 @@
+"""The stand-in: the search, noise and guard that explain the players' moves best."""
+
+import functools
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from msgspec import Struct
+
+from ....agents.protocol import Status
+from ....agents.registry import resolve_agents
+from ....agents.seeding import digest, pick
+from ....agents.specs.spec import AgentSpec
+from ....engine.errors import PlymarkError, unknown
+from ....engine.game import Game
+from ....engine.notation import split_line, write_line
+from ....oracle.protocol import Value
+from ...execution.playing import ask
+from ...execution.worker import WorkerState
+from ...statistics import rate
+from ..match.intervals import mean_interval
+from .collection import Collection
+from .grading import Graded
+from .likelihood import FOLDS, Floats, Model, bits_by_game, ranked
+from .results import Candidate, Fit, Strength
+from .summary import rate_over_games
+from .truth import Truth, keeps_value
+
+MOST_MOVES = 4000
+DEEPEST = 10
+# Odd and even depths play differently, so one or two without a gain say little.
+_PATIENCE = 3
+# No deeper after a search of so many nodes a position. Unlike time, that is the same on every machine.
+_COMPILED_NODES, _PLAIN_NODES = 30_000, 300
+_SEARCH = "negamax:depth={}"
+
+
+class Searched(Struct, gc=False):
+    position: str
+    best: str
+    """The moves that the search picks among, as a line; empty if it ran out of time."""
+    nodes: int
+
+
+class Searches:
+    """The pool's agents, for each depth from 1."""
+
+    def __init__(self, truth: Truth) -> None:
+        self._truth = truth
+        self.best: dict[int, dict[int, list[str]]] = {}
+        """By depth and position."""
+
+    def deepen(self, positions: Sequence[int]) -> Iterator[int]:
+        """Each depth as it is searched, while that is affordable."""
+        game = self._truth.collection.game
+        is_compiled = game.compiled and (game.has_table() or not game.table)
+        for depth in range(1, DEEPEST + 1):
+            work = functools.partial(_search, depth - 1)
+            rows = self._truth.each(f"Fitting, depth {depth}", f"depth-{depth}", Searched, work, positions)
+            if not all(row.best for row in rows.values()):
+                return
+            self.best[depth] = {position: split_line(row.best) for position, row in rows.items()}
+            yield depth
+            nodes = np.mean([row.nodes for row in rows.values()])
+            if nodes > (_COMPILED_NODES if is_compiled else _PLAIN_NODES):
+                return
+
+
+def search_specs(game: Game) -> list[AgentSpec]:
+    # A temperature makes a search score every move, and so show its ties.
+    return resolve_agents([_SEARCH.format(f"1..{DEEPEST}") + ",temperature=1,guard=false"], game)
+
+
+def fitted_plies(collection: Collection, players: Sequence[str], seed: int) -> list[tuple[int, int]]:
+    """The game and ply of each move to fit: the players' real choices, in whole games drawn at random."""
+    names = [name for each in collection.games for name in each.players]
+    for name in set(players) - set(names):
+        raise unknown("player", name, list(dict.fromkeys(names))[:50])
+    plies, games = [], 0
+    for number in sorted(range(len(collection.games)), key=lambda number: digest(seed, "fit", number)):
+        played = collection.games[number]
+        own = [
+            (number, ply)
+            for ply, (position, seat) in enumerate(zip(played.line[:-1], played.seats, strict=False), 1)
+            if (not players or played.players[seat] in players)
+            and len(collection.positions[position].moves()) > 1
+        ]
+        plies, games = plies + own, games + bool(own)
+        if len(plies) >= MOST_MOVES and games >= FOLDS:
+            break
+    if games < FOLDS:
+        raise PlymarkError(f"--fit needs at least {FOLDS} games, to hold some out, and there are {games}.")
+    return plies
+
+
+def fit_stand_in(truth: Truth, moves: Sequence[Graded]) -> Fit:
+    """`moves` are in whole games, in a random order."""
+    positions = list(dict.fromkeys(move.position for move in moves))
+    legal = {at: list(truth.collection.positions[at].moves()) for at in positions}
+    sound = {at: split_line(truth.tactics[at].sound) or legal[at] for at in positions}
+    games = np.cumsum([0, *(np.diff([move.game for move in moves]) != 0)])
+    uniform, guarded = _chances(moves, legal), _chances(moves, sound)
+
+    searches, models = Searches(truth), list[Model]()
+    for depth in searches.deepen(positions):
+        searched = _chances(moves, searches.best[depth])
+        for guard, noisy in ((False, uniform), (True, guarded)):
+            models.append(Model(depth, guard, bits_by_game(searched, noisy, uniform, games)))
+        if depth - ranked(models)[0].depth >= _PATIENCE:
+            break
+    if not models:
+        raise PlymarkError(
+            "Even a search of one ply ran out of time, so nothing was fitted. Raise --timeout."
+        )
+
+    best, *_ = order = ranked(models)
+    rng = np.random.default_rng(digest(truth.pool.settings.seed, "stand-in"))
+    low, high = best.noise_interval(rng)
+    own, noise = searches.best[best.depth], sound if best.guard else legal
+    replies = [pick((noise if rng.random() < best.noise else own)[move.position], rng) for move in moves]
+    candidates: dict[str, Candidate] = {}
+    for model in order:
+        bits = float(model.held_out.sum()) / len(moves)
+        candidates.setdefault(_spec(model), Candidate(_spec(model), bits, model.is_worse_than(best)))
+    return Fit(
+        spec=_spec(best),
+        depth=best.depth,
+        noise=best.noise,
+        noise_low=low,
+        noise_high=high,
+        guard=best.guard and best.noise > 0,
+        players=sorted({move.player for move in moves}),
+        games=len(best.bits),
+        moves=len(moves),
+        bits=candidates[_spec(best)].bits,
+        random_bits=float(-np.log2(uniform).mean()),
+        deepest=models[-1].depth,
+        candidates=list(candidates.values()),
+        decisive=_decisive(truth, moves, replies),
+        blunders=_strength(
+            [
+                (move.blunder, reply not in sound[move.position], move.game)
+                for move, reply in zip(moves, replies, strict=True)
+                if move.blunder is not None
+            ]
+        ),
+    )
+
+
+def _spec(model: Model) -> str:
+    weakening = f",noise={model.noise:g}" + ",guard=true" * model.guard
+    return _SEARCH.format(model.depth) + weakening * (model.noise > 0)
+
+
+def _chances(moves: Sequence[Graded], choices: dict[int, list[str]]) -> Floats:
+    """Of each played move, under a uniform pick among its position's `choices`."""
+    return np.array([(move.move in choices[move.position]) / len(choices[move.position]) for move in moves])
+
+
+def _decisive(truth: Truth, moves: Sequence[Graded], replies: Sequence[str]) -> Strength:
+    """The likelihood asks which move is played, and this whether the stand-in's moves are as good."""
+    collection = truth.collection
+    asked = [
+        (move, collection.number(collection.positions[move.position].play(reply)))
+        for move, reply in zip(moves, replies, strict=True)
+        if move.decisive
+    ]
+    truth.prove(after for _, after in asked)
+    pairs = []
+    for move, after in asked:
+        if (value := truth.proofs[after].value) != Value.UNKNOWN:
+            before = collection.positions[move.position], truth.proofs[move.position].value
+            kept = keeps_value(*before, collection.positions[after], value)
+            pairs.append((move.optimal, kept, move.game))
+    return _strength(pairs)
+
+
+def _strength(pairs: Sequence[tuple[bool | None, bool, int]]) -> Strength:
+    """From what the players did in each position, what the stand-in did, and the game."""
+    if not pairs:
+        return Strength(rate(0, 0), rate(0, 0), differs=False)
+    theirs, ours, games = zip(*pairs, strict=True)
+    low, high = mean_interval((np.array(theirs, float) - ours + 1) / 2, games, drawn=True)
+    return Strength(rate_over_games(theirs, games), rate_over_games(ours, games), not low <= 0.5 <= high)
+
+
+def _search(agent: int, state: WorkerState, texts: Sequence[str]) -> Iterator[Searched]:
+    for text, reply in zip(texts, ask(state, agent, texts), strict=True):
+        scores = (reply.status == Status.OK and reply.scores) or {}
+        top = max(scores.values(), default=0)
+        yield Searched(text, write_line([move for move in scores if scores[move] == top]), reply.nodes or 0)

@@ -1,0 +1,133 @@
+"""The study, from a request to a finished run folder."""
+
+import functools
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from ....agents.registry import Agents, resolve_agents
+from ....agents.specs.spec import AgentSpec, Kind
+from ....agents.specs.sweeps import Sweeps
+from ....engine.errors import PlymarkError
+from ....engine.feedback import log
+from ....engine.game import Game
+from ...config import configured
+from ...execution.placement import with_batches
+from ...execution.pool import Pool, open_pool
+from ...settings import Settings, StrPath
+from ...storage.folder import open_folder
+from ...storage.manifest import new_manifest
+from ...storage.text_files import write_whole
+from ...suites.request import Positions, suite_request
+from ...suites.sampling import build_suite
+from ...suites.suite import NOT_DRAWN, Suite, read_suite
+from .memory import CALLS, Memory, find_memory
+from .moves import MoveRow, Moves, grade
+from .play_outs import PlayOut, PlayOutPlan, play_to_the_end
+from .results import MOVES, PLAY_OUTS, SUITE, Run, RunManifest, load_run, summaries
+from .summary import blunders
+
+# The test takes more calls than a smaller run does.
+_FEWEST_FOR_MEMORY = 20
+
+
+def run(
+    game: str | Game | type,
+    agents: Agents = None,
+    *,
+    sweep: Sweeps = None,
+    positions: Positions | None = None,
+    sample: str | None = None,
+    play_out: bool | int | None = None,
+    batch: int | None = None,
+    in_process: bool | None = None,
+    seed: int | None = None,
+    jobs: int | None = None,
+    timeout: float | None = None,
+    budget: int | None = None,
+    max_positions: int | None = None,
+    oracle: str | Callable[[Any], Any] | None = None,
+    out: StrPath | None = None,
+    resume: bool = False,
+    cluster: str | None = None,
+    config: StrPath | None = None,
+) -> Run:
+    """Put agents in positions whose true value is known, and grade their moves.
+
+    The arguments are the options of `plymark run`. `agents` is a spec or a bot, a list of them, or a
+    mapping from labels to them. `sweep` maps options to their values, or to a glob. `play_out` may also be
+    how many positions to play to the end. Nothing is stored without `out`, and no `plymark.toml` is read
+    without `config`. `in_process` says whether bots given as objects play in this process, uncopied and with
+    nothing to stop them; by default those with `choose_batch` do.
+    """
+    file = configured(game, config, max_positions, timeout, oracle)
+    game, specs = file.game, file.agents(agents, file.game.study.agents, sweep)
+    settings = file.settings(seed=seed, jobs=jobs, timeout=timeout, budget=budget, cluster=cluster)
+    settings, specs = with_batches(settings, specs, batch, in_process)
+    request = suite_request(positions, sample, file.table, asdict(game.study))
+    stored: dict[str, Any] = {"request": request.stored(), "config": config and str(config)}
+    stored["request"]["batch"] = batch and int(batch)
+    if play_out is None and agents is None and not file.table.get("agents") and not request.is_listed:
+        play_out = game.study.play_out
+    if plan := _play_out_plan(game, play_out):
+        stored["request"]["play_out"], stored["play_out"] = play_out, plan
+    draw = functools.partial(build_suite, game, settings, request)
+    return run_study(game, settings, specs, draw, out, resume, tests_memory=True, **stored)
+
+
+def _play_out_plan(game: Game, asked: bool | int | None) -> PlayOutPlan | None:
+    if not isinstance(asked, int | None) or (asked or 0) < 0:
+        raise PlymarkError(f"play_out must be True, False or a number of positions, not {asked!r}.")
+    return PlayOutPlan(game.study.defender, None if asked is True else asked) if asked else None
+
+
+def run_study(
+    game: Game,
+    settings: Settings,
+    specs: Sequence[AgentSpec],
+    draw: Callable[[], Suite],
+    out: StrPath | None = None,
+    resume: bool = False,
+    tests_memory: bool = False,
+    **stored: Any,
+) -> Run:
+    """`draw` gives the suite. It is called once the agents are known to start, unless `out` has one."""
+    study = {"breakdown": game.study.breakdown, "published": game.published, "jobs": 0, "suite": NOT_DRAWN}
+    asked = new_manifest(RunManifest, game, settings, specs, **study, **stored)
+    with open_folder(out, asked, resume) as folder:
+        if folder.path and folder.manifest.complete:
+            return load_run(folder.path)
+        with open_pool(game, settings, specs) as pool:
+            pool.warn_if_crowded()
+            path = folder.path and folder.path / SUITE
+            suite = read_suite(path, folder.manifest.suite) if path and path.exists() else draw()
+            folder.save(jobs=pool.workers, suite=suite.header())
+            if path and not path.exists():
+                write_whole(path, suite.lines())
+            played = grade(pool, suite, folder.journal(MOVES, MoveRow))
+            memories = _memories(pool, suite, played) if tests_memory else {}
+        games = []
+        if plan := folder.manifest.play_out:
+            with open_pool(game, settings, [*specs, *resolve_agents(plan.defender, game)]) as pool:
+                games = play_to_the_end(pool, suite, plan, folder.journal(PLAY_OUTS, PlayOut))
+        summary = summaries(folder.manifest, played, suite, games)
+        manifest = folder.save(complete=True, summary=summary, memories=memories)
+        return Run(manifest, folder.path, suite, played, games)
+
+
+def _memories(pool: Pool, suite: Suite, played: Sequence[Moves]) -> dict[str, Memory]:
+    """After the grading, so that it changes no move. A bot that was given up on is not asked again."""
+    found = {}
+    for at, (spec, moves) in enumerate(zip(pool.specs, played, strict=True)):
+        if len(suite) < _FEWEST_FOR_MEMORY or math.isnan(moves.ms[-1]) or spec.kind == Kind.BUILT_IN:
+            continue
+        if at in pool.here.batching or spec.in_process:
+            continue  # The test takes further copies of the bot.
+        if spec.swept and any(later.swept and later.source == spec.source for later in pool.specs[at + 1 :]):
+            continue  # A sweep's last agent stands for the rest.
+        missed = [suite.texts[place] for places in blunders(moves, suite) for place in places[:CALLS]]
+        if memory := find_memory(pool, at, suite.texts, blunders=missed):
+            log.warning(f"The answers of {spec.label} depend on what it was asked before.")
+            found[spec.label] = memory
+    return found

@@ -1,0 +1,110 @@
+"""What a run shows."""
+
+import collections
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from ...findings import Finding
+from ...statistics import is_clear
+from .alarms import Alarm, alarms
+from .comparison import Change, change
+from .curves import Replica, beside_published
+from .mistakes import Mistake, Mistakes, random_players
+from .ranking import Reversal, converts_clearly_more, distinct, reversal
+from .results import Run
+from .summary import AgentSummary
+from .trends import Shape, Trend, trends
+
+Lead = Literal["nothing_decisive", "alone", "tie", "clear_lead", "unclear_lead"]
+Games = Literal["converts_most", "converts_alike", "reversal"]
+Other = Literal["too_shallow", "commonest_mistake", "slow_wins", "published", "presets"]
+RunFinding = (
+    Alarm
+    | Finding[
+        Lead | Shape | Games | Other,
+        Sequence[AgentSummary] | Change | Mistake | Trend | Replica | Reversal,
+    ]
+)
+ChangeFinding = Finding[Literal["worse", "better", "unclear", "same"], Change]
+
+
+def run_findings(run: Run, mistakes: Mistakes) -> Iterator[RunFinding]:
+    """What is alarming, then who played best, then the rest."""
+    doubts = list(alarms(run, mistakes))
+    yield from (each for each in doubts if each.alarming)
+    yield _lead(run)
+    yield from play_out_findings(run)
+    yield from (each for each in doubts if not each.alarming)
+    yield from trends(run)
+    if explained := [agent for at, agent in enumerate(run.agents) if _lacks_only_depth(run, at, mistakes)]:
+        yield Finding("too_shallow", explained)
+    if replicas := beside_published(run):
+        yield Finding("published", replicas[-1])
+    presets = [agent for agent, spec in zip(run.agents, run.manifest.specs, strict=True) if spec.preset]
+    if len(presets) > 1 and run.suite.decisive.any():
+        yield Finding("presets", presets)
+    yield from _commonest_mistake(run, mistakes)
+    if slow := [
+        each for each in run.agents if each.wins_held.rate == 1 and each.fastest.rate not in (1, None)
+    ]:
+        slowest = min(slow, key=lambda agent: agent.fastest.count or 0)
+        yield Finding("slow_wins", [slowest], slowest.fastest.count or 0, slowest.fastest.of or 0)
+
+
+def play_out_findings(run: Run) -> Iterator[RunFinding]:
+    """Who converts most, with all whom it does not clearly beat; and where games overturn moves."""
+    shares = {at: share.rate for at in distinct(run) if (share := run.agents[at].converted) and share.of}
+    if len(shares) < 2:
+        return
+    first, *rest = sorted(shares, key=lambda at: -(shares[at] or 0))
+    alike = [at for at in rest if not converts_clearly_more(run, first, at)]
+    yield Finding("converts_alike" if alike else "converts_most", [run.agents[at] for at in (first, *alike)])
+    if overturned := reversal(run):
+        yield Finding("reversal", overturned)
+
+
+def _lacks_only_depth(run: Run, at: int, mistakes: Mistakes) -> bool:
+    """A sign error errs only beyond its depth too. So it must be a search known to be sound, or match one."""
+    specs = [spec.capabilities for spec in run.manifest.specs]
+    made = mistakes[run.agents[at].agent]
+    if not made or run.agents[at].failures or not all(each.beyond_depth for each in made):
+        return False
+    depth = specs[at].horizon()
+    peers = (peer for peer, its in enumerate(specs) if depth and its.minimax and its.horizon() == depth)
+    return specs[at].minimax or any(
+        run.played[at].optimal.sum() >= run.played[peer].optimal.sum() for peer in peers
+    )
+
+
+def change_finding(each: Change) -> ChangeFinding:
+    if each.is_clear:
+        worse = each.broken > each.fixed
+        return Finding("worse" if worse else "better", each, alarming=worse)
+    return Finding("unclear" if each.fixed or each.broken else "same", each)
+
+
+def _lead(run: Run) -> RunFinding:
+    if not run.suite.decisive.any():
+        return Finding("nothing_decisive", run.agents)
+    counts = {at: run.agents[at].optimal.count or 0 for at in distinct(run)}
+    record = max(counts.values()), len(run.suite)
+    best = [run.agents[at] for at, count in counts.items() if count == record[0]]
+    if len(best) > 1 or len(counts) == 1:
+        return Finding("tie" if len(best) > 1 else "alone", best, *record)
+    first, second, *_ = sorted(counts, key=lambda at: -counts[at])
+    lead = change(run, second, run, first)
+    return Finding("clear_lead" if lead.is_clear else "unclear_lead", lead, *record)
+
+
+def _commonest_mistake(run: Run, mistakes: Mistakes) -> Iterator[RunFinding]:
+    """Random play would outnumber all the rest, so it is left out."""
+    randoms = random_players(run)
+    labels = [run.agents[at].agent for at in distinct(run)]
+    made = [each for label in labels if label not in randoms for each in mistakes[label]]
+    kinds = collections.Counter(each.kind for each in made)
+    (kind, most), (_, next_most), *_ = [*kinds.most_common(), ("", 0), ("", 0)]
+    # Agents err in the same positions, so each position counts once in the test.
+    places = collections.Counter(name for name, _ in {(each.kind, each.at) for each in made})
+    rival = max((count for name, count in places.items() if name != kind), default=0)
+    if most > next_most and places[kind] > rival and is_clear(places[kind], rival):
+        yield Finding("commonest_mistake", next(each for each in made if each.kind == kind), most, len(made))

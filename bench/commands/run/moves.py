@@ -1,0 +1,252 @@
+"""Asking every agent about every position of a suite, and grading the moves: the rows of `moves.csv`."""
+
+import functools
+import itertools
+import math
+import operator
+import platform
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from typing import Annotated, Any, Literal
+
+import msgspec
+import numpy as np
+from msgspec import Meta, Struct
+from numpy.typing import NDArray
+
+from ....agents.protocol import Status
+from ....engine.feedback import log
+from ....oracle.protocol import Solution, Value
+from ...execution.playing import Streak, ask
+from ...execution.pool import Pool
+from ...execution.scheduler import Series, schedule
+from ...execution.worker import WorkerState
+from ...storage.journal import Journal
+from ...storage.manifest import damaged
+from ...storage.text_files import printable
+from ...suites.suite import Suite
+
+Flag = Literal[0, 1]
+Count = Annotated[int, Meta(ge=0)]
+Chance = Annotated[float, Meta(ge=0, le=1)]
+
+NETWORK_COLUMNS = ("batch", "policy", "policy_mass", "illegal_mass", "predicted_value")
+_PLACES = 10
+_read_policy = msgspec.json.Decoder(dict[str, Chance]).decode
+_LONGEST_MOVE, _LONGEST_DETAIL = 200, 8000
+
+
+class MoveRow(Struct, gc=False):
+    agent: str
+    position: str
+    move: str
+    optimal: Flag
+    status: Status
+    ms: Annotated[float, Meta(ge=0, le=1e12)] | None
+    """None where the agent was not asked."""
+    nodes: Count | None
+    depth: Count | None
+    decisive: Flag
+    value: Value
+    plies: Count | None
+    move_value: Value | None
+    fastest: Flag | None
+    unproved: Flag
+    host: str
+    detail: str
+    guarded: Flag | None = None
+    """Whether the guard changed the move. None in a file that began without this column."""
+    batch: Count | None = None
+    """The size of the batch that `ms` is a share of; None for a call of its own."""
+    policy: str = ""
+    """The chances of the legal moves, as a JSON object."""
+    policy_mass: float | None = None
+    illegal_mass: Chance | None = None
+    predicted_value: Annotated[float, Meta(ge=-1, le=1)] | None = None
+
+
+class _Played(Struct, gc=False):
+    """What a worker sends back of a reply."""
+
+    move: str
+    status: Status
+    ms: float | None
+    nodes: int | None
+    depth: int | None
+    unproved: bool
+    host: str
+    detail: str
+    guarded: bool = False
+    batch: int | None = None
+    policy: str = ""
+    illegal_mass: float | None = None
+    predicted_value: float | None = None
+
+
+@dataclass(frozen=True)
+class Moves:
+    """One agent's rows as columns, which take a fraction of the memory. A missing number is NaN."""
+
+    move: NDArray[np.object_]
+    optimal: NDArray[np.bool_]
+    status: NDArray[np.object_]
+    ms: NDArray[np.float64]
+    nodes: NDArray[np.float64]
+    depth: NDArray[np.float64]
+    move_value: NDArray[np.object_]
+    fastest: NDArray[np.float64]
+    unproved: NDArray[np.bool_]
+    host: NDArray[np.object_]
+    detail: NDArray[np.object_]
+    guarded: NDArray[np.float64]
+    batch: NDArray[np.float64]
+    policy: NDArray[np.object_]
+    policy_mass: NDArray[np.float64]
+    illegal_mass: NDArray[np.float64]
+    predicted_value: NDArray[np.float64]
+
+    @property
+    def failed(self) -> NDArray[np.bool_]:
+        return ~self.move_value.astype(bool)
+
+    @property
+    def has_policy_or_value(self) -> bool:
+        return not (np.isnan(self.policy_mass).all() and np.isnan(self.predicted_value).all())
+
+    @classmethod
+    def of(cls, rows: Sequence[MoveRow]) -> "Moves":
+        numbers = dict.fromkeys(("ms", "nodes", "depth", "fastest", "guarded"), float)
+        numbers |= dict.fromkeys(NETWORK_COLUMNS, float)
+        types = {"optimal": bool, "unproved": bool, **numbers, "policy": object}
+        columns = {field.name: list(map(operator.attrgetter(field.name), rows)) for field in fields(cls)}
+        return cls(**{name: _array(column, types.get(name, object)) for name, column in columns.items()})
+
+
+def _array(column: list[Any], dtype: type) -> NDArray[Any]:
+    """Most columns hold one value throughout, which is then kept once."""
+    if column and column.count(column[0]) == len(column):
+        return np.broadcast_to(np.array(column[:1], dtype), len(column))
+    return np.array(column, dtype)
+
+
+def grade(pool: Pool, suite: Suite, journal: Journal[MoveRow] | None = None) -> list[Moves]:
+    """The moves of each of the pool's agents, going on from wherever the journal stands."""
+    series = [_series(pool, agent, suite) for agent in range(len(pool.specs))]
+    played = [Moves.of(rows) for rows in schedule(pool, "Playing", series, journal)]
+    if journal and not journal.has_column("policy") and any(moves.has_policy_or_value for moves in played):
+        log.warning("This run began before policies and values were stored. To grade those, start anew.")
+        return read_moves(journal, [spec.label for spec in pool.specs], suite)
+    return played
+
+
+def _series(pool: Pool, agent: int, suite: Suite) -> Series[MoveRow]:
+    label, streak, host = pool.specs[agent].label, Streak(), platform.node()
+
+    def stop(row: MoveRow) -> bool:
+        nonlocal host
+        host = row.host
+        return streak.is_hopeless_after(row.status)
+
+    def written_off(at: int) -> MoveRow:
+        detail = f"Not asked: given up on after {streak.failures} failures running."
+        return _graded(label, suite, at, _Played("", streak.last, None, None, None, False, host, detail))
+
+    return Series(
+        functools.partial(_play, agent),
+        suite.texts,
+        row=functools.partial(_graded, label, suite),
+        is_row=lambda at, row: _contradiction(label, suite, at, row) is None,
+        stop=stop,
+        written_off=written_off,
+        agents=[agent],
+        together=pool.settings.batch if agent in pool.here.batching else 1,
+    )
+
+
+def _play(agent: int, state: WorkerState, texts: Sequence[str]) -> Iterator[_Played]:
+    host = platform.node()
+    for reply in ask(state, agent, texts, Streak()):
+        move, detail = reply.move, reply.detail
+        if reply.status != Status.OK:
+            move, detail = printable(move[:_LONGEST_MOVE]), printable(detail[:_LONGEST_DETAIL])
+        ms = round(reply.ms, 4)
+        played = _Played(
+            move, reply.status, ms, reply.nodes, reply.depth, reply.unproved, host, detail, reply.guarded
+        )
+        played.batch, played.predicted_value = reply.batch if reply.batch > 1 else None, reply.value
+        if reply.policy is not None:
+            chances = {str.__str__(move): round(chance, _PLACES) for move, chance in reply.policy.items()}
+            played.policy = msgspec.json.encode(chances).decode()
+            played.illegal_mass = round(reply.illegal_mass, _PLACES)
+        yield played
+
+
+def _graded(label: str, suite: Suite, at: int, played: _Played | MoveRow) -> MoveRow:
+    solution = suite.solutions[at]
+    value, plies = solution.value, solution.plies
+    verdict = solution.moves[played.move] if played.status is Status.OK else None
+    return MoveRow(
+        label,
+        solution.position,
+        sys.intern(played.move),
+        1 if verdict and verdict.value is value else 0,
+        played.status,
+        played.ms,
+        played.nodes,
+        played.depth,
+        1 if suite.decisive[at] else 0,
+        value,
+        plies,
+        verdict.value if verdict else None,
+        (1 if verdict == (value, plies) else 0) if plies is not None and value is Value.WIN else None,
+        1 if played.unproved else 0,
+        sys.intern(played.host),
+        played.detail,
+        None if played.guarded is None else 1 if played.guarded else 0,
+        played.batch,
+        played.policy,
+        _policy_mass(played.policy, solution) if played.policy else None,
+        played.illegal_mass,
+        played.predicted_value,
+    )
+
+
+def _policy_mass(policy: str, solution: Solution) -> float:
+    moves, value = solution.moves, solution.value
+    mass = math.fsum(chance for move, chance in _read_policy(policy).items() if moves[move].value is value)
+    return min(1.0, round(mass, _PLACES - 2))
+
+
+def _contradiction(label: str, suite: Suite, at: int, row: MoveRow) -> str | None:
+    """What is wrong with a stored row, where it stands for this agent and position."""
+    if (row.agent, row.position) != (label, suite.texts[at]):
+        return f"the row of {label} at {suite.texts[at]} is missing, or out of order"
+    if row.status is Status.OK and row.move not in suite.solutions[at].moves:
+        return f"{label} has the move {row.move!r} at {row.position}, where it is not legal"
+    if row.ms is None and (row.status is Status.OK or at == 0):
+        return f"{label} has no time at {row.position}"
+    try:
+        if (right := _graded(label, suite, at, row)) == row:
+            return None
+    except (msgspec.DecodeError, KeyError):
+        return f"{label} has a `policy` at {row.position} that is no chances of legal moves"
+    name = next(name for name in row.__struct_fields__ if getattr(row, name) != getattr(right, name))
+    return f"{label} has `{name}` = {getattr(row, name)} at {row.position}, which contradicts its move"
+
+
+def read_moves(journal: Journal[MoveRow], labels: Sequence[str], suite: Suite) -> list[Moves]:
+    """Those of a finished run."""
+    stored, moves = journal.read(), []
+    for label in labels:
+        rows = list(itertools.islice(stored, len(suite)))
+        for at, row in enumerate(rows):
+            if cause := _contradiction(label, suite, at, row):
+                raise damaged(journal.path, cause)
+            row.move, row.host = sys.intern(row.move), sys.intern(row.host)
+        if len(rows) < len(suite):
+            raise damaged(journal.path, f"it has {len(rows)} of the {len(suite)} moves of {label}")
+        moves.append(Moves.of(rows))
+    if next(stored, None):
+        raise damaged(journal.path, "it has more than one row for each agent and position")
+    return moves

@@ -1,0 +1,95 @@
+"""Who is ahead in a run, as far as its data can say."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...statistics import is_clear
+from .moves import Moves
+from .results import Run
+from .summary import AgentSummary
+
+# The machine's load drifts, which moves all of an agent's times together.
+CLEARLY_SLOWER = 1.5
+
+
+@dataclass(frozen=True)
+class Reversal:
+    """Two agents whose games and whose single moves rank them in opposite orders, both clearly."""
+
+    better_games: int
+    better_moves: int
+
+
+def twins(run: Run) -> list[list[int]]:
+    """The numbers of the agents, with those together that are one agent under several labels."""
+    groups: list[list[int]] = []
+    specs, played = run.manifest.specs, run.played
+    for at, spec in enumerate(specs):
+        for group in groups:
+            first = specs[group[0]]
+            is_alike = (first.spec, first.files, first.code) == (spec.spec, spec.files, spec.code)
+            if is_alike and _answered_alike(played[group[0]], played[at]):
+                group.append(at)
+                break
+        else:
+            groups.append([at])
+    return groups
+
+
+def _answered_alike(one: Moves, other: Moves) -> bool:
+    """Two models of one class have the same spec, and may differ in nothing but their values."""
+    return (
+        np.array_equal(one.move, other.move)
+        and np.array_equal(one.policy, other.policy)
+        and np.array_equal(one.predicted_value, other.predicted_value, equal_nan=True)
+    )
+
+
+def distinct(run: Run) -> list[int]:
+    return [group[0] for group in twins(run)]
+
+
+def counts_nodes_alike(run: Run, agents: Sequence[int]) -> bool:
+    sources = {run.manifest.specs[at].source for at in agents}
+    return len(sources) == 1 and all(run.agents[at].mean_nodes for at in agents)
+
+
+def are_timed_alike(*agents: AgentSummary) -> bool:
+    """A share of a batch measures throughput, and a move timed alone the wait for it."""
+    return len({bool(agent.batch) for agent in agents}) == 1
+
+
+def cheapest(run: Run, agents: Sequence[int]) -> int | None:
+    """The one that clearly costs least: in nodes where one search counted them all, since times are noisy."""
+    by_nodes = counts_nodes_alike(run, agents)
+    if not (by_nodes or are_timed_alike(*(run.agents[at] for at in agents))):
+        return None
+    costs = {at: run.played[at].nodes if by_nodes else run.played[at].ms for at in agents}
+    first, second, *_ = sorted(costs, key=lambda at: float(np.nanmean(costs[at])))
+    least, next_least = costs[first], costs[second]
+    lower, higher = int((least < next_least).sum()), int((least > next_least).sum())
+    is_far = by_nodes or np.nanmean(next_least) > CLEARLY_SLOWER * np.nanmean(least)
+    return first if is_far and lower > higher and is_clear(lower, higher) else None
+
+
+def converts_clearly_more(run: Run, one: int, other: int, among: int = 1) -> bool:
+    pairs = zip(run.play_outs[one], run.play_outs[other], strict=True)
+    judged = [(a.is_converted, b.is_converted) for a, b in pairs if a.is_judged and b.is_judged]
+    gained, lost = judged.count((True, False)), judged.count((False, True))
+    return gained > lost and is_clear(gained, lost, among)
+
+
+def reversal(run: Run) -> Reversal | None:
+    """The one with the widest gap in optimal moves."""
+    agents = distinct(run)
+    among = len(agents) * (len(agents) - 1) // 2
+    found = {}
+    for one, other in itertools.permutations(agents, 2):
+        its, others = run.played[one].optimal, run.played[other].optimal
+        gained, lost = int((its & ~others).sum()), int((others & ~its).sum())
+        if lost > gained and is_clear(gained, lost, among) and converts_clearly_more(run, one, other, among):
+            found[Reversal(one, other)] = lost - gained
+    return max(found, key=found.__getitem__, default=None)

@@ -1,0 +1,178 @@
+"""A finished run, and reading one from its folder."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from msgspec import field
+from msgspec.structs import asdict, replace
+
+from ....engine.errors import unknown
+from ....engine.game import Published
+from ...settings import StrPath
+from ...statistics import rate
+from ...storage.journal import Journal
+from ...storage.manifest import RUN, Header, Result, load_manifest, to_data, to_frame
+from ...suites.suite import Suite, SuiteHeader, read_suite
+from .memory import Memory
+from .moves import MoveRow, Moves, read_moves
+from .play_outs import PlayOut, PlayOutPlan, read_play_outs
+from .summary import BREAKDOWNS, AgentSummary, summarise
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MOVES, SUITE, PLAY_OUTS = RUN.tables
+_NUMBERS = {"ms": "float64", "fastest": "Int8", "guarded": "Int8"}
+_NUMBERS |= dict.fromkeys(("nodes", "depth", "plies", "batch"), "Int64")
+_NUMBERS |= dict.fromkeys(("policy_mass", "illegal_mass", "predicted_value"), "float64")
+_NUMBERS |= dict.fromkeys(("optimal", "decisive", "unproved"), "int8")
+
+
+class RunManifest(Header, frozen=True, kw_only=True):
+    KIND = RUN
+
+    breakdown: str | None
+    published: Published | None
+    config: str | None = None
+    jobs: int
+    suite: SuiteHeader
+    play_out: PlayOutPlan | None = None
+    memories: dict[str, Memory] = field(default_factory=dict)
+    """By label, for the bots whose answers were shown to depend on what they were asked before."""
+    summary: list[AgentSummary] = field(default_factory=list)
+    """Stored for other readers. On loading it is worked out anew from the moves."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Run(Result[RunManifest]):
+    """The result of a study. Public: `summary`, `moves`, `breakdown`, `to_dict` and `folder`."""
+
+    suite: Suite
+    played: Sequence[Moves]
+    """For each agent."""
+    play_outs: Sequence[Sequence[PlayOut]] = ()
+    """For each agent, where positions were played out."""
+
+    @property
+    def agents(self) -> list[AgentSummary]:
+        return self.manifest.summary
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """A row for each agent, by label."""
+        return to_frame([_flat(agent) for agent in self.agents]).set_index("agent")
+
+    @cached_property
+    def moves(self) -> pd.DataFrame:
+        """A row for each agent and position."""
+        suite, labels = self.suite, [spec.agent for spec in self.manifest.specs]
+        solutions = suite.solutions
+        facts = {name: [getattr(each, name) for each in solutions] for name in ("position", "plies", "kind")}
+        facts |= {"value": [str(each.value) for each in suite.solutions], "stage": list(suite.stages)}
+        columns: dict[str, Any] = {name: column * len(labels) for name, column in facts.items()}
+        columns |= {"agent": np.repeat(np.array(labels, object), len(suite))}
+        columns |= {"decisive": np.tile(suite.decisive, len(labels))}
+        for name in vars(self.played[0]):
+            columns[name] = np.concatenate([getattr(moves, name) for moves in self.played])
+        for name in ("status", "move_value"):
+            columns[name] = [each.value if each else "" for each in columns[name]]
+        order = list(MoveRow.__struct_fields__)
+        order.insert(order.index("guarded"), "kind")
+        order.insert(order.index("guarded"), "stage")
+        types = {name: _NUMBERS.get(name, "str") for name in order}
+        return to_frame({name: columns[name] for name in order}).astype(types)
+
+    def breakdown(self, by: str) -> pd.DataFrame:
+        """Each agent's optimal-move rate on decisive positions, by `distance`, `kind`, `stage` or `side`."""
+        if by not in BREAKDOWNS:
+            raise unknown("breakdown", by, BREAKDOWNS)
+        rows = [
+            {"agent": agent.agent, by: name, **asdict(share)}
+            for agent in self.agents
+            for name, share in agent.by(by).items()
+        ]
+        return to_frame(rows, columns=["agent", by, "count", "of", "rate", "low", "high"])
+
+    def to_dict(self) -> dict[str, Any]:
+        asked = self.manifest.picked("game", "rules_version", "seed", "suite", "memories")
+        plan = self.manifest.play_out
+        return asked | {"defender": plan and plan.defender, "agents": to_data(self.agents)}
+
+    def _headline(self) -> tuple[str, pd.DataFrame]:
+        columns = ["optimal", "optimal_low", "optimal_high", "decisive", "wins_held", "failures"]
+        costs = ["median_ms", "mean_ms", "max_ms", "batch", "mean_nodes"]
+        caption = f"{len(self.suite):,} positions" + f" in {self.suite.stretch}" * bool(self.suite.stretch)
+        if plan := self.manifest.play_out:
+            caption += f", played out against {plan.defender}"
+            columns.append("converted")
+        for name in ("policy_mass", "value_error"):
+            if any(counts := self.summary[f"{name}_of"].tolist()):
+                is_partial = any(0 < count < len(self.suite) for count in counts)
+                columns += [name, f"{name}_constant", *[f"{name}_of"] * is_partial]
+        return caption, self.summary[columns + costs].dropna(axis="columns", how="all")
+
+    def _notes(self) -> list[str]:
+        firsts = [(agent.agent, agent.first_failures[0]) for agent in self.agents if agent.failures]
+        return [f"{label} first failed at {each.position}: {each.detail}" for label, each in firsts]
+
+
+def _flat(agent: AgentSummary) -> dict[str, Any]:
+    row: dict[str, Any] = {"agent": agent.agent, "spec": agent.spec}
+    for name in ("optimal", "decisive", "wins_held", "fastest"):
+        row |= _rate_columns(agent, name)
+    row |= {"failures": agent.failures, **to_data(agent.failures_by_kind), "not_asked": agent.not_asked}
+    row |= {f"{name}_ms": value for name, value in asdict(agent.ms).items()}
+    depth = agent.depth_reached and agent.depth_reached.median
+    row |= {"mean_nodes": agent.mean_nodes, "median_depth": depth, "unproved": agent.unproved}
+    for name in ("missed_wins", "missed_blocks", "perfect_moves", "converted"):
+        row |= _rate_columns(agent, name)
+    return row | {"guarded": agent.guarded, "batch": agent.batch} | _network_columns(agent)
+
+
+def _network_columns(agent: AgentSummary) -> dict[str, float]:
+    """NaN where the bot gave no policy, or no value."""
+    policy, value = agent.policy and agent.policy.all, agent.value and agent.value.all
+    figures = {
+        "policy_mass": agent.policy_mass,
+        "policy_mass_constant": policy and policy.constant_mass,
+        "policy_mass_of": agent.graded["policy"],
+        "cross_entropy": policy and policy.cross_entropy.mean,
+        "cross_entropy_constant": policy and policy.constant_cross_entropy,
+        "illegal_mass": policy and policy.illegal_mass,
+        "value_error": agent.value_error,
+        "value_error_constant": value and value.constant_error,
+        "value_error_of": agent.graded["value"],
+        "sign_accuracy": value and value.sign.rate,
+        "sign_accuracy_constant": value and value.constant_sign,
+    }
+    return {name: np.nan if figure is None else figure for name, figure in figures.items()}
+
+
+def _rate_columns(agent: AgentSummary, name: str) -> dict[str, Any]:
+    share = asdict(getattr(agent, name) or rate(0, 0))
+    return {name: share["rate"]} | {f"{name}_{part}": share[part] for part in ("low", "high", "count", "of")}
+
+
+def load_run(folder: StrPath) -> Run:
+    """Read a run folder. This runs no agent, and no code that the folder names."""
+    manifest = load_manifest(folder := Path(folder), RunManifest)
+    suite = read_suite(folder / SUITE, manifest.suite)
+    labels = [spec.agent for spec in manifest.specs]
+    played = read_moves(Journal(folder / MOVES, MoveRow), labels, suite)
+    plan = manifest.play_out
+    games = read_play_outs(Journal(folder / PLAY_OUTS, PlayOut), labels, suite, plan) if plan else []
+    summary = summaries(manifest, played, suite, games)
+    return Run(replace(manifest, summary=summary), folder, suite, played, games)
+
+
+def summaries(
+    manifest: RunManifest, played: Sequence[Moves], suite: Suite, games: Sequence[Sequence[PlayOut]] = ()
+) -> list[AgentSummary]:
+    each = zip(manifest.specs, played, games or [None] * len(played), strict=True)
+    return [summarise(spec.agent, spec.spec, moves, suite, its) for spec, moves, its in each]

@@ -1,0 +1,207 @@
+"""From graded moves to each agent's figures."""
+
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from ....agents.protocol import Status
+from ....oracle.protocol import Solution, Value
+from ...statistics import Rate, rate
+from ...suites.suite import Suite, Tactics
+from .moves import Moves
+from .play_outs import PlayOut
+from .policies import Groups, PolicyGrades, ValueGrades, grade_policy, grade_value
+
+BREAKDOWNS = ("distance", "kind", "stage", "side")
+MISTAKES = ((Value.WIN, Value.DRAW), (Value.WIN, Value.LOSS), (Value.DRAW, Value.LOSS))
+FAILURES = [status for status in Status if status != Status.OK]
+
+
+class Latency(Struct, frozen=True):
+    median: float
+    mean: float
+    p95: float
+    max: float
+
+
+class Depths(Struct, frozen=True):
+    min: float
+    median: float
+    max: float
+
+
+class Failure(Struct, frozen=True):
+    status: Status
+    position: str
+    move: str
+    detail: str
+
+
+class AgentSummary(Struct, frozen=True):
+    agent: str
+    spec: str
+    optimal: Rate
+    decisive: Rate
+    wins_held: Rate
+    fastest: Rate
+    mistakes: dict[str, int]
+    unproved: int
+    failures: int
+    failures_by_kind: dict[Status, int]
+    first_failures: list[Failure]
+    not_asked: int
+    ms: Latency
+    mean_nodes: float | None
+    depth_reached: Depths | None
+    hosts: list[str]
+    by_distance: dict[str, Rate]
+    by_kind: dict[str, Rate]
+    by_stage: dict[str, Rate]
+    by_side: dict[str, Rate] = {}
+    missed_wins: Rate = rate(0, 0)
+    missed_blocks: Rate = rate(0, 0)
+    perfect_moves: Rate | None = None
+    converted: Rate | None = None
+    guarded: int | None = None
+    """How many moves the guard changed, if that was stored."""
+    batch: int | None = None
+    """The largest batch, where times are shares of one."""
+    policy_mass: float | None = None
+    value_error: float | None = None
+    policy: PolicyGrades | None = None
+    value: ValueGrades | None = None
+
+    def by(self, breakdown: str) -> dict[str, Rate]:
+        return getattr(self, f"by_{breakdown}")
+
+    @property
+    def graded(self) -> dict[str, int]:
+        """In how many positions it gave a usable `policy`, and a usable `value`."""
+        return {
+            "policy": self.policy.all.mass.of if self.policy else 0,
+            "value": self.value.all.error.of if self.value else 0,
+        }
+
+
+def summarise(
+    label: str, spec: str, moves: Moves, suite: Suite, games: Sequence[PlayOut] | None = None
+) -> AgentSummary:
+    def share(flags: NDArray[Any]) -> Rate:
+        return rate(int(flags.sum()), len(flags), suite.census)
+
+    values, groups = _classes(suite)
+    ms, nodes, depths, fastest = (
+        column[~np.isnan(column)] for column in (moves.ms, moves.nodes, moves.depth, moves.fastest)
+    )
+    failed = {status: np.flatnonzero(moves.status == status) for status in FAILURES}
+    firsts = sorted(int(places[0]) for places in failed.values() if len(places))
+    by = {
+        name: {group: share(moves.optimal[at]) for group, at in groups[name].items()} for name in BREAKDOWNS
+    }
+    missed, tactics = blunders(moves, suite), suite.tactics
+    perfect = _perfect_moves(moves, suite)
+    every = functools.partial(all_by_group, suite)
+    policy, value = grade_policy(moves, suite, every), grade_value(moves, suite, every)
+    return AgentSummary(
+        agent=label,
+        spec=spec,
+        optimal=share(moves.optimal),
+        decisive=share(moves.optimal[suite.decisive]),
+        wins_held=share(moves.optimal[values[Value.WIN]]),
+        fastest=share(fastest),
+        mistakes={
+            f"{was}_to_{now}": int((moves.move_value[values[was]] == now).sum()) for was, now in MISTAKES
+        },
+        unproved=int(moves.unproved.sum()),
+        failures=sum(map(len, failed.values())),
+        failures_by_kind={status: len(places) for status, places in failed.items()},
+        first_failures=[
+            Failure(moves.status[at], suite.texts[at], moves.move[at], moves.detail[at]) for at in firsts
+        ],
+        not_asked=len(suite) - len(ms),
+        ms=Latency(*map(float, (np.median(ms), ms.mean(), np.percentile(ms, 95), ms.max()))),
+        mean_nodes=float(nodes.mean()) if len(nodes) else None,
+        depth_reached=Depths(*np.percentile(depths, [0, 50, 100]).tolist()) if len(depths) else None,
+        hosts=sorted(set(moves.host)),
+        **{f"by_{name}": shares for name, shares in by.items()},
+        missed_wins=rate(len(missed.wins), len(tactics.wins), suite.census),
+        missed_blocks=rate(len(missed.blocks), len(tactics.blocks), suite.census),
+        perfect_moves=None if perfect is None else rate(perfect, len(suite), suite.census),
+        converted=None if games is None else _converted(games),
+        guarded=None if np.isnan(moves.guarded).any() else int(moves.guarded.sum()),
+        batch=None if np.isnan(moves.batch).all() else int(np.nanmax(moves.batch)),
+        policy_mass=policy and policy.all.mass.mean,
+        value_error=value and value.all.error.mean,
+        policy=policy,
+        value=value,
+    )
+
+
+def blunders(moves: Moves, suite: Suite) -> Tactics:
+    """A failed move neither wins nor blocks, even if it came only late."""
+    played = moves.move.copy()
+    played[moves.failed] = None
+    return suite.blunders(played)
+
+
+def _perfect_moves(moves: Moves, suite: Suite) -> int | None:
+    """The quickest wins, the draws and the slowest losses. None unless every distance is known."""
+    values, _ = _classes(suite)
+    solutions, lost = suite.solutions, values[Value.LOSS]
+    quickest = moves.fastest[values[Value.WIN]]
+    if np.isnan(quickest).any() or any(solutions[at].plies is None for at in np.flatnonzero(lost).tolist()):
+        return None
+    answered = np.flatnonzero(lost & moves.optimal).tolist()
+    slowest = sum(solutions[at].moves[moves.move[at]].plies == solutions[at].plies for at in answered)
+    return int(quickest.sum() + moves.optimal[values[Value.DRAW]].sum()) + slowest
+
+
+def _converted(games: Sequence[PlayOut]) -> Rate:
+    """Never a census: each position's game is one of the many that it can lead to."""
+    return rate(sum(game.is_converted for game in games), sum(game.is_judged for game in games))
+
+
+@functools.lru_cache(maxsize=2)
+def _classes(suite: Suite) -> tuple[dict[Value, NDArray[np.bool_]], dict[str, dict[str, NDArray[np.intp]]]]:
+    """Where the positions of each value stand in the suite, and the decisive ones of each group."""
+    decisive = np.flatnonzero(suite.decisive).tolist()  # In the other positions no move is a mistake.
+    groups = {
+        "distance": _groups(decisive, *_distances(suite)),
+        "kind": _groups(decisive, [solution.kind for solution in suite.solutions], suite.kind_order),
+        "stage": _groups(decisive, suite.stages, suite.stage_order),
+        "side": _groups(decisive, suite.sides, sorted(set(suite.sides))) if suite.sides else {},
+    }
+    values = np.array([solution.value for solution in suite.solutions], object)
+    return {value: values == value for value in Value}, groups
+
+
+@functools.lru_cache(maxsize=2)
+def all_by_group(suite: Suite) -> Groups:
+    every = range(len(suite))
+    return {
+        "distance": _groups(every, *_distances(suite)),
+        "stage": _groups(every, suite.stages, suite.stage_order),
+    }
+
+
+def _distances(suite: Suite) -> tuple[list[str], list[str]]:
+    """That of each position, and their order."""
+    names = [_distance(solution) for solution in suite.solutions]
+    return names, [*sorted(filter(str.isdigit, set(names)), key=int), "unknown", "draw"]
+
+
+def _distance(solution: Solution) -> str:
+    if solution.plies is not None:
+        return str(solution.plies)
+    return "draw" if solution.value == Value.DRAW else "unknown"
+
+
+def _groups(places: Sequence[int], names: Sequence[str], order: Sequence[str]) -> dict[str, NDArray[np.intp]]:
+    groups: dict[str, list[int]] = {name: [] for name in order}
+    for at in places:
+        groups.setdefault(names[at], []).append(at)
+    return {name: np.array(members) for name, members in groups.items() if name and members}

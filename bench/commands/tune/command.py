@@ -1,0 +1,167 @@
+"""A tuning, from a request to its presets."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ....agents.registry import Agents, resolve_agents
+from ....agents.specs.spec import AgentSpec
+from ....engine.errors import PlymarkError
+from ....engine.feedback import progress
+from ....engine.game import Game
+from ...config import Config, configured
+from ...execution.pool import try_agents
+from ...settings import StrPath
+from ...storage.folder import open_folder
+from ...storage.manifest import new_manifest
+from ...suites.request import Positions, suite_request
+from ..match.pairings import SCORE_GAMES
+from .evaluator import Evaluator
+from .goals import DEFAULT_TOLERANCE, Ceilings, Goals, Targets, ladder, read_ceilings, read_targets
+from .presets import alike, cheaper_equal, measure_presets
+from .results import Candidate, LeftOut, Preset, Range, SplitHeader, Tuning, TuningManifest, Wasteful
+from .saving import save_presets, saved_text
+from .search import KNOBS, Search
+from .suite_split import split_suite
+
+_NOT_SPLIT = SplitHeader("", False, 0, 0)
+
+
+def tune(
+    game: str | Game | type,
+    targets: Targets | None = None,
+    *,
+    agents: Agents = None,
+    levels: int | None = None,
+    metric: str = "optimal",
+    versus: Agents = None,
+    weaken: str = "noise",
+    tolerance: float = DEFAULT_TOLERANCE,
+    max_p95_ms: float | None = None,
+    max_blunders: Ceilings | None = None,
+    positions: Positions | None = None,
+    sample: str | None = None,
+    games: int = SCORE_GAMES,
+    seed: int | None = None,
+    jobs: int | None = None,
+    timeout: float | None = None,
+    budget: int | None = None,
+    max_positions: int | None = None,
+    save: StrPath | None = None,
+    out: StrPath | None = None,
+    resume: bool = False,
+    cluster: str | None = None,
+    config: StrPath | None = None,
+) -> Tuning:
+    """Find the cheapest agent for each target strength, or with no target, audit the presets.
+
+    The arguments are the options of `plymark tune`; `targets` maps names to strengths, and `max_blunders`
+    is one share or maps names to shares. A target out of reach gives a preset with no spec. Nothing is
+    stored without `out`, and no `plymark.toml` is read without `config`.
+    """
+    named, ceilings = read_targets(targets), read_ceilings(max_blunders)
+    goals = Goals(named, levels, metric.lower(), weaken.lower(), tolerance, max_p95_ms, games, ceilings)
+    if save and goals.is_audit:
+        raise PlymarkError(
+            "An audit tunes nothing, so there is nothing to --save. Give --target or --levels."
+        )
+    file = configured(game, config, max_positions, timeout)
+    game = file.game
+    usual = [*game.presets, *file.table.get("agents", {})] if goals.is_audit else game.study.tunable
+    specs, stand_in = file.agents(usual if agents is None else agents), _stand_in(file, versus, goals)
+    goals.check_ceilings([spec.label for spec in specs])
+    settings = file.settings(seed=seed, jobs=jobs, timeout=timeout, budget=budget, cluster=cluster)
+    if save:
+        # A file that cannot take the presets is found now, and not after the search.
+        saved_text(Path(save), game, dict.fromkeys(goals.targets or ["level-1"], specs[0]))
+    # The file's `positions` are those of a run, which are too few to search on.
+    request = suite_request(positions, sample, {"sample": file.table.get("sample", game.study.sample)})
+    terms = {name: getattr(goals, name) for name in ("metric", "tolerance", "max_p95_ms", "weaken")}
+    terms |= {"versus": stand_in.text, "audit": goals.is_audit, "positions": _NOT_SPLIT, "presets": []}
+    repeated = goals.stored() | request.stored()
+    entrants = [*specs, replace(stand_in, label="--versus")]
+    asked = new_manifest(TuningManifest, game, settings, entrants, request=repeated, **terms)
+    with open_folder(out, asked, resume) as folder:
+        try_agents(game, settings, [specs[0], stand_in])
+        split = split_suite(game, settings, goals.metric, request)
+        search = split.search
+        folder.save(
+            positions=SplitHeader(
+                search.sample, search.census, len(search), len(split.held_out), search.stretch
+            )
+        )
+        evaluator = Evaluator(game, settings, goals, stand_in, split, folder)
+        found = (_audit if goals.is_audit else _search)(evaluator, specs)
+    if save and found:
+        save_presets(Path(save), game, found)
+    return Tuning(folder.manifest, folder.path)
+
+
+def _stand_in(file: Config, versus: Agents, goals: Goals) -> AgentSpec:
+    if versus is not None:
+        return file.one_agent(versus, "versus")
+    if goals.metric == "score":
+        raise PlymarkError("--metric score needs a stand-in for the player, such as --versus easy.")
+    return resolve_agents(file.game.study.players[-1], file.game)[0]
+
+
+def _search(evaluator: Evaluator, candidates: Sequence[AgentSpec]) -> dict[str, AgentSpec]:
+    """Find the presets, and store their figures."""
+    goals = evaluator.goals
+    ceilings = [goals.ceiling(), *goals.max_blunders.values()]
+    searches = {each: Search(evaluator, candidates, KNOBS.get(goals.weaken), each) for each in ceilings}
+    usual, targets, reachable = searches[goals.ceiling()], goals.targets, None
+    if goals.levels:
+        if not (reachable := _reachable(usual)):
+            raise PlymarkError("No candidate stays under --max-blunders. Raise it, or change -a or --weaken.")
+        targets = ladder(goals.levels, reachable.low, reachable.high)
+    found, missed = {}, {}
+    with progress("Tuning", len(targets)) as advance:
+        for name, target in targets.items():
+            search = searches[ceiling := goals.ceiling(name)]
+            if spec := search.cheapest(target):
+                found[name] = replace(spec, label=name)
+            else:
+                span = _reachable(search)
+                reachable = span if search is usual else reachable
+                missed[name] = Preset(
+                    name=name, spec=None, target=target, achieved=None, reachable=span, max_blunders=ceiling
+                )
+            advance(1)
+    measured = {each.name: each for each in measure_presets(evaluator, list(found.values()), targets)}
+    presets = [measured.get(name) or missed[name] for name in targets]
+    left_out = {spec: LeftOut(spec, why) for each in searches.values() for spec, why in each.left_out.items()}
+    cost = "nodes" if usual.by_nodes else "ms"
+    _finish(evaluator, presets=presets, reachable=reachable, left_out=list(left_out.values()), cost=cost)
+    return found
+
+
+def _reachable(search: Search) -> Range | None:
+    """None where only the ceiling rules out every candidate."""
+    if reachable := search.reachable():
+        return Range(*reachable)
+    if search.has_candidates():
+        return None
+    spec, why = next(iter(search.left_out.items()))
+    raise PlymarkError(f"No candidate is left to tune. The first, {spec}, was left out: {why}.")
+
+
+def _audit(evaluator: Evaluator, specs: Sequence[AgentSpec]) -> None:
+    cheaper = {}
+    with progress("Auditing", len(specs)) as advance:
+        for spec in specs:
+            if found := cheaper_equal(evaluator, spec):
+                cheaper[spec.label] = found
+            advance(1)
+    measured = measure_presets(evaluator, [*specs, *(spec for spec, _ in cheaper.values())], {})
+    presets, others = measured[: len(specs)], measured[len(specs) :]
+    wasteful = [Wasteful(name, cheaper[name][1], other) for name, other in zip(cheaper, others, strict=True)]
+    _finish(evaluator, presets=presets, alike=list(alike(evaluator, specs, presets)), wasteful=wasteful)
+
+
+def _finish(evaluator: Evaluator, **findings: object) -> None:
+    candidates = [
+        Candidate(spec.text, strength, cost.failures, cost.mean_nodes, cost.ms.mean, cost.ms.p95)
+        for spec, strength, cost in evaluator.measured()
+    ]
+    evaluator.folder.save(complete=True, candidates=candidates, failed=evaluator.failed(), **findings)

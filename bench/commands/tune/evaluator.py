@@ -1,0 +1,302 @@
+"""What the search knows of an agent: its strength and its cost, each measured once and only if asked."""
+
+import collections
+import contextlib
+import functools
+import json
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from statistics import fmean
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from ....agents.builtin.distributions import distributions, why_inexact
+from ....agents.registry import has_own_guard
+from ....agents.seeding import digest
+from ....agents.specs.spec import AgentSpec, Kind
+from ....agents.weakening import softmax
+from ....engine.feedback import log
+from ....engine.game import Game
+from ....oracle.protocol import Solution
+from ...execution.playing import ask
+from ...execution.pool import open_pool
+from ...execution.repeatability import Answer
+from ...execution.scheduler import Series, run_series
+from ...execution.worker import WorkerState
+from ...settings import Settings
+from ...statistics import Rate, rate
+from ...storage.folder import Folder
+from ...storage.journal import Journal, Row
+from ...suites.suite import Suite, allows_blunder, sound_moves
+from ..match.bot_moves import BotMoves, InexactError, check_askable
+from ..match.games import GameRow
+from ..match.pairings import Score, mean_score
+from ..run.moves import MoveRow, Moves, grade
+from ..run.summary import AgentSummary, blunders, summarise
+from .census import Census
+from .goals import Goals
+from .results import MEASUREMENTS, Failed, TuningManifest
+from .suite_split import TACTICS_POSITIONS, SuiteSplit, lacks_tactics, tactics_suite
+
+_COST_POSITIONS = 300
+# Unless told to, we ask a bot about a whole move table only if that takes no more of its time than this.
+_TABLE_MS = 10_000
+
+Key = tuple[Any, ...]
+Unit = Literal["games", "moves"]
+
+
+class _ScoresRow(Struct):
+    position: str
+    scores: str
+    """As JSON; null for a failed move."""
+
+
+@dataclass(eq=False)
+class Evaluator:
+    """Each measurement has a journal, so a resumed tuning takes the same path without asking again."""
+
+    game: Game
+    settings: Settings
+    goals: Goals
+    versus: AgentSpec
+    split: SuiteSplit
+    folder: Folder[TuningManifest]
+    _costs: dict[Key, tuple[AgentSpec, AgentSummary]] = field(default_factory=dict)
+    _strengths: dict[Key, float] = field(default_factory=dict)
+    _rates: dict[Key, float] = field(default_factory=dict)
+    _scores: dict[Key, Score] = field(default_factory=dict)
+    _move_scores: dict[Key, list[Mapping[str, float] | None]] = field(default_factory=dict)
+    _is_tabulated: dict[Key, bool] = field(default_factory=dict)
+    _blunders: dict[Key, Rate] = field(default_factory=dict)
+    _has_own_guard: dict[str, bool] = field(default_factory=dict)
+    _failed: collections.Counter[tuple[str, bool, Unit]] = field(default_factory=collections.Counter)
+
+    def cost(self, spec: AgentSpec) -> AgentSummary:
+        """A run's summary of the agent with no noise, on a few of the search's positions."""
+        plain = _thinking(spec)
+        if agent_key(plain) not in self._costs:
+            self._costs[agent_key(plain)] = spec, self._cost(plain)
+        return self._costs[agent_key(plain)][1]
+
+    def strength(self, spec: AgentSpec) -> float:
+        """By the metric: exact where it can be, and else never from the held-out positions or games."""
+        if (key := agent_key(spec)) not in self._strengths:
+            if self.goals.metric == "score":
+                seed = digest("search", self.settings.seed) if self.plays_games(spec) else None
+                self._strengths[key] = self.score(spec, seed).score
+            elif self.has_exact_rates(spec):
+                self._strengths[key] = self.census.rate(spec, self.goals.metric) or 0.0
+            else:
+                by_chance = self._guarded_rate if spec.guards_noise else self._counted.random_rate
+                self._strengths[key] = (1 - spec.noise) * self._own_rate(spec) + spec.noise * by_chance
+        return self._strengths[key]
+
+    def blunders(self, spec: AgentSpec) -> float:
+        """Exact, or from the search's positions. An agent seen to blunder there gets its interval's top."""
+        if self.has_exact_rates(spec):
+            return self.census.rate(spec, "blunders") or 0.0
+        own = 0.0
+        if not spec.guards_temperature and len(suite := self._tactics):
+            plain = replace(spec, noise=0.0)
+            if (key := agent_key(plain)) not in self._blunders:
+                [moves] = self.moves("blunders", [plain], suite)
+                self.note_failures(spec, "moves", int(moves.failed.sum()))
+                self._blunders[key] = blunder_rate(suite, moves)
+            own = (self._blunders[key].high or 0.0) if self._blunders[key].count else 0.0
+        return (1 - spec.noise) * own + spec.noise * (0.0 if spec.guard else self._random_blunders)
+
+    def may_guard(self, spec: AgentSpec) -> bool:
+        """Whether `guard` is open to the search, and would mean the harness's when the spec is read again."""
+        if spec.source not in self._has_own_guard:
+            self._has_own_guard[spec.source] = is_own = has_own_guard(spec, self.game)
+            if is_own:
+                log.info(
+                    f"{spec.source} has a guard option of its own, so the search cannot guard its noise."
+                )
+        return spec.guard is None and not self._has_own_guard[spec.source]
+
+    def note_failures(self, spec: AgentSpec, unit: Unit, count: int) -> None:
+        is_versus = spec is self.versus
+        plain = spec if is_versus else replace(spec, noise=0.0, temperature=0.0)
+        self._failed[plain.text, is_versus, unit] += count
+
+    def failed(self) -> list[Failed]:
+        return [Failed(*who, count) for who, count in self._failed.items() if count]
+
+    def slack(self, spec: AgentSpec) -> float:
+        """How near a target counts as on it. Sampled games cannot steer finer than half a standard error."""
+        luck = 0.25 / math.sqrt(2 * self.goals.games) if self.plays_games(spec) else 0.0
+        return max(self.goals.tolerance, luck)
+
+    def plays_games(self, spec: AgentSpec) -> bool:
+        """Whether its strength comes from sampled games."""
+        return self.goals.metric == "score" and not (self._is_known(spec) and self._is_known(self.versus))
+
+    def has_exact_rates(self, spec: AgentSpec) -> bool:
+        return self.split.whole and self._is_known(spec)
+
+    def score(self, spec: AgentSpec, seed: int | None = None, versus: AgentSpec | None = None) -> Score:
+        pair = spec, versus or self.versus
+        settings = self.settings if seed is None else replace(self.settings, seed=seed)
+        key = (*map(agent_key, pair), settings.seed)
+        if key not in self._scores and all(map(self._is_known, pair)):
+            # A bot can still fail at a later ply than the first at which a position arises.
+            with contextlib.suppress(InexactError):
+                self._scores[key] = mean_score(self.game, settings, pair, bots=self._bots)
+        if key not in self._scores:
+            journal = self._journal("games", GameRow, pair, settings.seed)
+            self._scores[key] = score = mean_score(self.game, settings, pair, self.goals.games, journal)
+            for each, count in zip(pair, (score.failures, score.versus_failures), strict=True):
+                self.note_failures(each, "games", count)
+        return self._scores[key]
+
+    def moves(self, purpose: str, specs: Sequence[AgentSpec], suite: Suite) -> list[Moves]:
+        with open_pool(self.game, self.settings, specs) as pool:
+            return grade(pool, suite, self._journal(purpose, MoveRow, specs))
+
+    def measured(self) -> list[tuple[AgentSpec, float | None, AgentSummary]]:
+        """Each agent whose cost was asked, with its strength if that was too."""
+        return [(spec, self._strengths.get(agent_key(spec)), cost) for spec, cost in self._costs.values()]
+
+    @functools.cached_property
+    def census(self) -> Census:
+        return Census(self.game, self._bots)
+
+    @functools.cached_property
+    def _bots(self) -> BotMoves:
+        return BotMoves(self.game, self.settings)
+
+    def _is_known(self, spec: AgentSpec) -> bool:
+        """Whether the chance of each of its moves is, which for a user's bot takes asking."""
+        if spec.kind == Kind.BUILT_IN or not self.game.has_table():
+            return not why_inexact(spec, self.game)
+        if (key := agent_key(plain := _thinking(spec))) not in self._is_tabulated:
+            self._is_tabulated[key] = self._tabulate(plain)
+        return self._is_tabulated[key]
+
+    def _tabulate(self, bot: AgentSpec) -> bool:
+        try:
+            check_askable(bot, self.game)
+            if not self._may_ask_everywhere(bot):
+                return False
+            self._bots.ask_everywhere(bot, self._journal("table", Answer, [bot]))
+        except InexactError as error:
+            log.info(f"The figures of {bot.text} are sampled: {error.why}.")
+            return False
+        log.info(f"The figures of {bot.text} are exact. That rests on its being deterministic, as tested.")
+        return True
+
+    def _may_ask_everywhere(self, bot: AgentSpec) -> bool:
+        if (asked := self.folder.manifest.request.get("positions")) is not None or not self.split.whole:
+            return self.split.whole and asked == "all"
+        if self.split.search.census and self.goals.metric != "score":
+            return True
+        _, cost = self._costs.get(agent_key(bot)) or (bot, self._cost(bot))
+        if (ms := cost.ms.mean * len(distributions(self.game).table.reachable_live)) > _TABLE_MS:
+            log.info(
+                f"The figures of {bot.text} are sampled. If it is deterministic, --positions all makes "
+                f"them exact, in about {ms / 1000:,.0f} s of its time."
+            )
+        return ms <= _TABLE_MS
+
+    def _cost(self, plain: AgentSpec) -> AgentSummary:
+        few = self.split.search.part(range(min(len(self.split.search), _COST_POSITIONS)))
+        return self._summary("cost", plain, few)
+
+    def _own_rate(self, spec: AgentSpec) -> float:
+        """Apart from its noise. One pass over the positions serves every noise and every temperature."""
+        plain = _thinking(spec)
+        if spec.temperature:
+            solutions = self._counted.solutions
+            allowed = self._sound if spec.guards_temperature else [list(each.moves) for each in solutions]
+            scored = zip(solutions, allowed, self._scores_of_moves(plain), strict=True)
+            return fmean(_chance_of_optimal(*each, spec.temperature) for each in scored)
+        if agent_key(plain) not in self._rates:
+            summary = self._summary("search", plain, self.split.search)
+            self.note_failures(spec, "moves", summary.failures)
+            self._rates[agent_key(plain)] = getattr(summary, self.goals.metric).rate
+        return self._rates[agent_key(plain)]
+
+    def _summary(self, purpose: str, spec: AgentSpec, suite: Suite) -> AgentSummary:
+        return summarise(spec.label, spec.text, self.moves(purpose, [spec], suite)[0], suite)
+
+    def _scores_of_moves(self, spec: AgentSpec) -> list[Mapping[str, float] | None]:
+        if agent_key(spec) not in self._move_scores:
+            texts = self._counted.texts
+            series = Series(_ask_scores, texts, is_row=lambda at, row: row.position == texts[at])
+            with open_pool(self.game, self.settings, [spec]) as pool:
+                rows = run_series(pool, "Scoring", series, self._journal("scores", _ScoresRow, [spec]))
+            self._move_scores[agent_key(spec)] = [json.loads(row.scores) for row in rows]
+            self.note_failures(spec, "moves", self._move_scores[agent_key(spec)].count(None))
+        return self._move_scores[agent_key(spec)]
+
+    def _journal(
+        self, purpose: str, row: type[Row], specs: Sequence[AgentSpec], seed: int = 0
+    ) -> Journal[Row] | None:
+        name = digest(seed, *((spec.label, spec.text) for spec in specs)) >> 64
+        return self.folder.journal(f"{MEASUREMENTS}/{purpose}-{name:016x}.csv", row)
+
+    @functools.cached_property
+    def _counted(self) -> Suite:
+        """The positions that the metric is a share of."""
+        suite = self.split.search
+        return suite.part(suite.decisive.nonzero()[0].tolist()) if self.goals.metric == "decisive" else suite
+
+    @functools.cached_property
+    def _sound(self) -> list[list[str]]:
+        return [sound_moves(solution) for solution in self._counted.solutions]
+
+    @functools.cached_property
+    def _guarded_rate(self) -> float:
+        """Of a uniform pick among the moves that are no blunder."""
+        pairs = zip(self._counted.solutions, self._sound, strict=True)
+        return fmean(_chance_of_optimal(solution, sound, {}, 1) for solution, sound in pairs)
+
+    @functools.cached_property
+    def _tactics(self) -> Suite:
+        """The search's positions that allow a blunder."""
+        if lacks_tactics(suite := self.split.search, has_ceiling=True):
+            suite = tactics_suite(self.game, TACTICS_POSITIONS, digest("search", self.settings.seed))
+        return suite.part([at for at, solution in enumerate(suite.solutions) if allows_blunder(solution)])
+
+    @functools.cached_property
+    def _random_blunders(self) -> float:
+        return fmean(
+            [1 - len(sound_moves(each)) / len(each.moves) for each in self._tactics.solutions] or [0]
+        )
+
+
+def blunder_rate(suite: Suite, moves: Moves) -> Rate:
+    """Of the positions where a move can be a blunder. A failed move is one."""
+    return rate(sum(map(len, blunders(moves, suite))), sum(map(len, suite.tactics)))
+
+
+def _thinking(spec: AgentSpec) -> AgentSpec:
+    """The agent that does the same thinking on every move: any temperature costs the same."""
+    return replace(spec, noise=0.0, temperature=float(spec.temperature > 0), guard=None)
+
+
+def agent_key(spec: AgentSpec) -> Key:
+    """The same for agents that play alike, whatever their labels."""
+    if spec.noise == 1:
+        return "random", spec.guards_noise
+    options = repr(sorted(spec.options.items()))
+    weakening = spec.noise, spec.temperature, spec.guards_noise, spec.guards_temperature
+    return spec.kind, repr(spec.target), spec.name, spec.folder, options, *weakening
+
+
+def _ask_scores(state: WorkerState, texts: Sequence[str]) -> Iterator[_ScoresRow]:
+    for text, reply in zip(texts, ask(state, 0, texts), strict=True):
+        yield _ScoresRow(text, json.dumps(reply.scores))
+
+
+def _chance_of_optimal(
+    solution: Solution, moves: Sequence[str], scores: Mapping[str, float] | None, temperature: float
+) -> float:
+    if scores is None:
+        return 0.0
+    chances = zip(moves, softmax(scores, moves, temperature), strict=True)
+    return sum(chance for move, chance in chances if solution.moves[move].value == solution.value)

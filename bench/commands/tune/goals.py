@@ -1,0 +1,126 @@
+"""What a tuning is asked for, checked."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from ....engine.errors import PlymarkError, quoted, unknown
+from ..match.games import check_games
+
+METRICS = ("optimal", "decisive", "score")
+WEAKENINGS = ("noise", "temperature", "none")
+DEFAULT_TOLERANCE = 0.005
+MAX_PRESETS = 100
+
+Targets = Mapping[str, float] | Sequence[str]
+"""Strengths by name, or texts like `easy=0.75`."""
+Ceilings = float | Mapping[str, float] | Sequence[str]
+"""One share for every preset; shares by name; or texts like `0.1` and `hard=0`."""
+
+_EVERY = ""
+_NAME, _SHARE = r"\s*([\w-]+)\s*=", r"\s*([0-9]*\.?[0-9]+(?:[eE]-?[0-9]+)?)\s*(%?)\s*"
+
+
+@dataclass(frozen=True)
+class Goals:
+    targets: Mapping[str, float]
+    levels: int | None
+    metric: str
+    weaken: str
+    tolerance: float
+    max_p95_ms: float | None
+    games: int
+    """In each seat, where a score is sampled."""
+    max_blunders: Mapping[str, float] = field(default_factory=dict)
+    """As `read_ceilings` gives them."""
+
+    def __post_init__(self) -> None:
+        check_games(self.games)
+        if self.metric not in METRICS:
+            raise unknown("metric", self.metric, METRICS)
+        if self.weaken not in WEAKENINGS:
+            raise unknown("weakening", self.weaken, WEAKENINGS)
+        if not 0 < self.tolerance < 1:
+            raise PlymarkError(
+                f"--tolerance must lie between 0 and 1, such as 0.005; not {self.tolerance:g}."
+            )
+        if self.max_p95_ms is not None and not 0 < self.max_p95_ms < math.inf:
+            raise PlymarkError(f"--max-p95-ms must be a number above 0, not {self.max_p95_ms:g}.")
+        if self.levels is not None and self.targets:
+            raise PlymarkError("--levels sets its own targets, so it cannot go with --target. Leave one out.")
+        if self.levels is not None and not 2 <= self.levels <= MAX_PRESETS:
+            raise PlymarkError(f"--levels must be from 2 to {MAX_PRESETS}, not {self.levels}.")
+        if len(self.targets) > MAX_PRESETS:
+            raise PlymarkError(f"There are {len(self.targets)} targets, and the limit is {MAX_PRESETS}.")
+
+    @property
+    def is_audit(self) -> bool:
+        return not self.targets and self.levels is None
+
+    def ceiling(self, name: str = _EVERY) -> float | None:
+        """On a preset's blunders: its own, or else the one for all."""
+        return self.max_blunders.get(name, self.max_blunders.get(_EVERY))
+
+    def check_ceilings(self, audited: Sequence[str]) -> None:
+        names = list(audited if self.is_audit else self.targets or ladder(self.levels or 0, 0, 1))
+        for name in self.max_blunders:
+            if name not in (_EVERY, *names):
+                raise unknown("preset in --max-blunders:", name, names)
+
+    def stored(self) -> dict[str, Any]:
+        """As the command line has them."""
+        terms = asdict(self)
+        terms["target"] = [f"{name}={value}" for name, value in terms.pop("targets").items()]
+        ceilings = sorted(self.max_blunders.items())
+        return terms | {"max_blunders": [f"{name}={share}".lstrip("=") for name, share in ceilings] or None}
+
+
+def read_targets(targets: Targets | None) -> dict[str, float]:
+    read: dict[str, float] = {}
+    for text in _texts(targets):
+        found = re.fullmatch(_NAME + _SHARE, text)
+        if not found:
+            raise PlymarkError(
+                f"{quoted(text)} is not a target. Write NAME=VALUE, such as easy=0.75, with a name of "
+                "letters, digits, _ and -."
+            )
+        name, value = found[1], _share(found)
+        if value > 1:
+            raise PlymarkError(f"The target {quoted(text)} must be from 0 to 1, such as {name}=0.75 or 75%.")
+        if name in read:
+            raise PlymarkError(f"The target {name} is given twice.")
+        read[name] = value
+    return read
+
+
+def read_ceilings(ceilings: Ceilings | None) -> dict[str, float]:
+    read: dict[str, float] = {}
+    for text in _texts(ceilings):
+        found = re.fullmatch(f"(?:{_NAME})?{_SHARE}", text)
+        if not found or _share(found) > 1:
+            raise PlymarkError(
+                f"--max-blunders takes a share from 0 to 1, such as 0.01, 1% or hard=0; not {quoted(text)}."
+            )
+        if (name := found[1] or _EVERY) in read:
+            raise PlymarkError(f"--max-blunders is given twice for {name or 'every preset'}.")
+        read[name] = _share(found)
+    return read
+
+
+def _texts(given: Ceilings | None) -> list[str]:
+    if isinstance(given, Mapping):
+        return [f"{name}={value}" for name, value in given.items()]
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        return [str(each) for each in given]
+    return [] if given is None else [str(given)]
+
+
+def _share(found: re.Match[str]) -> float:
+    return round(float(found[2]) / (100 if found[3] else 1), 12)
+
+
+def ladder(levels: int, low: float, high: float) -> dict[str, float]:
+    """Even steps up from `low`, which is no level itself: with noise, that is random play."""
+    return {f"level-{level}": round(low + (high - low) * level / levels, 4) for level in range(1, levels + 1)}

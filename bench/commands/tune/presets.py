@@ -1,0 +1,125 @@
+"""What is reported of presets: their figures, which are alike, and which pay for depth that buys nothing.
+
+The figures are exact, or from positions and games that the search never saw.
+"""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from ....agents.capabilities import capabilities
+from ....agents.registry import resolve_agents
+from ....agents.specs.spec import AgentSpec
+from ...statistics import Rate, exact_rate, rate
+from ..run.command import run_study
+from ..run.summary import AgentSummary
+from .evaluator import Evaluator, blunder_rate
+from .results import HELD_OUT, Alike, Preset
+from .search import KNOBS, Search
+from .suite_split import TACTICS_POSITIONS, lacks_tactics, tactics_suite
+
+_WORTH_SAVING = 1.25
+
+
+def measure_presets(
+    evaluator: Evaluator, specs: Sequence[AgentSpec], targets: Mapping[str, float]
+) -> list[Preset]:
+    """The run on the held-out positions is stored as a run folder of its own."""
+    if not specs:
+        return []
+    game, settings, split, folder = evaluator.game, evaluator.settings, evaluator.split, evaluator.folder.path
+    out = folder / HELD_OUT if folder and split.solved else None
+    run = run_study(game, settings, specs, lambda: split.held_out, out, resume=bool(out))
+    suite, played = run.suite, run.played
+    for spec, summary in zip(specs, run.agents, strict=True):
+        evaluator.note_failures(spec, "moves", summary.failures)
+    if lacks_tactics(suite, bool(evaluator.goals.max_blunders)):
+        suite = tactics_suite(game, TACTICS_POSITIONS, settings.seed)
+        played = evaluator.moves("tactics", specs, suite)
+    return [
+        _preset(evaluator, spec, targets.get(spec.label), summary, blunder_rate(suite, moves))
+        for spec, summary, moves in zip(specs, run.agents, played, strict=True)
+    ]
+
+
+def _preset(
+    evaluator: Evaluator, spec: AgentSpec, target: float | None, summary: AgentSummary, blunders: Rate
+) -> Preset:
+    score, exact, goals = evaluator.score(spec), evaluator.has_exact_rates(spec), evaluator.goals
+    if exact:
+        rates = {
+            name: exact_rate(evaluator.census.rate(spec, name), of)
+            for name, of in evaluator.census.sizes.items()
+        }
+    else:
+        # Even on every position, one run has its luck: so each rate keeps its interval.
+        shares = {"optimal": summary.optimal, "decisive": summary.decisive}
+        solved = evaluator.split.solved
+        rates = {name: rate(each.count or 0, (each.of or 0) * solved) for name, each in shares.items()}
+        rates["blunders"] = blunders
+    if goals.metric == "score":
+        achieved, low, high, exact = score.score, score.low, score.high, score.exact
+    else:
+        achieved, low, high = (getattr(rates[goals.metric], part) for part in ("rate", "low", "high"))
+    return Preset(
+        name=spec.label,
+        spec=spec.text,
+        target=target,
+        achieved=achieved,
+        low=low,
+        high=high,
+        exact=exact,
+        score=score,
+        optimal=rates["optimal"],
+        decisive=rates["decisive"],
+        blunders=rates["blunders"],
+        failures=summary.failures + score.failures,
+        mean_nodes=summary.mean_nodes,
+        mean_ms=summary.ms.mean,
+        p95_ms=summary.ms.p95,
+        # A sampled preset is on target unless its whole interval lies outside the tolerance.
+        on_target=None if target is None else low - goals.tolerance <= target <= high + goals.tolerance,
+        max_blunders=goals.ceiling(spec.label),
+    )
+
+
+def alike(evaluator: Evaluator, specs: Sequence[AgentSpec], presets: Sequence[Preset]) -> Iterator[Alike]:
+    """Pairs that one target would admit both of, or whose difference is within the sampling error."""
+    for (one, first), (other, second) in itertools.combinations(zip(specs, presets, strict=False), 2):
+        gap = abs((first.achieved or 0) - (second.achieved or 0))
+        error = math.hypot(*(((each.high or 0) - (each.low or 0)) / 2 for each in (first, second)))
+        if gap <= max(2 * evaluator.goals.tolerance, error):
+            yield Alike([one.label, other.label], gap, error, evaluator.score(one, versus=other))
+
+
+def cheaper_equal(evaluator: Evaluator, preset: AgentSpec) -> tuple[AgentSpec, float] | None:
+    """The cheapest shallower agent that gives up neither strength nor game score, and the ratio of costs."""
+    if not (shallower := _shallower(evaluator, preset)) or evaluator.cost(preset).failures:
+        return None
+    weakening = "temperature" if preset.temperature else "noise" if preset.noise else ""
+    search = Search(evaluator, shallower, KNOBS.get(weakening), evaluator.goals.ceiling(preset.label))
+
+    def admits(spec: AgentSpec) -> bool:
+        if search.cost(spec) * _WORTH_SAVING > search.cost(preset):
+            return False
+        return evaluator.score(spec).high + evaluator.goals.tolerance >= evaluator.score(preset).score
+
+    found = search.cheapest(evaluator.strength(preset), or_better=True, admits=admits)
+    if found is None or not search.cost(found):
+        return None
+    return replace(found, label=f"{preset.label} (cheaper)"), search.cost(preset) / search.cost(found)
+
+
+def _shallower(evaluator: Evaluator, preset: AgentSpec) -> list[AgentSpec]:
+    if (depth := capabilities(preset).depth) is not None:
+        changes = [{"depth": less} for less in range(1, min(depth, 100))]
+    else:
+        tunable = resolve_agents(evaluator.game.study.tunable, evaluator.game)
+        changes = [
+            spec.options
+            for spec in tunable
+            if (spec.kind, spec.target) == (preset.kind, preset.target)
+            and all(value < preset.options.get(name, math.inf) for name, value in spec.options.items())
+        ]
+    return [replace(preset, options={**preset.options, **change}) for change in changes]

@@ -1,0 +1,92 @@
+"""The positions of a tuning: some to search on, and others to measure the result on."""
+
+from dataclasses import dataclass, replace
+
+from ....agents.seeding import digest
+from ....agents.tactics import loses_at_once, wins_at_once
+from ....engine.errors import PlymarkError
+from ....engine.game import Game
+from ....engine.position import Position, identity
+from ....engine.validation.blame import blaming_rules
+from ....oracle.protocol import Solution, Value, Verdict
+from ....oracle.registry import has_solver
+from ....oracle.retrograde import table_oracle
+from ...settings import Settings
+from ...suites.request import SuiteRequest
+from ...suites.sampling import build_suite, suite_of
+from ...suites.suite import Suite, allows_blunder
+from ..match.openings import random_line
+
+SEARCH_POSITIONS, TACTICS_POSITIONS = 3000, 300
+_LONGEST_LINE, _FEWEST_TACTICS = 200, 30
+
+
+@dataclass(frozen=True)
+class SuiteSplit:
+    search: Suite
+    held_out: Suite
+    """The very same as `search` where that holds every position."""
+    whole: bool
+    """Whether they stand for all the positions of a move table, over which a rate can be exact."""
+    solved: bool = True
+    """False where nothing was proved: then only wins in one and losses in two are known."""
+
+
+def split_suite(game: Game, settings: Settings, metric: str, request: SuiteRequest) -> SuiteSplit:
+    count, seed = request.positions if isinstance(request.positions, int) else None, settings.seed
+    if metric == "score" and not has_solver(game):
+        # Whole games need no proofs, and a cost is better measured over all of a game than at its end.
+        suite = tactics_suite(game, 2 * (count or TACTICS_POSITIONS), seed)
+        return SuiteSplit(*_halves(suite, seed), whole=False, solved=False)
+    positions = 2 * count if count else request.positions or _usual_request(game, request.sample)
+    search, held_out = _halves(build_suite(game, settings, replace(request, positions=positions)), seed)
+    if metric == "decisive" and not (search.decisive.any() and held_out.decisive.any()):
+        raise PlymarkError("Too few of the positions are decisive. Give more --positions.")
+    return SuiteSplit(search, held_out, whole=game.has_table() and request.sample == "uniform")
+
+
+def _usual_request(game: Game, kind: str | None) -> int | str:
+    if kind == "standard":
+        return "all"
+    if not game.has_table() or kind == "play":
+        return game.study.positions
+    is_small = len(table_oracle(game).table.reachable_live) <= 2 * SEARCH_POSITIONS
+    return "all" if is_small else 2 * SEARCH_POSITIONS
+
+
+def _halves(suite: Suite, seed: int) -> tuple[Suite, Suite]:
+    # A file may be sorted, and a deep sample comes in rounds.
+    order = sorted(range(len(suite)), key=lambda at: digest("halves", seed, at))
+    if suite.census:
+        whole = suite.part(order)
+        return whole, whole
+    if len(suite) < 2:
+        raise PlymarkError("Tuning needs at least two positions: one to search on, and one to measure on.")
+    return suite.part(order[::2]), suite.part(order[1::2])
+
+
+def lacks_tactics(suite: Suite, has_ceiling: bool) -> bool:
+    """A suite of hard positions may leave out the plain ones, where blunders happen."""
+    matters = suite.sample in ("standard", "file") or (has_ceiling and not suite.census)
+    return matters and sum(map(allows_blunder, suite.solutions)) < _FEWEST_TACTICS
+
+
+def tactics_suite(game: Game, count: int, seed: int) -> Suite:
+    """A position from each of some random games, with no oracle: it tells only which moves are blunders."""
+    found = {}
+    for number in range(count):
+        line = random_line(game, digest("unsolved", seed, number), _LONGEST_LINE)
+        if live := [position for position in line if position.moves()]:
+            position = live[digest("pick", seed, number) % len(live)]
+            found[identity(position)] = position
+    return suite_of(game, [_two_plies_ahead(game, position) for position in found.values()], "play")
+
+
+def _two_plies_ahead(game: Game, position: Position) -> Solution:
+    verdicts = dict.fromkeys(position.moves(), Verdict(Value.UNKNOWN))
+    with blaming_rules(game, [], str(position)):
+        wins = {move: Verdict(Value.WIN, 1) for move in verdicts if wins_at_once(position, move)}
+        verdicts |= wins or {
+            move: Verdict(Value.LOSS, 2) for move in verdicts if loses_at_once(position, move)
+        }
+    return Solution(str(position), Value.UNKNOWN, None, verdicts)

@@ -1,0 +1,1 @@
+"""`verify`: checking a game's rules."""

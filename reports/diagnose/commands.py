@@ -1,0 +1,25 @@
+"""The command that shows a finding again."""
+
+from typing import Any
+
+from ...bench.commands.diagnose.findings import Finding, Kind
+from ...bench.commands.diagnose.results import CALLS, DiagnosisManifest
+from ..commands import agent_words, command_line, has_spec, limit_words, timeout_words
+
+
+def command(manifest: DiagnosisManifest, agent: int, finding: Finding) -> str:
+    """For the folder that the diagnosis began in. Empty where only Python can name the bot or the game."""
+    header: Any = manifest
+    own = agent_words(header, manifest.specs[agent])
+    other = agent_words(header, manifest.specs[-1]) if finding.kind is Kind.DISAGREES else None
+    if not (own and other != [] and has_spec(manifest.game)):
+        return ""
+    words = ["plymark", "diagnose", manifest.game, own[-1], *(["--against", other[-1]] if other else [])]
+    words += own[:-2] or (other or [])[:-2]
+    if finding.alone:
+        words += ["--position", finding.position]
+    elif (calls := manifest.request.get("calls", CALLS)) != CALLS:
+        words += ["--calls", calls]
+    return command_line(
+        [*words, "--seed", manifest.seed, *timeout_words(header), *limit_words(header, "max_positions")]
+    )

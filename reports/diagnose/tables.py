@@ -1,0 +1,157 @@
+"""A diagnosis as blocks, as rows and as JSON data."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ...agents.protocol import Status
+from ...bench.commands.diagnose.findings import Cause, Finding, Kind, Level
+from ...bench.commands.diagnose.results import COLUMNS, AgentDiagnosis, Diagnosis, DiagnosisManifest
+from ...bench.commands.diagnose.wording import likely_cause, sentence
+from ..blocks import failure
+from ..boards import built_in_game
+from ..figures import NOTHING, counted, plies_text
+from ..tables import Block, Table, Verbatim
+from ..text_boards import text_board
+from .commands import command
+
+_MOVES_LISTED = 6
+_FAILURES = {Status.ILLEGAL: "gives no legal move.", Status.CRASH: "crashes.", Status.TIMEOUT: "is late."}
+_FOLLOWING = {
+    Cause.GATHERED: "The same cause explains:",
+    Cause.ENTANGLED: "It may also lie behind these, which cannot be judged until it is gone:",
+}
+
+
+def diagnosis_blocks(result: Diagnosis) -> list[Block]:
+    manifest = result.manifest
+    blocks: list[Block] = [_summary(manifest)]
+    for number, agent in enumerate(result.agents):
+        if agent.answers:
+            rows = [(each.position, each.move, each.status) for each in agent.answers]
+            blocks.append(Table(f"The answers of {agent.agent}", ("position", "move", "status"), rows, 3))
+        if agent.asked < manifest.positions:
+            blocks.append(cut_short_sentence(manifest, agent))
+        for finding, following in agent.causes():
+            name = f" in {agent.agent}" * (len(result.agents) > 1)
+            blocks.append(f"{finding.level.capitalize()}{name}: {sentence(finding)}")
+            blocks += [cause_sentence(finding), _board(manifest, finding), *evidence_blocks(finding)]
+            if again := command(manifest, number, finding):
+                blocks.append(Verbatim(f"    {again}"))
+            blocks += following_sentences(following)
+    return [*blocks, verdict_sentence(result)]
+
+
+def diagnosis_rows(result: Diagnosis) -> list[Sequence[Any]]:
+    """A header, then a row for each finding."""
+    rows = zip(result.rows(), _commands(result), strict=True)
+    return [(*COLUMNS, "command"), *((*row, again) for row, again in rows)]
+
+
+def diagnosis_dict(result: Diagnosis) -> dict[str, Any]:
+    data = result.to_dict()
+    findings = (finding for agent in data["agents"] for finding in agent["findings"])
+    for finding, again in zip(findings, _commands(result), strict=True):
+        finding["command"] = again
+    return data
+
+
+def _commands(result: Diagnosis) -> Iterator[str]:
+    for number, agent in enumerate(result.agents):
+        yield from (command(result.manifest, number, finding) for finding in agent.findings)
+
+
+def _summary(manifest: DiagnosisManifest) -> Table:
+    def row(agent: AgentDiagnosis) -> list[str]:
+        shares = [f"{each.count:,} of {each.of:,}" for each in (agent.missed_wins, agent.missed_blocks)]
+        depths = [NOTHING if each is None else str(each) for each in (agent.stated_depth, agent.sees)]
+        levels = [str(sum(finding.level is level for finding, _ in agent.causes())) for level in Level]
+        return [agent.agent, *levels, *shares, *depths, f"{agent.calls:,}"]
+
+    header = (
+        "agent",
+        "bugs",
+        "weak-\nnesses",
+        "missed\nwins",
+        "missed\nblocks",
+        "stated\ndepth",
+        "sees",
+        "calls",
+    )
+    title = f"{manifest.title}, {counted(manifest.positions, 'position')}"
+    return Table(title, header, list(map(row, manifest.agents)))
+
+
+def cause_sentence(finding: Finding) -> str:
+    return f"Likely cause: {likely_cause(finding)}"
+
+
+def following_sentences(following: Sequence[Finding]) -> Iterator[str]:
+    for cause, lead in _FOLLOWING.items():
+        if own := [f"- {sentence(each)}" for each in following if each.cause is cause]:
+            yield from [lead, *own]
+
+
+def cut_short_sentence(manifest: DiagnosisManifest, agent: AgentDiagnosis) -> str:
+    return (
+        f"{agent.agent} failed so many moves that it was asked only {agent.asked:,} of the "
+        f"{manifest.positions:,} positions, and played no games."
+    )
+
+
+def evidence_blocks(finding: Finding) -> Iterator[Block]:
+    lead = f"In {finding.position}, as {finding.mover}, it"
+    if finding.kind is Kind.FAILED_MOVE:
+        yield from failure(f"{lead} {_FAILURES.get(finding.about, 'fails.')}", finding.detail)  # pyright: ignore[reportArgumentType, reportCallIssue]
+        return
+    yield f"{lead} {_plays(finding.move)}{_instead(finding)}."
+    yield from filter(None, finding.detail.split("\n"))
+
+
+def _plays(move: str) -> str:
+    return f"plays {move}" if move else "fails"
+
+
+def _instead(finding: Finding) -> str:
+    if not finding.right:
+        return ""
+    right = _any_of(finding.right)
+    match finding.kind:
+        case Kind.REMEMBERS:
+            return f", and after another history it {_plays(right)}"
+        case Kind.DISAGREES:
+            return f", and {finding.about} plays {right}"
+        case Kind.BELOW_DEPTH:
+            return f", where {right} is better"
+        case _ if finding.cause is Cause.INVERTED:
+            return f", where the game's evaluation prefers {right}"
+        case _:
+            if 0 < len(finding.wrong) <= min(_MOVES_LISTED, len(finding.right) - 2):
+                right = f"anything but {_any_of(finding.wrong)}"
+            if finding.plies == 1:
+                return f". It should play {right}, which wins at once"
+            shown = f", as a search of {plies_text(finding.plies)} shows" if finding.plies else ""
+            return f". It should play {right}{shown}"
+
+
+def _any_of(moves: Sequence[str]) -> str:
+    *first, last = [*moves[:_MOVES_LISTED], *["…"] * (len(moves) > _MOVES_LISTED)]
+    return f"{', '.join(first)} or {last}" if first else last
+
+
+def _board(manifest: DiagnosisManifest, finding: Finding) -> Verbatim:
+    game = built_in_game(manifest)
+    text = text_board(game, game.read(finding.position)) if game else finding.diagram or finding.position
+    return Verbatim(textwrap.indent(text, "    "))
+
+
+def verdict_sentence(result: Diagnosis) -> str:
+    if buggy := [agent.agent for agent in result.agents if not agent.passed]:
+        bugs = sum(each.level is Level.BUG for agent in result.agents for each, _ in agent.causes())
+        which = "the first" if bugs > 1 else "it"
+        return f"Found a bug in {', '.join(buggy)}. Mend {which}, then diagnose again."
+    if result.manifest.request.get("position"):
+        return "Found no bug in what was listed. Some bugs show only in a whole diagnosis."
+    unstated = [agent.agent for agent in result.agents if agent.stated_depth is None]
+    unchecked = f" No depth is stated for {', '.join(unstated)}, so nothing was held to one."
+    return "Found no bug." + unchecked * bool(unstated)

@@ -1,0 +1,44 @@
+"""What a report holds on a match."""
+
+from dataclasses import replace
+
+from ...bench.commands.match.findings import match_findings
+from ...bench.commands.match.results import Match
+from ..contents import Section, Sentence, provenance
+from ..tables import frame_rows
+from .charts import cross_table, ratings, seatings, sprt_path
+from .findings import match_sentence, seats_sentence
+from .tables import (
+    caveats,
+    failure_blocks,
+    match_title,
+    mistakes_table,
+    pairings_table,
+    pairs_table,
+    ratings_table,
+    review_table,
+)
+
+_MOST_UNFOLDED_PAIRS = 3
+
+
+def match_section(match: Match, name: str) -> Section:
+    overall = [ratings_table(match), pairs_table(match)]
+    by_seating = [replace(pairings_table(match), title="Each seating"), review_table(match)]
+    is_crowded = len(match.manifest.pairs) > _MOST_UNFOLDED_PAIRS
+    how = " The chances are summed over every way that a game can go." * match.manifest.exact
+    method = {"Scoring": f"Each pair met in both seatings. A win scores 1, a draw ½ and a loss 0.{how}"}
+    found = [Sentence(match_sentence(match, each), each.alarming) for each in match_findings(match)]
+    sheets = {"pairings": match.summary, "pairs": match.pairs, "cross-table": match.scores}
+    sheets |= {"ratings": match.ratings} if match.manifest.ratings else {}
+    return Section(
+        name,
+        match_title(match),
+        [*found, *map(Sentence, [seats_sentence(match), *caveats(match)])],
+        list(filter(None, [*overall, *by_seating * (not is_crowded), mistakes_table(match)])),
+        list(filter(None, [sprt_path(match), ratings(match), cross_table(match), seatings(match)])),
+        {stem: frame_rows(frame) for stem, frame in sheets.items()},
+        method | provenance(match.manifest),
+        more_tables=list(filter(None, by_seating * is_crowded)),
+        failures=list(failure_blocks(match)),
+    )

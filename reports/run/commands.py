@@ -1,0 +1,55 @@
+"""The commands that play a stored move again."""
+
+from ...agents.specs.sweeps import sweep_text
+from ...bench.commands.run.results import RunManifest
+from ...bench.storage.manifest import StoredSpec
+from ..commands import agent_words, command_line, has_spec, limit_words, timeout_words
+
+
+def run_command(manifest: RunManifest, spec: StoredSpec, position: str) -> str:
+    """For the folder that the run began in. Empty where only Python can name agent, game or oracle."""
+    agent = agent_words(manifest, spec) or _sweep_words(manifest, spec)
+    if not (agent and has_spec(manifest.game)) or (manifest.oracle and not manifest.oracle_spec):
+        return ""
+    words = ["plymark", "run", manifest.game, *agent, "--position", position, "--seed", manifest.seed]
+    words += ["--oracle", manifest.oracle_spec] if manifest.oracle else []
+    return command_line([*words, *timeout_words(manifest), *limit_words(manifest, "budget", "max_positions")])
+
+
+def _sweep_words(manifest: RunManifest, spec: StoredSpec) -> list[str]:
+    """A sweep can say what a spec cannot: a path with a comma, or the option of a UGI engine."""
+    settings = spec.options | spec.weakening
+    swept = {name: settings.get(name, 0) for name in spec.swept}
+    if not (swept and spec.typed) or any(
+        name.startswith("#") or not isinstance(swept[option], str | int | float)
+        for option, name in spec.swept.items()
+    ):
+        return []
+    config = ["--config", manifest.config] if manifest.config else []
+    return [
+        *config,
+        "-a",
+        spec.typed,
+        *(word for item in swept.items() for word in ("--sweep", sweep_text(*item))),
+    ]
+
+
+def diagnose_command(manifest: RunManifest, spec: StoredSpec) -> str:
+    agent = agent_words(manifest, spec)
+    if not (agent and has_spec(manifest.game)):
+        return ""
+    *config, _, text = agent
+    words = ["plymark", "diagnose", manifest.game, text, *config]
+    return command_line([*words, *timeout_words(manifest), *limit_words(manifest, "max_positions")])
+
+
+def play_command(manifest: RunManifest, position: str) -> str:
+    words = [
+        "plymark",
+        "play",
+        manifest.game,
+        "--position",
+        position,
+        *limit_words(manifest, "max_positions"),
+    ]
+    return command_line(words) if has_spec(manifest.game) else ""

@@ -1,0 +1,291 @@
+"""The sentence for each kind of finding in a run."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from ...agents.specs.spec import Kind
+from ...bench.commands.run.alarms import Alarm, subject, users_bots
+from ...bench.commands.run.comparison import Change, Edit
+from ...bench.commands.run.curves import Point, Replica, varied_options
+from ...bench.commands.run.findings import ChangeFinding, RunFinding
+from ...bench.commands.run.mistakes import Mistake, random_players
+from ...bench.commands.run.ranking import (
+    CLEARLY_SLOWER,
+    Reversal,
+    are_timed_alike,
+    cheapest,
+    counts_nodes_alike,
+    twins,
+)
+from ...bench.commands.run.results import Run
+from ...bench.commands.run.summary import AgentSummary
+from ...bench.commands.run.trends import Trend
+from ...bench.findings import Finding
+from ...bench.statistics import Rate
+from ..figures import amount, counted, duration, interval, listed, percent, places_for, plies_text
+from .commands import diagnose_command
+
+_FAILED = {"illegal": "illegal", "timeout": "late", "crash": "crashed"}
+_CHANGED = {"worse": "got worse", "better": "got better", "unclear": "shows no clear change"}
+
+
+def run_sentence(run: Run, finding: RunFinding) -> str:
+    count, of = finding.count, finding.of
+    match finding:
+        case Finding("nothing_decisive"):
+            return "Every legal move is optimal in these positions, so they cannot tell agents apart."
+        case Finding("alone", [agent]):
+            return f"{_name(run, agent)} played {_record(run, agent)}, {_pace(agent)}."
+        case Finding("tie", [*best]):
+            cost = _cheapest(run, best) if count else ""
+            names = listed([_name(run, agent) for agent in best])
+            return f"{names} tie for best, each with {_record(run, best[0])}.{cost}"
+        case Finding(kind, Change(second, first)):
+            leader, runner_up = _name(run, first), f"{_name(run, second)} with {_share(second.optimal)}"
+            if kind == "clear_lead":
+                return f"{leader} played best: {_record(run, first)}. Next came {runner_up}."
+            return (
+                f"No agent is clearly best. {leader} played {_record(run, first)}. Next came {runner_up}, "
+                "which is close enough to be chance."
+            )
+        case Finding("converts_most", [agent]):
+            return f"Played to the end, {_name(run, agent)} converts the most: {_converted(agent)}."
+        case Finding("converts_alike", [first, *rest]):
+            return (
+                f"Played to the end, {_name(run, first)} converts {_converted(first)}, which is not clearly "
+                f"more than {listed([_name(run, agent) for agent in rest])}."
+            )
+        case Finding(_, Reversal(games, moves)):
+            one, other = run.agents[moves], run.agents[games]
+            return (
+                f"Single moves flatter {one.agent}: it has {_share(one.optimal)} optimal against "
+                f"{_share(other.optimal)} for {other.agent}, and converts {_converted(one)} against "
+                f"{_converted(other)}."
+            )
+        case Finding("forfeited", [agent]):
+            return (
+                f"{agent.agent} failed a move in {count:,} of the {counted(of, 'game')} that it played out."
+            )
+        case Finding("remembers", [agent]):
+            return (
+                f"The answers of {agent.agent} depend on what it was asked before, as when a bot keeps its "
+                "own board. A study drops it into the middle of games, so these figures may misgrade it."
+            )
+        case Finding("below_random", [agent]):
+            return (
+                f"{agent.agent} is clearly worse than random play, with {count:,} of its {of:,} legal moves "
+                "optimal. This points to a bug, such as a wrong sign or moves numbered differently."
+            )
+        case Finding("weak_on_curve", [*agents]):
+            return f"{_names(agents)} {'is' if count == 1 else 'are'} clearly worse than random play."
+        case Finding("missed_wins", [agent]):
+            among = counted(of, "position") + " that it answered" * bool(agent.failures)
+            return f"{agent.agent} passed up a win in one in {count:,} of {among}."
+        case Finding("missed_blocks", [agent]):
+            among = counted(of, "position") + " that it answered" * bool(agent.failures)
+            return f"{agent.agent} missed a forced block in {count:,} of {among}."
+        case Finding("at_horizon", Mistake() as plainest):
+            return (
+                f"{plainest.agent} made {counted(count, 'mistake')} that the last ply of its stated depth "
+                "would show, and none nearer. It may just count depth differently."
+            )
+        case Finding("within_depth", Mistake() as plainest):
+            oversight = "missed a win" if plainest.missed_win else "walked into a loss"
+            return (
+                f"{plainest.agent} made {counted(count, 'mistake')} within the depth that it states: "
+                f"at depth {plainest.depth} it {oversight} in "
+                f"{plies_text(plainest.horizon or 0)}{', for one' * (count > 1)}. A search of every line to "
+                "that depth cannot do so. Unless it prunes, stops at a budget of its own or plays at random "
+                "on purpose, this points to a bug."
+            )
+        case Finding("failed", [agent]):
+            moves = f"{counted(count, 'move')} ({_failures(run, agent)})"
+            return f"{agent.agent} failed on {moves}. A failed move is not optimal."
+        case Finding(kind, Trend() as trend):
+            return _trend_sentence(run, kind, trend, count)
+        case Finding("too_shallow", [*agents]):
+            return (
+                f"Every mistake of {_names(agents)} lies beyond the depth searched, "
+                "so too little depth is enough to explain them."
+            )
+        case Finding(_, Replica(source, theirs, ours)):
+            return (
+                f"At depth {theirs.depth}, {source} found {theirs.optimal} of {theirs.of} moves optimal. "
+                f"This run found {ours.optimal.count:,} of {ours.optimal.of:,}."
+            )
+        case Finding("presets", [*presets]):
+            rates = listed(
+                [
+                    f"{agent.agent} {percent(agent.decisive.rate, places_for(len(run.suite)))}"
+                    for agent in presets
+                ],
+                most=8,
+            )
+            return f"In decisive positions, where a mistake is possible, the presets score: {rates}."
+        case Finding("commonest_mistake", Mistake() as one):
+            whose = "Leaving random play aside, the" if random_players(run) else "The"
+            turn = f"a {one.solution.value} into a {one.verdict.value}"
+            return f"{whose} commonest mistake turns {turn}: {count:,} of {of:,}."
+        case Finding("slow_wins", [agent]):
+            return (
+                f"{agent.agent} kept every win, but chose a quickest one in only {count:,} "
+                f"of the {of:,} won positions whose distance is known."
+            )
+    raise NotImplementedError(finding.kind)
+
+
+def diagnose_hints(run: Run, doubts: Iterable[Alarm]) -> Iterator[tuple[str, str]]:
+    """A sentence and a command, for each of the user's bots that these findings are about."""
+    labels = {subject(each) for each in doubts if each.kind != "weak_on_curve"}
+    for spec in (run.manifest.specs[at] for at in users_bots(run)):
+        if spec.agent in labels:
+            command = diagnose_command(run.manifest, spec) or "plymark.bench.diagnose(game, bot)"
+            yield f"To look for a bug in {spec.agent}:", command
+
+
+def change_sentence(finding: ChangeFinding) -> str:
+    each = finding.about
+    edits = f" What changed: {'; '.join(map(_edit_text, each.edits))}." if each.edits else ""
+    if finding.kind == "same":
+        return f"No change for {each.label}: the very same positions were played optimally.{edits}"
+    return (
+        f"{each.label} {_CHANGED[finding.kind]}: from {_share(each.before.optimal)} to "
+        f"{_share(each.after.optimal)} optimal, with {counted(each.fixed, 'position')} mended and "
+        f"{each.broken:,} newly missed (p {p_text(each.p_value)}).{edits}"
+    )
+
+
+def _edit_text(edit: Edit) -> str:
+    if edit.is_code:
+        return (
+            f"{edit.name} was {'added' if edit.was is None else 'removed' if edit.now is None else 'edited'}"
+        )
+    was, now = ("unset" if value is None else value for value in (edit.was, edit.now))
+    return f"{edit.name} from {was} to {now}"
+
+
+def p_text(p: float) -> str:
+    return "< 0.001" if p < 0.001 else f"= {p:.3f}"
+
+
+def _names(agents: Sequence[AgentSummary]) -> str:
+    return listed([agent.agent for agent in agents])
+
+
+def _name(run: Run, agent: AgentSummary) -> str:
+    """With the other labels of the same agent."""
+    group = next(group for group in twins(run) if run.agents.index(agent) in group)
+    others = [run.agents[at] for at in group if run.agents[at] is not agent]
+    return agent.agent + f" (the same agent as {_names(others)})" * bool(others)
+
+
+def _converted(agent: AgentSummary) -> str:
+    return f"{agent.converted.count:,} of {agent.converted.of:,}" if agent.converted else "none"
+
+
+def _share(rate: Rate) -> str:
+    return percent(rate.rate, places_for(rate.of))
+
+
+def _record(run: Run, agent: AgentSummary) -> str:
+    top = agent.optimal
+    margin = "" if run.suite.census else f"; 95% interval {interval(top, places_for(top.of))}%"
+    return (
+        f"an optimal move in {top.count:,} of {counted(len(run.suite), 'position')} ({_share(top)}{margin})"
+    )
+
+
+def _pace(agent: AgentSummary) -> str:
+    return f"at a mean of {duration(agent.ms.mean)} a move" + " as its share of a batch" * bool(agent.batch)
+
+
+def _cheapest(run: Run, agents: Sequence[AgentSummary]) -> str:
+    numbers = [run.agents.index(agent) for agent in agents]
+    if (at := cheapest(run, numbers)) is None:
+        return ""
+    least = run.agents[at]
+    if counts_nodes_alike(run, numbers):
+        return (
+            f" The cheapest of them was {least.agent}, at a mean of {amount(least.mean_nodes)} nodes a move."
+        )
+    return f" The quickest of them was {least.agent}, {_pace(least)}."
+
+
+def _failures(run: Run, agent: AgentSummary) -> str:
+    # The moves that it was never asked for carry the status of its last failure.
+    last = run.played[run.agents.index(agent)].status[-1]
+    counts = {
+        _FAILED[kind]: n - agent.not_asked * (kind == last) for kind, n in agent.failures_by_kind.items()
+    }
+    return ", ".join(
+        f"{n:,} {what}" for what, n in (counts | {"never asked for": agent.not_asked}).items() if n
+    )
+
+
+def _trend_sentence(run: Run, kind: str, trend: Trend, gain: int) -> str:
+    curve, start, end, best = trend.curve, trend.start, trend.end, trend.best
+    size, lead = len(curve.points), counted(abs(gain), "position")
+
+    def plain(point: Point) -> str:
+        return f"{curve.option}{' ' if curve.is_depth else '='}{point.name}"
+
+    def named(point: Point) -> str:
+        """With its row's label where that does not show the value, and with its rate on a long curve."""
+        label = point.agent.agent
+        more = [label] * (f"{curve.option}=" not in label) + [_share(point.agent.optimal)] * (
+            not curve.is_depth
+        )
+        return plain(point) + f" ({', '.join(more)})" * bool(more)
+
+    picked = f", even for the best of {size}" * (size > 2)
+    doubt = f", whose lead over {named(trend.level)} is close enough to be chance" * (trend.level is not best)
+    found = {
+        "curve_gains": f"{named(end)} still gains on {named(start)}, by {lead}",
+        "curve_unclear": f"No clear gain from {named(start)} to {named(end)}: "
+        f"a lead of {lead} is close enough to be chance",
+        "curve_plateau": f"No gain shows past {named(start)}{doubt}"
+        if start is best
+        else f"No clear gain past {named(start)}. The best of the {size}, {named(best)}, is within chance of "
+        f"that and of the last, {named(end)}",
+        "curve_peaked": f"It got worse after {named(start)}: {named(end)} is {lead} behind, "
+        f"which is more than chance{picked}",
+        "curve_best": f"{named(end)} is clearly the best of the {size}, {lead} ahead of {named(start)}",
+        "curve_alike": f"No value of {curve.option} is clearly best: "
+        f"{named(end)} is within chance of {named(start)}",
+    }[kind]
+    alone = curve.is_plain_minimax and len(varied_options(run)[curve.option]) == 1
+    sentences = [("" if alone else f"{curve.name}: ") + (_capital(found) if curve.is_depth else found)]
+    if (
+        kind == "curve_peaked"
+        and curve.is_depth
+        and end.spec.kind != Kind.BUILT_IN
+        and not curve.capabilities.weakened
+    ):
+        sentences.append("Unless its evaluation misleads the deeper search, this points to a bug")
+    if trend.behind and kind in ("curve_unclear", "curve_plateau") and not curve.is_depth:
+        sentences.append(f"The last is clearly better than {named(trend.behind)}")
+    early, late, share = start.agent, end.agent, start.agent.optimal
+    if curve.option == "temperature" and curve.points[0].value == 0 and curve.points[1].agent.guarded:
+        sentences.append("All but temperature=0 have the guard, so a gain on that may be the guard's")
+    if late.policy or late.value:
+        sentences.append("That is by optimal moves, not by policy or value")
+    slower = late.ms.mean / max(early.ms.mean, 1e-9)
+    is_timed = are_timed_alike(early, late)
+    cost = f"{slower:.1f}× the mean time"
+    if early.mean_nodes and late.mean_nodes:
+        cost += f" and {late.mean_nodes / early.mean_nodes:.1f}× the nodes"
+    # Checkpoints cost alike, and the noise in their times is no news.
+    is_slower = slower > CLEARLY_SLOWER and late.ms.median > CLEARLY_SLOWER * early.ms.median
+    if is_timed and curve.is_depth:
+        last = named(end) if kind == "curve_plateau" else plain(end)
+        sentences.append(f"{_capital(last)} takes {cost} of {plain(start)}")
+    elif is_timed and curve.is_numeric and is_slower:
+        sentences.append(f"At {plain(end)} it takes {cost} of {plain(start)}")
+    if kind == "curve_plateau" and share.rate == 1 and share.low and share.low < 1:
+        sentences.append(
+            f"A gain of up to {100 * (1 - share.low):.2g} points could hide in a sample of {share.of:,}"
+        )
+    return ". ".join(sentences) + "."
+
+
+def _capital(text: str) -> str:
+    return text[:1].upper() + text[1:]

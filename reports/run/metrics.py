@@ -1,0 +1,81 @@
+"""The figures that a curve can show, each beside what an answer that knows nothing scores."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from ...bench.commands.run.results import Run
+from ...bench.commands.run.summary import AgentSummary
+from ...bench.statistics import Mean, Rate
+from ..figures import loss_text, percent
+
+
+class Score(NamedTuple):
+    rate: Rate
+    """A mean has no `count`."""
+    floor: float | None = None
+
+
+Scores = Callable[[Run, AgentSummary, str], dict[str, Score]]
+"""By group of a breakdown, or under "" for all positions where that is "". Empty if the agent has none."""
+
+
+@dataclass(frozen=True)
+class Metric:
+    title: str
+    axis: str
+    scores: Scores
+    floor_name: str = ""
+    is_share: bool = True
+    """If not, it is a loss."""
+    answer: str = ""
+    """What it grades, if not the move: `policy` or `value`."""
+
+    def of(self, run: Run, agent: AgentSummary) -> Score | None:
+        score = self.scores(run, agent, "").get("")
+        return score if score and score.rate.of else None
+
+    def text(self, value: float | None, places: int = 1) -> str:
+        return percent(value, places) if self.is_share else loss_text(value)
+
+
+def _optimal(run: Run, agent: AgentSummary, by: str) -> dict[str, Score]:
+    if by:
+        return {name: Score(share) for name, share in agent.by(by).items()}
+    return {"": Score(agent.optimal, run.suite.random_rate)}
+
+
+def _overall(name: str) -> Scores:
+    return lambda _, agent, by: {"": Score(share)} if (share := getattr(agent, name)) and not by else {}
+
+
+def _graded(title: str, axis: str, answer: str, figure: str, is_share: bool = True) -> Metric:
+    def score(scores: Any) -> Score:
+        own = getattr(scores, figure)
+        rate = Rate(None, own.of, own.mean, own.low, own.high) if isinstance(own, Mean) else own
+        return Score(rate, getattr(scores, f"constant_{figure}"))
+
+    def scores(_: Run, agent: AgentSummary, by: str) -> dict[str, Score]:
+        grades = getattr(agent, answer)
+        groups = getattr(grades, f"by_{by}", {}) if by or not grades else {"": grades.all}
+        return {name: score(each) for name, each in groups.items()}
+
+    return Metric(title, axis, scores, f"a constant {answer}", is_share, answer)
+
+
+QUALITY = Metric("Quality", "Optimal moves", _optimal, "random play")
+NETWORK_METRICS = {
+    "policy_mass": _graded("Policy mass", "Mass on optimal moves", "policy", "mass"),
+    "cross_entropy": _graded(
+        "Cross-entropy", "Cross-entropy (lower is better)", "policy", "cross_entropy", is_share=False
+    ),
+    "value_error": _graded(
+        "Value error", "Mean squared error (lower is better)", "value", "error", is_share=False
+    ),
+    "sign_accuracy": _graded("Sign accuracy", "Wins and losses told apart", "value", "sign"),
+}
+METRICS = {
+    "optimal": QUALITY,
+    "converted": Metric("Converted", "Positions converted", _overall("converted")),
+    **NETWORK_METRICS,
+}

@@ -1,0 +1,36 @@
+"""Which of a run's agents to show, where there are too many for a row each."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from ...bench.commands.run.curves import varied_options
+from ...bench.commands.run.results import Run
+from ...bench.commands.run.summary import AgentSummary
+from ..charts.labels import MOST_AGENTS
+
+Item = TypeVar("Item")
+_ROWS_FOR_CURVES = 12
+
+
+def spread(items: Sequence[Item], most: int) -> list[Item]:
+    """Evenly, with the first and the last."""
+    places = np.linspace(0, len(items) - 1, min(most, len(items)))
+    return [items[at] for at in places.round().astype(int).tolist()]
+
+
+def shown_numbers(run: Run) -> list[int]:
+    """The agents that get a row. Of too many, the curves are thinned out: they have charts of their own."""
+    everyone = range(len(run.agents))
+    if len(everyone) <= MOST_AGENTS:
+        return list(everyone)
+    found = (curve for its in varied_options(run).values() for curve in its)
+    on_curves = sorted({point.at for curve in found for point in curve.points})
+    best = max(everyone, key=lambda at: run.agents[at].optimal.count or 0)
+    kept = [best, *spread(on_curves, _ROWS_FOR_CURVES), *sorted(set(everyone).difference(on_curves))]
+    return sorted(list(dict.fromkeys(kept))[:MOST_AGENTS])
+
+
+def shown_agents(run: Run) -> list[AgentSummary]:
+    return [run.agents[at] for at in shown_numbers(run)]

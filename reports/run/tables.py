@@ -1,0 +1,283 @@
+"""A run as tables and sentences."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from ...agents.protocol import Status
+from ...bench.commands.run.alarms import alarms, users_bots
+from ...bench.commands.run.curves import beside_published
+from ...bench.commands.run.findings import play_out_findings
+from ...bench.commands.run.mistakes import find_mistakes
+from ...bench.commands.run.results import Run
+from ...bench.commands.run.summary import BREAKDOWNS, AgentSummary, Depths
+from ...bench.commands.run.trends import trends
+from ...bench.statistics import Rate
+from ..blocks import column_table, failure
+from ..figures import NOTHING, amount, counted, duration, interval, percent, places_for
+from ..tables import Block, Table, Verbatim
+from .findings import diagnose_hints, run_sentence
+from .policy_tables import policy_breakdowns, policy_notes, policy_tables
+from .rows import shown_agents
+
+_SAMPLES = {
+    "uniform": "uniform sample",
+    "decisive": "sample of decisive ones",
+    "deep": "spread over distance",
+    "balanced": "balanced over value and stage",
+    "won": "sample of won ones",
+    "play": "from imperfect play",
+    "standard": "from the standard suite",
+    "file": "as listed",
+}
+_LEFT_OUT = {
+    "unproved": "with a move that the oracle could not prove",
+    "finished": "finished",
+    "repeated": "repeated",
+}
+_FAILED = {"illegal": "illegal move", "timeout": "timeout", "crash": "crash"}
+_POSITIONS_SHOWN, _FAILURES_SHOWN = 3, 6
+# With fewer chances, an agent that misses one in seven may well show none.
+_FEW_TACTICS = 20
+
+
+def run_blocks(run: Run, breakdowns: Sequence[str] | None = None) -> list[Block]:
+    """All that `plymark run` prints. The game and the sample decide the breakdown, if none is asked for."""
+    usual = "distance" if run.suite.sample == "deep" else run.manifest.breakdown
+    networks = [*policy_tables(run), *policy_breakdowns(run, breakdowns or ())]
+    breakdowns = breakdowns or ([usual] if usual in BREAKDOWNS else [])
+    tables = [blunder_table(run), *(breakdown_table(run, by) for by in breakdowns), published_table(run)]
+    if run.suite.sample == "file" and len(run.suite) <= _POSITIONS_SHOWN:
+        tables = list(move_tables(run))
+    found = [*play_out_findings(run), *trends(run)] if len(run.suite) > _POSITIONS_SHOWN else []
+    doubts = list(alarms(run, find_mistakes(run, users_bots(run))))
+    return [
+        summary_table(run),
+        *_thinned(run, filter(None, [play_out_table(run), *networks, *tables])),
+        *(run_sentence(run, each) for each in found),
+        *tactics_note(run),
+        *caveats(run),
+        *failure_blocks(run),
+        *(run_sentence(run, each) for each in doubts if each.kind not in ("failed", "forfeited")),
+        *(
+            block
+            for lead, command in diagnose_hints(run, doubts)
+            for block in (lead, Verbatim(f"    {command}"))
+        ),
+    ]
+
+
+def _thinned(run: Run, tables: Iterable[Table]) -> Iterator[Block]:
+    """A long sweep would fill screen after screen."""
+    hidden = {agent_label(agent) for agent in run.agents} - set(map(agent_label, shown_agents(run)))
+    for table in tables:
+        rows = [row for row in table.rows if row[0] not in hidden]
+        more = counted(len(table.rows) - len(rows), "more row")
+        title = f"{table.title.partition(' (')[0]} (the report has {more})"
+        yield table if len(rows) == len(table.rows) else replace(table, title=title, rows=rows)
+
+
+def run_title(run: Run) -> str:
+    suite = run.suite
+    drawn = f"{counted(len(suite), 'position')}, {_SAMPLES.get(suite.sample, suite.sample)}"
+    if suite.census:
+        kind = {"uniform": "reachable", "balanced": "reachable", "deep": "decisive"}.get(
+            suite.sample, suite.sample
+        )
+        drawn = f"all {len(suite):,} {kind} positions (a census)"
+    return f"{run.manifest.title}: {drawn}{stretch_note(run)}, seed {run.manifest.seed}"
+
+
+def stretch_note(run: Run) -> str:
+    return f", in {run.suite.stretch}" if run.suite.stretch else ""
+
+
+def agent_label(agent: AgentSummary) -> str:
+    return agent.agent + " (given up)" * bool(agent.not_asked)
+
+
+def summary_table(run: Run) -> Table:
+    places = places_for(len(run.suite))
+    agents = run.agents
+    columns = {
+        "agent": [agent_label(agent) for agent in agents],
+        "optimal": [percent(agent.optimal.rate, places) for agent in agents],
+        "95%\ninterval": [interval(agent.optimal, places) for agent in agents],
+        "decisive": [percent(agent.decisive.rate, places) for agent in agents],
+        "wins\nheld": [percent(agent.wins_held.rate, places) for agent in agents],
+        "failed": [f"{agent.failures:,}" for agent in agents],
+        "median": [time_text(agent, agent.ms.median) for agent in agents],
+        "mean": [time_text(agent, agent.ms.mean) for agent in agents],
+        "worst": [time_text(agent, agent.ms.max) for agent in agents],
+        "nodes": [amount(agent.mean_nodes) for agent in agents],
+        "depth\nreached": [_depth_reached(agent.depth_reached) for agent in agents],
+    }
+    if run.suite.census:
+        del columns["95%\ninterval"]
+    if not any(agent.failures for agent in agents):
+        del columns["failed"]
+    if all(agent.mean_nodes is None for agent in agents):
+        del columns["nodes"]
+    known = zip(agents, (spec.capabilities for spec in run.manifest.specs), strict=True)
+    if not any(agent.depth_reached and (its.budgeted or not its.minimax) for agent, its in known):
+        del columns["depth\nreached"]
+    return column_table(run_title(run), columns)
+
+
+def time_text(agent: AgentSummary, ms: float) -> str:
+    return duration(ms) + "*" * bool(agent.batch)
+
+
+def batch_note(agents: Iterable[AgentSummary]) -> Iterator[str]:
+    if largest := max((agent.batch or 0 for agent in agents), default=0):
+        yield (
+            f"A time marked * is an equal share of a batch of up to {largest:,} positions, and does not "
+            "compare with a move timed alone. --batch 1 times each move alone."
+        )
+
+
+def blunder_table(run: Run) -> Table | None:
+    if not (agents := [each for each in run.agents if each.missed_wins.count or each.missed_blocks.count]):
+        return None
+    columns = {
+        "agent": [agent_label(agent) for agent in agents],
+        "missed wins": [_out_of(agent.missed_wins) for agent in agents],
+        "missed blocks": [_out_of(agent.missed_blocks) for agent in agents],
+    }
+    return column_table(
+        "Blunders" + " (the other agents made none)" * (len(agents) < len(run.agents)), columns
+    )
+
+
+def _out_of(share: Rate) -> str:
+    return f"{share.count:,} of {share.of:,}" if share.of else NOTHING
+
+
+def tactics_note(run: Run) -> Iterator[str]:
+    """No blunder shown is not the same as none made."""
+    counts = zip(("immediate win", "forced block"), map(len, run.suite.tactics), strict=True)
+    few = [f"only {counted(n, name)}" if n else f"no {name}s" for name, n in counts if n < _FEW_TACTICS]
+    if few and len(run.suite) > _POSITIONS_SHOWN and not run.suite.census:
+        yield (
+            f"These positions hold {' and '.join(few)}: too few to tell how often an agent misses those. "
+            "plymark diagnose tests for that."
+        )
+
+
+def play_out_title(run: Run) -> str:
+    plan = run.manifest.play_out
+    played = f"{counted(len(run.play_outs[0]), 'won or drawn position')}, played to the end"
+    return f"{played} against {plan.defender}" if plan else played
+
+
+def play_out_table(run: Run) -> Table | None:
+    if not (shares := [agent.converted for agent in run.agents if agent.converted]) or not run.play_outs[0]:
+        return None
+    places = places_for(len(run.play_outs[0]))
+    failed = [sum(game.status != Status.OK for game in games) for games in run.play_outs]
+    columns = {
+        "agent": [agent_label(agent) for agent in run.agents],
+        "converted": [percent(share.rate, places) for share in shares],
+        "95% interval": [interval(share, places) for share in shares],
+    }
+    return column_table(
+        play_out_title(run), columns | ({"forfeited": [f"{n:,}" for n in failed]} if any(failed) else {})
+    )
+
+
+def _depth_reached(depths: Depths | None) -> str:
+    """The median, and the deepest where that differs."""
+    if depths is None:
+        return NOTHING
+    return f"{depths.median:g}" + (f" (max {depths.max:g})" if depths.max > depths.median else "")
+
+
+def breakdown_table(run: Run, by: str) -> Table | None:
+    groups = run.agents[0].by(by)
+    if not groups:
+        return None
+    header = ["agent", *(f"{name}\nn={share.of}" for name, share in groups.items())]
+    rows = [[agent.agent, *(percent(share.rate) for share in agent.by(by).values())] for agent in run.agents]
+    what = "plies to the end" if by == "distance" else by
+    return Table(f"Optimal moves in decisive positions, by {what}", header, rows)
+
+
+def move_tables(run: Run) -> Iterator[Table]:
+    """For each position, what every agent played there."""
+    for at, solution in enumerate(run.suite.solutions):
+        rows = [
+            (
+                agent.agent,
+                moves.move[at] or NOTHING,
+                moves.move_value[at] or moves.status[at],
+                "yes" if moves.optimal[at] else "no",
+            )
+            for agent, moves in zip(run.agents, run.played, strict=True)
+        ]
+        title = f"{solution.position} is a {solution.value}. Optimal: {' '.join(solution.optimal)}"
+        yield Table(title, ("agent", "move", "value", "optimal"), rows, labels=4)
+
+
+def published_table(run: Run) -> Table | None:
+    if not (replicas := beside_published(run)):
+        return None
+    rows = [
+        (
+            str(each.theirs.depth),
+            *(f"{each.ours.optimal.count}/{each.ours.optimal.of}", f"{each.theirs.optimal}/{each.theirs.of}"),
+            *(duration(each.ours.ms.median), f"{each.theirs.median_ms:,g} ms"),
+            *(duration(each.ours.ms.max), f"{each.theirs.worst_ms:,g} ms"),
+        )
+        for each in replicas
+    ]
+    pairs = (f"{what}\n{whose}" for what in ("optimal", "median", "worst") for whose in ("ours", "published"))
+    return Table(f"Beside {replicas[0].source}", ["depth", *pairs], rows)
+
+
+def caveats(run: Run) -> Iterator[str]:
+    """What a reader must know before trusting the table."""
+    yield from batch_note(run.agents)
+    yield from policy_notes(run)
+    if left_out := run.suite.left_out:
+        counts = "; ".join(f"{count:,} {_LEFT_OUT.get(cause, cause)}" for cause, count in left_out.items())
+        shipped = run.suite.sample == "standard"
+        yield f"{'Candidates left out of the standard suite' if shipped else 'Positions left out'}: {counts}."
+    for agent, spec in zip(run.agents, run.manifest.specs, strict=True):
+        if agent.guarded:
+            yield (
+                f"The guard changed {agent.guarded:,} of the {counted(len(run.suite), 'move')} of "
+                f"{agent.agent}, which would have been blunders."
+            ) + " guard=false turns it off." * ("guard" not in spec.options)
+        if spec.guard and not spec.weakening:
+            yield f"The guard did nothing for {agent.agent}: it acts only on noise and temperature."
+        if agent.unproved:
+            yield f"{agent.agent} made {counted(agent.unproved, 'move')} without a proof."
+        if agent.not_asked:
+            yield (
+                f"{agent.agent} was given up on, with {counted(agent.not_asked, 'move')} to go. "
+                "Those count as failed, so its rates are lower bounds."
+            )
+    if run.play_outs and not run.play_outs[0]:
+        yield "No position is won or drawn, so none was played out."
+    if unjudged := [game for games in run.play_outs for game in games if not game.is_judged]:
+        cause = unjudged[0].detail.partition("\n")[0]
+        yield f"The defender failed in {counted(len(unjudged), 'game')}, which converted leaves out. {cause}"
+    # No host is named: a report gets mailed.
+    hosts = sorted({host for agent in run.agents for host in agent.hosts})
+    if len(hosts) > 1:
+        yield f"Latency mixes {len(hosts)} hosts, so compare agents by nodes."
+    elif hosts != [run.manifest.machine.host]:
+        yield "Latency was measured on another host."
+    elif run.manifest.jobs > run.manifest.machine.cores:
+        yield "There were more workers than cores, so latency is too high."
+
+
+def failure_blocks(run: Run) -> Iterator[Block]:
+    """Each agent's first failure of each kind. After the first few, only the cause."""
+    firsts = [(agent, first) for agent in run.agents for first in agent.first_failures]
+    for number, (agent, first) in enumerate(firsts):
+        kind = f"{_FAILED[first.status]} ×{agent.failures_by_kind[first.status]:,}"
+        cause, *output = failure(f"{agent.agent}: {kind}, first at {first.position}:", first.detail)
+        yield from [cause, *output] if number < _FAILURES_SHOWN else [cause]
+    for agent, games in zip(run.agents, run.play_outs, strict=False):
+        if (lost := [game for game in games if game.status != Status.OK]) and not agent.failures:
+            yield from failure(f"{agent.agent} forfeited {counted(len(lost), 'game')}.", lost[0].detail)

@@ -1,0 +1,28 @@
+"""What a report holds on a tuning."""
+
+from ...bench.commands.tune.findings import tuning_findings
+from ...bench.commands.tune.results import Tuning
+from ..contents import Section, Sentence, provenance, tables_and_remarks
+from ..tables import frame_rows
+from .ladder import ladder
+from .tables import points_text, preset_sentence, tuning_blocks, tuning_sentence, tuning_title
+
+_ALARMS = ("failed", "forfeits", "out_of_reach")
+
+
+def tuning_section(tuning: Tuning, name: str) -> Section:
+    tables, remarks = tables_and_remarks(tuning_blocks(tuning))
+    found = [preset for preset in tuning.manifest.presets if preset.spec]
+    alarms = [
+        tuning_sentence(tuning.manifest, each) for each in tuning_findings(tuning) if each.kind in _ALARMS
+    ]
+    others = [*map(preset_sentence, found), *(text for text in remarks if text not in alarms)]
+    return Section(
+        name,
+        tuning_title(tuning.manifest),
+        [*(Sentence(text, alarming=True) for text in alarms), *map(Sentence, others)],
+        tables,
+        [ladder(tuning)],
+        {"presets": frame_rows(tuning.summary), "candidates": frame_rows(tuning.candidates)},
+        {"Tolerance": points_text(tuning.manifest.tolerance)} | provenance(tuning.manifest),
+    )

@@ -1,0 +1,221 @@
+"""A tuning or an audit as tables and sentences."""
+
+from collections.abc import Iterator, Sequence
+
+from ...bench.commands.tune.findings import TuningFinding, tuning_findings
+from ...bench.commands.tune.results import Alike, Failed, Preset, Tuning, TuningManifest, Wasteful
+from ...bench.findings import Finding
+from ...bench.statistics import Rate
+from ..blocks import column_table
+from ..figures import (
+    EXACT_PLACES,
+    NOTHING,
+    amount,
+    counted,
+    duration,
+    interval,
+    listed,
+    percent,
+    rate_text,
+    score_text,
+)
+from ..tables import Block, Table
+
+_METRICS = {
+    "optimal": "optimal-move rate",
+    "decisive": "optimal-move rate in decisive positions",
+    "score": "game score",
+}
+_LEFT_OUT_SHOWN = 5
+
+
+def tuning_blocks(tuning: Tuning) -> list[Block]:
+    """All that `plymark tune` prints."""
+    manifest = tuning.manifest
+    found = [preset for preset in manifest.presets if preset.spec]
+    tables = [_strength_table(manifest)]
+    if found:
+        tables.append(_play_table(manifest, found))
+    findings = [tuning_sentence(manifest, each) for each in tuning_findings(tuning)]
+    if manifest.alike or manifest.wasteful:
+        findings.append(f"For an evenly spaced ladder in their place, add --levels {max(len(found), 2)}.")
+    return [*tables, *findings, *_method(manifest, found), *_caveats(manifest)]
+
+
+def tuning_title(tuning: TuningManifest) -> str:
+    done = "audited" if tuning.audit else "tuned"
+    stretch = f" in {tuning.positions.stretch}" if tuning.positions.stretch else ""
+    return f"{tuning.title}: presets {done} by {_METRICS[tuning.metric]}{stretch}"
+
+
+def out_of_reach(tuning: Tuning) -> list[str]:
+    return [
+        tuning_sentence(tuning.manifest, each)
+        for each in tuning_findings(tuning)
+        if each.kind == "out_of_reach"
+    ]
+
+
+def tuning_sentence(manifest: TuningManifest, finding: TuningFinding) -> str:
+    match finding:
+        case Finding("out_of_reach", Preset() as preset):
+            return _out_of_reach(manifest, preset)
+        case Finding(_, Alike(names, size, error, head_to_head)):
+            gap = f"differ by {points_text(size)}" if size else "do not differ"
+            if size and manifest.metric != "score":
+                gap += f", or one position in {1 / size:,.0f}"
+            luck = f", where the sample's error is {points_text(error)}" if error else ""
+            return (
+                f"{listed(names)} can't be told apart: they {gap}{luck}. "
+                f"Head to head, {listed(names[:1])} scores {score_text(head_to_head)}."
+            )
+        case Finding(_, Wasteful(name, cost_ratio, cheaper)):
+            achieved, score = {each.name: (each.achieved, each.score) for each in manifest.presets}.get(
+                name, (None, None)
+            )
+            return (
+                f"{name} pays for depth that buys nothing, to within {points_text(manifest.tolerance)}: "
+                f"it costs {cost_ratio:,.1f}× as much as {cheaper.spec}, "
+                f"which achieves {achieved_text(cheaper.achieved)} to its {achieved_text(achieved)}, "
+                f"with a game score of {score_text(cheaper.score)} to its {score_text(score)}."
+            )
+        case Finding("sound_ladder"):
+            return "The presets can all be told apart, and none is matched by a shallower search."
+        case Finding("small_sample"):
+            more = "--games" if manifest.metric == "score" else "--positions"
+            return (
+                f"The sample is too small to confirm a tolerance of {points_text(manifest.tolerance)}. "
+                f"More {more} would narrow it."
+            )
+        case Finding("off_target", Preset(name=name)):
+            return f"{name} met its target in the search, but misses it when measured afresh."
+        case Finding("too_slow", Preset(name=name, p95_ms=p95_ms)):
+            return f"{name} measures a p95 of {duration(p95_ms)}, over the limit."
+        case Finding("repeats", Preset(name=name)):
+            return f"{name}'s games repeat a few lines, which say little of play from elsewhere."
+        case Finding("top_blunders", Preset(name=name, blunders=blunders)):
+            return (
+                f"{name}, the strongest, blunders in {percent(blunders.rate)} of its chances. Tuning with "
+                f"--max-blunders {name}=0 keeps it to agents that take a win in one and block a loss."
+            )
+        case Finding("over_ceiling", Preset(name=name, blunders=blunders, max_blunders=ceiling)):
+            return (
+                f"{name} blunders in {percent(blunders.rate, 2)} of its chances, "
+                f"over its ceiling of {100 * (ceiling or 0):g}%."
+            )
+        case Finding(_, Failed(spec, is_versus, unit, count)):
+            did = (
+                f"forfeited {counted(count, 'game')}"
+                if unit == "games"
+                else f"failed {counted(count, 'move')}"
+            )
+            effect = "flatters the game scores against it" if is_versus else "lowers its figures"
+            command = "match" if unit == "games" else "run"
+            return f"{'--versus ' * is_versus}{spec} {did}, which {effect}. plymark {command} shows why."
+        case Finding("forfeits", Preset(name=name), count):
+            return f"{name} won {count:,} of its games by forfeit, which flatters its game score."
+    raise NotImplementedError(finding.kind)
+
+
+def _out_of_reach(manifest: TuningManifest, preset: Preset) -> str:
+    target, ceiling = preset.target or 0, preset.max_blunders
+    under = "" if ceiling is None else f" with --max-blunders {ceiling:g}"
+    lead = f"{preset.name}={target:g} is out of reach{under}"
+    if not (span := preset.reachable):
+        return f"{lead}: every candidate blunders more."
+    gap = ", but none within the tolerance of it" * (span.low <= target <= span.high)
+    unit = "games" if manifest.metric == "score" else "moves"
+    failing = ["--versus " * each.is_versus + each.spec for each in manifest.failed if each.unit == unit]
+    cause = "forfeits" if unit == "games" else "failed moves"
+    doubt = f" That range rests on {cause} by {listed(failing)}: mend those first." if failing else ""
+    return (
+        f"{lead}: the reachable range is {achieved_text(span.low)} to {achieved_text(span.high)}{gap}.{doubt}"
+    )
+
+
+def preset_sentence(preset: Preset) -> str:
+    margin = "no sampling error" if preset.exact else f"95% interval {interval(preset)}%"
+    target = "" if preset.target is None else f", for a target of {target_text(preset.target)}"
+    return (
+        f"{preset.name} is {preset.spec}, and achieves {achieved_text(preset.achieved)} ({margin}){target}."
+    )
+
+
+def achieved_text(share: float | None) -> str:
+    return percent(share, EXACT_PLACES)
+
+
+def target_text(target: float | None) -> str:
+    return NOTHING if target is None else f"{round(100 * target, EXACT_PLACES):g}%"
+
+
+def points_text(gap: float) -> str:
+    size = f"{100 * gap:.3g}"
+    return f"{size} point{'s' * (size != '1')}"
+
+
+def _strength_table(manifest: TuningManifest) -> Table:
+    presets = manifest.presets
+    columns = {
+        "preset": [preset.name for preset in presets],
+        "spec": [preset.spec or "out of reach" for preset in presets],
+    }
+    if not manifest.audit:
+        columns["target"] = [target_text(preset.target) for preset in presets]
+    columns["achieved"] = [achieved_text(preset.achieved) for preset in presets]
+    if not all(preset.exact or not preset.spec for preset in presets):
+        columns["95%\ninterval"] = [_interval(preset) for preset in presets]
+    return column_table(tuning_title(manifest), columns, labels=2)
+
+
+def _interval(preset: Preset) -> str:
+    if not preset.spec:
+        return NOTHING
+    return "exact" if preset.exact else interval(preset)
+
+
+def _play_table(manifest: TuningManifest, presets: Sequence[Preset]) -> Table:
+    columns = {
+        "preset": [preset.name for preset in presets],
+        "game score": [score_text(preset.score) for preset in presets],
+        "optimal": [percent(preset.optimal.rate) for preset in presets],
+        "blunders": [_blunders(preset.blunders) for preset in presets],
+        "failed": [f"{preset.failures or 0:,}" for preset in presets],
+        "nodes": [amount(preset.mean_nodes) for preset in presets],
+        "mean": [duration(preset.mean_ms) for preset in presets],
+        "p95": [duration(preset.p95_ms) for preset in presets],
+    }
+    if manifest.metric == "optimal":
+        del columns["optimal"]
+    columns = {name: cells for name, cells in columns.items() if set(cells) not in ({NOTHING}, {"0"})}
+    return column_table("In play", columns)
+
+
+def _blunders(share: Rate) -> str:
+    return percent(share.rate) if share.low == share.high else rate_text(share)
+
+
+def _method(manifest: TuningManifest, presets: Sequence[Preset]) -> Iterator[str]:
+    if not presets:
+        return
+    positions, games = manifest.positions, max(preset.score.games or 0 for preset in presets if preset.score)
+    yield (
+        f"Game scores are against {manifest.versus}, in both seats"
+        + (f", over {games:,} games that the search did not see." if games else ", and exact.")
+    )
+    if all(preset.optimal.count is None for preset in presets):
+        yield f"Rates are exact, over all {presets[0].optimal.of or 0:,} reachable positions."
+    elif positions.census:
+        yield f"Sampled rates are from one run on all {positions.measured:,} positions."
+    else:
+        yield f"Sampled rates are from {positions.measured:,} positions that the search did not see."
+    yield "Blunders are missed wins in one and missed blocks, as a share of the positions that have one."
+
+
+def _caveats(manifest: TuningManifest) -> Iterator[str]:
+    if manifest.cost == "ms":
+        yield "Not every candidate counts nodes, so cost is time, and the choice may vary between runs."
+    for each in manifest.left_out[:_LEFT_OUT_SHOWN]:
+        yield f"{each.spec} was left out: {each.why}."
+    if (rest := len(manifest.left_out) - _LEFT_OUT_SHOWN) > 0:
+        yield f"So were {rest:,} more."

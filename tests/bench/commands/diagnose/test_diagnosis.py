@@ -1,0 +1,217 @@
+import collections
+import functools
+import json
+import shutil
+from pathlib import Path
+
+import oslex
+import pytest
+from typer.testing import CliRunner
+from zoo import BUGGY, FOUR, SOUND, Entry
+
+from plymark.bench import diagnose, load_diagnosis
+from plymark.cli.app import app
+from plymark.engine import PlymarkError
+from plymark.reports.diagnose.tables import diagnosis_blocks, diagnosis_dict, diagnosis_rows
+from plymark.reports.tables import to_markdown
+
+HERE = Path(__file__).parent
+WAITING, ROW = (f"{HERE / 'small_games.py'}:{name}" for name in ("Waiting", "Row"))
+QUICK = ("no_vertical", "mirrored", "own_board", "js-no_distance", "js-full_column")
+TWINS = [Entry(twin, game, twin) for game, twin in dict.fromkeys((each.game, each.twin) for each in BUGGY)]
+
+
+def bot(name):
+    return f"{HERE / 'small_games.py'}:{name}"
+
+
+def kinds(agent, level=None):
+    return {finding.kind for finding in agent.findings if level in (None, finding.level)}
+
+
+@functools.cache
+def quick():
+    bots = {name: next(each.spec for each in BUGGY if each.name.endswith(name)) for name in QUICK}
+    bots |= {"easy": "easy", "sound": "negamax:depth=4"}
+    return diagnose(FOUR, bots, calls=1000, jobs=1)
+
+
+def assert_reproduces(finding, folder):
+    words = [*oslex.split(finding["command"])[1:], "--format", "json", "--jobs", "1", "--out", str(folder)]
+    done = CliRunner().invoke(app, words, catch_exceptions=False)
+    [again] = json.loads(done.stdout)["agents"]
+    assert done.exit_code == any(each["level"] == "bug" for each in again["findings"])
+    shown = {(each["kind"], each["position"], each["move"]) for each in again["findings"]}
+    if finding["alone"] and finding["kind"] != "never_finishes":
+        assert [(each["position"], each["move"]) for each in again["answers"]] == [
+            (finding["position"], finding["move"])
+        ]
+    if finding["kind"] not in (
+        "shifted_moves",
+        "one_side",
+        "blind_spot",
+        "wrong_sign",
+        "below_depth",
+        "below_random",
+    ):
+        assert (finding["kind"], finding["position"], finding["move"]) in shown
+
+
+def test_the_first_finding_names_the_planted_bug_and_sound_bots_pass():
+    *buggy, easy, sound = quick().agents
+    assert [(agent.findings[0].kind, agent.findings[0].cause) for agent in buggy] == [
+        ("blind_spot", "direction"),
+        ("shifted_moves", "mirrored"),
+        ("remembers", "needs_its_game"),
+        ("missed_win", "no_distance"),
+        ("failed_move", "move_gone"),
+    ]
+    assert not any(agent.passed for agent in buggy)
+    assert kinds(easy) == kinds(easy, "weakness") == {"missed_win", "missed_block"}
+    assert (sound.findings, sound.stated_depth) == ([], 4)
+    assert all(agent.calls <= 1000 for agent in quick().agents)
+
+
+def test_every_form_of_output_has_each_finding():
+    data = diagnosis_dict(quick())
+    findings = [finding for agent in data["agents"] for finding in agent["findings"]]
+    assert data["passed"] is False
+    assert all(
+        {"kind", "level", "count", "of", "position", "move", "text"} <= each.keys() for each in findings
+    )
+    assert len(diagnosis_rows(quick())) - 1 == len(quick().findings) == len(findings)
+    page = to_markdown(diagnosis_blocks(quick()))
+    assert all(each["text"] in page for each in findings)
+    assert all(each["command"] in page for each in findings if each["follows"] is None)
+
+
+def test_a_missing_line_is_one_bug_that_explains_the_blunders_and_is_shown_by_a_win_in_one():
+    [(spot, following)] = quick().agents[0].causes()
+    assert (spot.kind, spot.plies) == ("blind_spot", 1)
+    assert {each.kind for each in following if each.cause == "gathered"} == {"missed_win", "missed_block"}
+    summary, *blocks = diagnosis_blocks(quick())
+    assert summary.rows[0][1:3] == ["1", "0"]
+    assert sum(str(block).startswith("Bug in no_vertical") for block in blocks) == 1
+
+
+def test_a_policy_that_has_not_learnt_a_line_has_no_bug_and_one_that_is_mirrored_has():
+    bots = [bot("policy"), bot("policy:unlearnt=true"), bot("policy:mirrored=true")]
+    sound, unlearnt, mirrored = diagnose(FOUR, bots, calls=1000, jobs=1).agents
+    assert sound.passed
+    assert unlearnt.passed
+    assert (unlearnt.findings[0].kind, unlearnt.findings[0].cause) == ("blind_spot", "uneven")
+    assert kinds(mirrored, "bug") == {"shifted_moves"}
+
+
+def test_a_command_shows_its_finding_again(tmp_path):
+    assert_reproduces(diagnosis_dict(quick())["agents"][3]["findings"][0], tmp_path)
+
+
+def test_a_bot_that_waits_for_ever_never_finishes(tmp_path):
+    result = diagnose(WAITING, ["perfect", bot("waits")], calls=1000, jobs=1)
+    takes, waits = result.agents
+    assert takes.findings == []
+    assert "never_finishes" in kinds(waits, "bug")
+    assert_reproduces(diagnosis_dict(result)["agents"][1]["findings"][0], tmp_path)
+
+
+def test_a_game_with_no_oracle_is_diagnosed():
+    bots = ["negamax:depth=3", bot("looks_ahead:depth=2,side=0"), bot("looks_ahead:depth=5")]
+    sound, sided, boastful = diagnose(ROW, bots, max_positions=100, calls=800, jobs=1).agents
+    assert sound.passed
+    assert "one_side" in kinds(sided, "bug")
+    assert kinds(boastful, "bug") == {"within_depth"}
+
+
+def test_an_evaluation_that_blocks_less_well_on_a_full_board_is_no_blind_spot():
+    assert diagnose("shift-three", "negamax:depth=1", seed=1, jobs=1).passed
+
+
+def test_a_bot_that_is_always_late_is_given_up_on():
+    [agent] = diagnose(WAITING, bot("sleeps"), timeout=0.01, jobs=1).agents
+    assert (agent.asked, agent.games, kinds(agent, "bug")) == (10, 0, {"failed_move"})
+
+
+def test_a_diagnosis_resumes_from_any_point_to_the_same_result(tmp_path):
+    asked = functools.partial(diagnose, WAITING, "negamax:depth=3,noise=0.3", against="random", jobs=1)
+    whole = asked(out=tmp_path / "whole")
+    assert load_diagnosis(whole.folder).to_dict() == whole.to_dict()
+    cut = shutil.copytree(whole.folder, tmp_path / "cut")
+    manifest = json.loads((cut / "diagnose.json").read_text())
+    (cut / "diagnose.json").write_text(json.dumps(manifest | {"complete": False, "agents": []}))
+    for path in (cut / "answers").iterdir():
+        path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    with pytest.raises(PlymarkError, match="unfinished"):
+        load_diagnosis(cut)
+    assert asked(out=cut, resume=True).to_dict() == whole.to_dict()
+    assert all(
+        path.read_bytes() == (whole.folder / "answers" / path.name).read_bytes() for path in cut.glob("*/*")
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"calls": 5}, "--calls"),
+        ({"positions": "1212121"}, "over"),
+        ({"against": "negamax:depth=1..2"}, "one"),
+    ],
+)
+def test_a_bad_request_is_refused(options, cause):
+    with pytest.raises(PlymarkError, match=cause):
+        diagnose(FOUR, "random", **options)
+
+
+def test_a_stored_diagnosis_of_format_1_opens():
+    result = load_diagnosis(HERE.parents[2] / "formats" / "diagnose-1")
+    assert not result.passed
+    assert result.agents[0].findings[0].drawing.grids
+    assert "plymark diagnose" in to_markdown(diagnosis_blocks(result))
+
+
+@pytest.mark.slow
+def test_a_score_with_no_distance_is_a_bug_though_no_depth_is_stated():
+    spec = next(each.spec for each in BUGGY if each.name.endswith("js-no_distance"))
+    [agent] = diagnose(FOUR, spec.replace("depth=4,", ""), jobs=1).agents
+    assert (agent.stated_depth, kinds(agent, "bug")) == (None, {"missed_win"})
+
+
+@pytest.mark.slow
+def test_workers_change_nothing(eager_workers):
+    bots = ["easy", next(each.spec for each in BUGGY if each.name.endswith("js-no_distance"))]
+    one, two = (diagnose(FOUR, bots, calls=600, jobs=jobs) for jobs in (1, 2))
+    assert one.to_dict() == two.to_dict()
+
+
+def diagnosed(entries):
+    """Each with its part of the JSON. Those of one game share the positions, which take the longest."""
+    groups = collections.defaultdict(dict)
+    for number, entry in enumerate(entries):
+        groups[entry.game, entry.twin if entry.against else None][f"bot-{number}"] = entry
+    for (game, against), group in groups.items():
+        result = diagnose(game, {label: each.spec for label, each in group.items()}, against=against, jobs=1)
+        yield from zip(group.values(), diagnosis_dict(result)["agents"], strict=True)
+
+
+@pytest.mark.slow
+def test_the_zoo_is_named_rightly_and_each_command_reproduces(tmp_path):
+    wrong, several, calls, bugs = [], [], [], 0
+    for entry, agent in diagnosed(BUGGY):
+        standing = [finding for finding in agent["findings"] if finding["follows"] is None]
+        if not entry.kinds & {finding["kind"] for finding in standing}:
+            wrong.append(entry.name)
+        if len(counted := [each["kind"] for each in standing if each["level"] == "bug"]) > 1:
+            several.append((entry.name, counted))
+        calls.append(agent["calls"])
+        bugs += not agent["passed"]
+        for at, finding in enumerate(agent["findings"]):
+            assert_reproduces(finding, tmp_path / f"{entry.name}-{at}")
+    print(f"Of {len(BUGGY)}, {bugs} exit 1 and {wrong or 'none'} are misnamed.")
+    print(f"{min(calls)} to {max(calls)} calls. More than one bug is counted in {several or 'none'}.")
+    assert len(wrong) <= 0.1 * len(BUGGY)
+    assert max(calls) < 5000
+
+
+@pytest.mark.slow
+def test_no_sound_bot_is_called_buggy():
+    assert [entry.name for entry, agent in diagnosed([*SOUND, *TWINS]) if not agent["passed"]] == []

@@ -1,0 +1,121 @@
+import json
+
+import pytest
+
+from plymark.agents.protocol import Capabilities, Status
+from plymark.bench.commands.diagnose.asking import Answer
+from plymark.bench.commands.diagnose.cases import Case
+from plymark.bench.commands.diagnose.explaining import explained
+from plymark.bench.commands.diagnose.failures import failures
+from plymark.bench.commands.diagnose.findings import Cause, Finding, Kind, Level
+from plymark.bench.commands.diagnose.finishing import never_finishes
+from plymark.bench.commands.diagnose.games import GameRow
+from plymark.bench.commands.diagnose.truth import WIN, Truth
+from plymark.bench.commands.diagnose.versions import disagreements
+from plymark.engine import load_game
+from plymark.reports.diagnose.tables import evidence_blocks
+
+FOUR = load_game("connect-four")
+WINS_IN = [1] * 60 + [3] * 20 + [None] * 20
+DEEP = Capabilities(4)
+
+
+def level_against(differs, stated=(DEEP, DEEP), depths=(None, None), wins_in=WINS_IN):
+    """Of the one finding, where the best scores differ in the positions that `differs` picks."""
+    turns, theirs = [], {}
+    for at, plies in enumerate(wins_in):
+        case = Case(str(at), FOUR.start(), Truth({"4": (WIN, plies)} if plies else {}, 4))
+        own, their = (
+            Answer(case.text, "4", Status.OK, depth, json.dumps({"4": score}), "")
+            for depth, score in zip(depths, (0, int(differs(at))), strict=True)
+        )
+        turns.append((case, own))
+        theirs[case.text] = their
+    [finding] = disagreements(turns, theirs, "old", stated)
+    return finding.level
+
+
+def seldom(at):
+    return at % 10 == 0
+
+
+def test_best_scores_that_seldom_differ_at_one_depth_are_a_bug():
+    assert level_against(seldom) == "bug"
+    assert level_against(seldom, (Capabilities(None), Capabilities(None)), depths=(4, 4)) == "bug"
+
+
+@pytest.mark.parametrize("plies", [None, 3])
+def test_a_new_evaluation_or_a_new_score_for_a_win_is_no_bug(plies):
+    assert level_against(lambda at: WINS_IN[at] == plies) == "weakness"
+
+
+@pytest.mark.parametrize("depths", [(None, None), (4, 5)])
+def test_versions_not_known_to_share_a_depth_may_differ(depths):
+    assert level_against(seldom, (Capabilities(None), Capabilities(None)), depths) == "weakness"
+
+
+def test_one_position_does_not_show_that_two_versions_score_alike():
+    assert level_against(seldom, wins_in=[None]) == "weakness"
+
+
+@pytest.mark.parametrize(("quickest", "right"), [("1", []), ("2", ["2"])])
+def test_a_stalled_game_never_advises_the_move_that_was_played(quickest, right):
+    line = list("121212212121565656656565")
+    row = GameRow(str(FOUR.start()), 0, None, 12, json.dumps(line), "", Status.OK, "", "")
+    truth = Truth({move: (WIN, 3 if move == quickest else 5) for move in "1234567"})
+    [finding] = never_finishes(FOUR, [row], lambda position: truth, 4)
+    assert (finding.move, finding.right) == ("1", right)
+
+
+def test_failures_elsewhere_count_those_that_another_finding_named():
+    def turn(plies, truth, status):
+        return Case("", FOUR.start(), truth, plies), Answer("", "4", status, None, "", "")
+
+    quiet, won = Truth({}, 4), Truth({"4": (WIN, 1)}, 4)
+    turns = [turn(9, won, Status.CRASH)] * 30 + [turn(0, quiet, Status.ILLEGAL)] * 10
+    found = failures(FOUR, turns + [turn(9, quiet, Status.OK)] * 100, {})
+    assert [(each.count, each.beside) for each in found] == [(30, (10, 110)), (10, (30, 130))]
+
+
+def finding(kind, cause, level="bug", **more):
+    return Finding(Kind(kind), Level(level), Cause(cause), 1, 2, "start", "4", **more)
+
+
+SPOT, WEAK = finding("blind_spot", "direction"), finding("below_depth", "evaluation", "weakness")
+
+
+@pytest.mark.parametrize(
+    ("share", "cause", "follows"),
+    [(1.0, "gathered", 0), (0.7, "entangled", 0), (None, "entangled", 0), (0.2, "unsound_search", None)],
+)
+def test_a_blind_spot_explains_only_the_misses_that_lie_in_it(share, cause, follows):
+    first, second = explained([finding("missed_block", "unsound_search"), SPOT], lambda *_: share)
+    assert (first, second.cause, second.follows) == (SPOT, cause, follows)
+
+
+@pytest.mark.parametrize(
+    ("beside", "cause"),
+    [
+        (SPOT, "entangled"),
+        (finding("missed_win", "luck", "weakness"), "entangled"),
+        (finding("missed_block", "one_ply_short", "weakness"), "evaluation"),
+        (finding("failed_move", "at_the_start"), "evaluation"),
+    ],
+)
+def test_the_evaluation_is_blamed_only_where_nothing_else_can_be(beside, cause):
+    assert explained([WEAK, beside], lambda *_: None)[1].cause == cause
+
+
+@pytest.mark.parametrize(("status", "follows"), [("illegal", 0), ("crash", None)])
+def test_shifted_moves_may_explain_illegal_ones_but_not_a_crash(status, follows):
+    found = [finding("failed_move", "scattered", about=status), finding("shifted_moves", "mirrored")]
+    assert explained(found, lambda *_: None)[1].follows == follows
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "advice"),
+    [("123567", "4", "anything but 4"), ("12356", "47", "anything but 4 or 7"), ("12", "4", "1 or 2")],
+)
+def test_advice_is_given_the_shorter_way(right, wrong, advice):
+    missed = finding("missed_block", "shallow", right=list(right), wrong=list(wrong))
+    assert next(evidence_blocks(missed)).endswith(f"It should play {advice}.")

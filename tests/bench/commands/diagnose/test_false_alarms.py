@@ -1,0 +1,64 @@
+"""The tests on misses, given simulated bots that are sound by construction."""
+
+import random
+
+import pytest
+
+from plymark.agents.protocol import Capabilities, Status
+from plymark.bench.commands.diagnose.asking import Answer
+from plymark.bench.commands.diagnose.blind_spots import blind_spots
+from plymark.bench.commands.diagnose.cases import build_cases
+from plymark.bench.commands.diagnose.missing import below_random, missed
+from plymark.bench.commands.diagnose.shifts import shifted
+from plymark.bench.commands.diagnose.trials import Task, habits, trials_of
+from plymark.bench.execution.pool import open_pool
+from plymark.bench.settings import Settings
+from plymark.engine import load_game
+
+BOTS = 300
+
+
+def random_bot(rng, moves):
+    """It sees every end within its depth, likes some moves better than others, and may slip."""
+    depth, noise = rng.randint(1, 6), rng.choice([0, 0.005, 0.02, 0.1, 0.3, 0.5])
+    bias = rng.choice([0, 0.5, 100])
+    liking = {move: bias * rng.random() for move in moves}
+
+    def answer(case):
+        def score(move):
+            result, plies = case.truth.ends.get(move, (0, None))
+            return result / plies if plies and plies <= depth else 0, liking[move] + rng.random()
+
+        move = rng.choice(case.moves) if rng.random() < noise else max(case.moves, key=score)
+        return Answer(case.text, move, Status.OK, None, "", "")
+
+    return answer, Capabilities(rng.choice([None, depth, depth + 1]))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["connect-four", "shift-three"])
+def test_at_most_one_simulated_sound_bot_in_a_hundred_is_called_buggy(name):
+    game, rng, accused = load_game(name), random.Random(0), []
+    with open_pool(game, Settings(jobs=1)) as pool:
+        cases = build_cases(pool, 5000, None)
+    moves = sorted({move for case in cases for move in case.moves})
+    for _ in range(BOTS):
+        answer, stated = random_bot(rng, moves)
+        turns = [(case, answer(case)) for case in cases]
+        trials, habit = trials_of(turns, stated), habits(turns)
+        by_task = [[trial for trial in trials if trial.task is task] for task in Task]
+        again = [trial.case for own in by_task for trial in [each for each in own if each.missed][:16]]
+        retries = {case.text: [answer(case) for _ in range(6)] for case in again}
+        found = [
+            *shifted(turns),
+            *blind_spots(game, trials, retries, habit),
+            *below_random([*by_task[0], *by_task[1]], habit),
+            *missed(trials, retries, habit),
+        ]
+        accused += [
+            (stated.depth, each.kind, each.cause, each.count, each.of)
+            for each in found
+            if each.level == "bug"
+        ][:1]
+    print(f"{len(accused)} of {BOTS} accused", *accused, sep="\n")
+    assert len(accused) <= BOTS / 100
