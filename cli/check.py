@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from ..bench.commands.check.limits import LIMITS
 from ..engine.errors import PlymarkError
 from . import options
 from .options import option, switch
@@ -12,31 +13,24 @@ from .output import emit
 
 FAULT_FOUND = 1
 
+_LIMITS = {
+    name: Annotated[
+        (str if not kind.numbers else int if kind.numbers.whole else float) | None,
+        option(kind.metavar, kind.help),
+    ]
+    for name, kind in LIMITS.items()
+}
 _GATE = {
     "margin": Annotated[float | None, option("SHARE", "The drop that a pass rules out. [default: 0.01]")],
     "strict": Annotated[bool | None, switch("--strict/--no-strict", "Fail on an inconclusive verdict too.")],
-    "min_optimal": Annotated[float | None, option("SHARE", "A floor on the optimal-move rate.")],
-    "min_score": Annotated[float | None, option("SHARE", "A floor on the mean score against --versus.")],
     "versus": Annotated[str | None, option("SPEC", "The opponent for --min-score and --sprt.")],
-    "sprt": Annotated[
-        str | None, option("ELO0,ELO1", "Fail if its lead over --versus is shown to be ELO0, not ELO1.")
-    ],
     "games": Annotated[
         int | None, option("N", "Games in each seat. [default: 200, or up to 5000 with --sprt]")
     ],
-    "unbeatable": Annotated[
-        str | None, option("SEAT", "Fail if it can be beaten when moving first, second, or both.")
-    ],
     "calls": Annotated[int | None, option("N", "The most calls of a bot for --unbeatable. [default: 20000]")],
-    "max_failures": Annotated[int | None, option("N", "Illegal, late or crashed moves. [default: 0]")],
-    "max_blunders": Annotated[float | None, option("SHARE", "A limit on missed wins in one and blocks.")],
-    "max_p95_ms": Annotated[float | None, option("MS", "A limit on the 95th percentile of today's times.")],
-    "max_nodes_ratio": Annotated[float | None, option("RATIO", "A limit on nodes, over the baseline's.")],
-    "max_time_ratio": Annotated[float | None, option("RATIO", "A limit on time, over that of --reference.")],
     "reference": Annotated[str | None, option("SPEC", "The agent timed in turn for --max-time-ratio.")],
     "positions": options.PositionsOption,
     "sample": options.Sample,
-    "oracle": options.OracleOption,
     "probes": Annotated[int | None, option("N", "The most probes in a new baseline. [default: 600]")],
     "baseline_games": Annotated[
         int | None, option("N", "Whole games in each seat in a new baseline. [default: 100]")
@@ -45,7 +39,7 @@ _GATE = {
 }
 
 
-@options.passing_on(_GATE | options.SETTINGS)
+@options.passing_on(_LIMITS | _GATE | options.SETTINGS)
 def check(
     game: Annotated[
         str | None, typer.Argument(metavar="GAME", help="The game. [default: every game in plymark.toml]")

@@ -10,7 +10,7 @@ from .options import option
 from .output import emit, say
 
 
-@options.passing_on({name: each for name, each in options.SETTINGS.items() if name != "budget"})
+@options.passing_on(options.SETTINGS)
 def diagnose(
     game: options.GameName,
     agents: Annotated[

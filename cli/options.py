@@ -87,6 +87,7 @@ SETTINGS = {
     "timeout": Timeout,
     "budget": Budget,
     "max_positions": MaxPositions,
+    "oracle": OracleOption,
     "cluster": Cluster,
     "config": Config,
 }

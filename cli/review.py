@@ -26,7 +26,6 @@ def review(
         list[str] | None, option("NAME", "Whose moves to fit. Repeatable. [default: all]", "--player")
     ] = None,
     show: Annotated[int, option("N", "How many games to print move by move.", min=0)] = 3,
-    oracle: options.OracleOption = None,
     out: options.Out = None,
     resume: options.Resume = False,
     format: options.FormatOption = Format.TABLE,
@@ -37,9 +36,8 @@ def review(
     from ..bench.storage.text_files import printable
     from ..reports.review.tables import review_blocks, skipped_sentences
 
-    asked = {"fit": fit, "players": players, "oracle": oracle, "resume": resume}
     with options.out_folder(out, f"{game}-review", resume) as folder:
-        result = grade(game, files, out=folder, **asked, **settings)
+        result = grade(game, files, fit=fit, players=players, out=folder, resume=resume, **settings)
     emit_stored(format, result, lambda: review_blocks(result, show))
     if format in (Format.JSON, Format.CSV) and result.manifest.skipped:
         log.warning(printable("\n".join(skipped_sentences(result.manifest.skipped))))

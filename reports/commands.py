@@ -36,7 +36,7 @@ def limit_words(manifest: Header, *names: str) -> list[Any]:
 
 def agent_words(manifest: Header, spec: StoredSpec) -> list[str]:
     """Its spec in full where that stands alone, and else its name in the configuration file."""
-    config: str | None = getattr(manifest, "config", None)
+    config = manifest.config
     if spec.kind == Kind.PYTHON_OBJECT:
         return []
     paths_hold = not config or spec.kind == Kind.BUILT_IN or PurePath(config).parent == PurePath()

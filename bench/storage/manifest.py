@@ -116,6 +116,8 @@ class Header(Struct, frozen=True, kw_only=True):
     oracle: str | None = None
     """The user's own solver, where values are its word and not our proof."""
     oracle_spec: str = ""
+    config: str | None = None
+    """The path of the configuration file, if one was read."""
     seed: int
     timeout: float
     request: dict[str, Any] = {}

@@ -8,8 +8,6 @@ from typing import Any, cast
 from ....engine.errors import PlymarkError
 from ....engine.feedback import log
 from ....engine.game import Game
-from ....engine.hosting import deadline
-from ....engine.validation.blame import blaming_rules
 from ....oracle.protocol import Solution
 from ....oracle.registry import has_solver
 from ...suites.position_files import in_words
@@ -19,19 +17,17 @@ from ...suites.sampling import build_suite
 from ...suites.solving import solve_all
 from ...suites.suite import Suite
 from .baseline import Baseline, Entry, ProbeEntry, answers_of, legal_moves, suite_to_play
-from .options import WHOLE_GAME_LIMITS
+from .limits import GAME_LIMITS, POSITION_LIMITS
 from .plan import Plan
 
 DEFAULT_POSITIONS, DEFAULT_ENDGAMES, DEFAULT_PROBES = 3000, 300, 600
-
-_NEED_POSITIONS = {"min_optimal", "max_blunders", "max_p95_ms", "max_time_ratio"}
 
 
 def suite_for(plan: Plan) -> Suite | None:
     """The positions to play. None where whole games are all that is asked for, which need no oracle."""
     game, baseline, request = plan.game, plan.baseline, plan.request
     if not plan.path and all(
-        WHOLE_GAME_LIMITS & own.keys() and not _NEED_POSITIONS & own.keys() for own in plan.limits.values()
+        GAME_LIMITS & own.keys() and not POSITION_LIMITS & own.keys() for own in plan.limits.values()
     ):
         return None
     redraw = plan.update and request != SuiteRequest()
@@ -111,8 +107,7 @@ def probes_for(plan: Plan) -> tuple[list[ProbeEntry], list[Entry]]:
 
 
 def _new_probes(plan: Plan, count: int) -> list[Probe]:
-    with deadline(plan.settings.timeout), blaming_rules(plan.game, []):
-        return build_probes(plan.game, plan.settings.seed, count) if count else []
+    return build_probes(plan.game, plan.settings.seed, count) if count else []
 
 
 def _solved_openings(plan: Plan, probes: Sequence[Probe]) -> list[Solution]:

@@ -1,25 +1,24 @@
 """The check, from a request to its verdicts."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from typing import Unpack
 
 from ....agents.registry import Agents
 from ....agents.seeding import digest
 from ....engine.errors import PlymarkError
 from ....engine.feedback import log
 from ....engine.game import Game
-from ...execution.pool import open_pool, try_agents
-from ...settings import StrPath
+from ...execution.pool import try_agents
+from ...job import command
 from ...storage.manifest import CHECK
-from ...suites.request import Positions
 from ...suites.suite import Suite
 from ..run.command import run_study
 from ..run.results import Run
 from .baseline import Baseline, write_baseline
 from .choosing import probes_for, suite_for
 from .judging import Judge
-from .options import WHOLE_GAME_LIMITS, ByAgent, checked_arguments
+from .limits import GAME_LIMITS
+from .options import CheckArguments, checked_arguments
 from .paired import PairedTest
 from .plan import Plan, plan_games
 from .recording import play_rest, recorded
@@ -27,88 +26,28 @@ from .results import Check, GameCheck
 from .storing import stored
 from .timing import FEWEST_POSITIONS
 
-Bounds = str | Sequence[float]
 
-
+@command
 def check(
     game: str | Game | type | None = None,
     agents: Agents = None,
     *,
-    baseline: StrPath | Literal[False] | None = None,
     update: bool = False,
-    partial: bool | None = None,
-    margin: float | None = None,
-    strict: bool | None = None,
-    min_optimal: ByAgent = None,
-    min_score: ByAgent = None,
-    versus: Any = None,
-    games: int | None = None,
-    sprt: Bounds | Mapping[str, Bounds] | None = None,
-    unbeatable: str | Mapping[str, str] | None = None,
-    calls: int | None = None,
-    max_failures: ByAgent = None,
-    max_blunders: ByAgent = None,
-    max_p95_ms: ByAgent = None,
-    max_nodes_ratio: ByAgent = None,
-    max_time_ratio: ByAgent = None,
-    reference: Any = None,
-    positions: Positions | None = None,
-    sample: str | None = None,
-    probes: int | None = None,
-    baseline_games: int | None = None,
-    opponent: str | None = None,
-    seed: int | None = None,
-    jobs: int | None = None,
-    timeout: float | None = None,
-    budget: int | None = None,
-    max_positions: int | None = None,
-    oracle: Any = None,
-    out: StrPath | None = None,
-    resume: bool = False,
-    cluster: str | None = None,
-    config: StrPath | None = None,
+    **options: Unpack[CheckArguments],
 ) -> Check:
     """Hold agents to a baseline, to floors, or to both. What cannot be checked raises PlymarkError.
 
     The arguments are the options of `plymark check`, with `baseline=False` for `--no-baseline`. Nothing
     is stored without `out`, and no `plymark.toml` is read without `config`.
     """
-    given = checked_arguments(
-        agents=agents,
-        baseline=baseline,
-        partial=partial,
-        margin=margin,
-        strict=strict,
-        min_optimal=min_optimal,
-        min_score=min_score,
-        versus=versus,
-        games=games,
-        sprt=sprt,
-        unbeatable=unbeatable,
-        calls=calls,
-        max_failures=max_failures,
-        max_blunders=max_blunders,
-        max_p95_ms=max_p95_ms,
-        max_nodes_ratio=max_nodes_ratio,
-        max_time_ratio=max_time_ratio,
-        reference=reference,
-        positions=positions,
-        sample=sample,
-        probes=probes,
-        baseline_games=baseline_games,
-        opponent=opponent,
-        seed=seed,
-        jobs=jobs,
-        timeout=timeout,
-        budget=budget,
-        max_positions=max_positions,
-        oracle=oracle,
-        cluster=cluster,
-    )
-    plans = plan_games(game, config, given, update)
+    plans = plan_games(game, checked_arguments({"agents": agents, **options}), update)
     agent_count = sum(len(plan.specs) for plan in plans)
-    with stored(plans, out, resume) as placed:
-        return Check([_check_game(plan, agent_count) for plan in placed])
+    with stored(plans, options.get("out"), bool(options.get("resume"))) as placed:
+        games = []
+        for plan in placed:
+            with plan.job.guarding_rules():
+                games.append(_check_game(plan, agent_count))
+    return Check(games)
 
 
 def _check_game(plan: Plan, agent_count: int) -> GameCheck:
@@ -120,7 +59,7 @@ def _check_game(plan: Plan, agent_count: int) -> GameCheck:
     probes, openings = probes_for(plan) if suite else ([], [])
     run = _run(plan, suite) if suite else None
     test = PairedTest(plan.options.margin, agent_count)
-    with open_pool(game, settings, [*plan.specs, *filter(None, [plan.opponent])]) as pool:
+    with plan.job.pool([*plan.specs, *filter(None, [plan.opponent])]) as pool:
         plays = play_rest(pool, plan, run, probes)
         today = run and recorded(plan, run, probes, openings, plays)
         judge = Judge(plan, test, pool, run, today)
@@ -156,7 +95,7 @@ def _run(plan: Plan, suite: Suite) -> Run:
     request = (
         {"positions": f"{len(suite)} with the digest {digest(*suite.lines()) >> 64:016x}"} if out else {}
     )
-    return run_study(plan.game, plan.settings, plan.specs, lambda: suite, out, bool(out), request=request)
+    return run_study(plan.job.stored_in(out), plan.specs, lambda: suite, request=request)
 
 
 def _not_covered(plan: Plan, today: Baseline | None) -> list[str]:
@@ -170,7 +109,7 @@ def _not_covered(plan: Plan, today: Baseline | None) -> list[str]:
         "probes": probes,
         "blunders": any(probe.right for probe in probes) and (is_recorded or all_have("max_blunders")),
         "openings": today and today.openings,
-        "games": plan.games or all_have(*WHOLE_GAME_LIMITS),
+        "games": plan.games or all_have(*GAME_LIMITS),
         "early_game": not (today and today.stretch),
     }
     return [name for name, holds in covered.items() if not holds]

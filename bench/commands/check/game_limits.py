@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from ....agents.specs.spec import AgentSpec
 from ....engine.errors import PlymarkError, quoted
-from ...storage.manifest import new_manifest
 from ..exploit.command import exploit_seats
 from ..exploit.results import BEATEN, UNKNOWN, ExploitManifest
 from ..match.games import GameRow
@@ -54,8 +53,7 @@ def exploit_of(plan: Plan, spec: AgentSpec) -> ExploitManifest | None:
         return None
     journals = plan.place("exploit", spec)
     results = exploit_seats(plan.game, plan.settings, spec, seats, plan.options.calls, journals)
-    own = {"request": {}, "config": plan.config and str(plan.config), "seats": results}
-    return new_manifest(ExploitManifest, plan.game, plan.settings, [spec], **own)
+    return plan.job.manifest(ExploitManifest, [spec], seats=results)
 
 
 def unbeatable_limit(exploit: ExploitManifest) -> Limit:

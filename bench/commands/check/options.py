@@ -2,34 +2,24 @@
 
 import numbers
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from ....agents.registry import Agents
 from ....agents.specs.options import Number
 from ....engine.errors import PlymarkError, unknown
 from ...config import GAME_KEYS, Config, Filed, Keys, checked_table
-from ...settings import StrPath, flag
+from ...job import JobOptions
+from ...settings import StrPath, flag, resolved
+from ...suites.request import Positions
 from ..exploit.command import MAX_CALLS, seats_named
 from ..match.games import MAX_GAMES
 from ..match.sprt import Hypotheses, read_hypotheses
+from .limits import LIMITS, Limits
 from .paired import DEFAULT_MARGIN
 
-_SHARE, _POSITIVE = Number(0, 1, whole=False), Number(0, whole=False)
-LIMITS = {
-    "min_optimal": _SHARE,
-    "min_score": _SHARE,
-    "max_failures": Number(0),
-    "max_blunders": _SHARE,
-    "max_p95_ms": _POSITIVE,
-    "max_nodes_ratio": _POSITIVE,
-    "max_time_ratio": Number(0.001, whole=False),
-}
-"""Each is one number, or a table of numbers by label."""
 _READERS: dict[str, Callable[[Any], Any]] = {"unbeatable": seats_named, "sprt": lambda given: _bounds(given)}
-"""The limits that are no number. They too may be tables by label."""
-WHOLE_GAME_LIMITS = {"min_score", "sprt", "unbeatable"}
-
+"""For the limits that are not numbers."""
 _NUMBERS = {
     "margin": Number(0, 0.99, whole=False),
     "games": Number(1, MAX_GAMES),
@@ -42,18 +32,31 @@ _KEYS: Keys = {
     "agents": (list[str], 'a list of labels or specs, such as ["easy", "hard"]'),
     **dict.fromkeys(("versus", "reference", "opponent"), (str, "an agent's spec")),
     **dict.fromkeys(("strict", "partial"), (bool, "true or false")),
-    **dict.fromkeys(LIMITS | _NUMBERS, (Any, "a number")),
-    "unbeatable": (str | dict[str, str], '"first", "second" or "both"'),
-    "sprt": (Any, "two bounds"),
+    **dict.fromkeys([*LIMITS, *_NUMBERS], (Any, "a number")),
     **{name: GAME_KEYS[name] for name in ("positions", "sample", "seed", "timeout")},
 }
 
-ByAgent = float | Mapping[str, float] | None
-"""One limit for every agent, or a limit for each of some labels."""
+
+class CheckArguments(Limits, JobOptions, total=False):
+    baseline: StrPath | Literal[False] | None
+    partial: bool | None
+    margin: float | None
+    strict: bool | None
+    versus: Agents
+    games: int | None
+    calls: int | None
+    reference: Agents
+    positions: Positions | None
+    sample: str | None
+    probes: int | None
+    baseline_games: int | None
+    opponent: str | None
 
 
 @dataclass(frozen=True)
 class CheckOptions:
+    """The options of one game's check, with their defaults filled in."""
+
     agents: Agents = None
     baseline: StrPath | Literal[False] | None = None
     partial: bool = False
@@ -66,21 +69,12 @@ class CheckOptions:
     probes: int | None = None
     baseline_games: int | None = None
     opponent: str | None = None
-    min_optimal: ByAgent = None
-    min_score: ByAgent = None
-    max_failures: ByAgent = None
-    max_blunders: ByAgent = None
-    max_p95_ms: ByAgent = None
-    max_nodes_ratio: ByAgent = None
-    max_time_ratio: ByAgent = None
-    unbeatable: Any = None
-    sprt: Any = None
+    given_limits: Mapping[str, Any] = field(default_factory=dict)
 
     def limits(self, labels: Sequence[str]) -> dict[str, dict[str, Any]]:
-        """For each label, the limits that are set on it."""
+        """Return, for each label, the limits that are set on it."""
         limits: dict[str, dict[str, Any]] = {label: {} for label in labels}
-        for name in LIMITS | _READERS:
-            value = getattr(self, name)
+        for name, value in self.given_limits.items():
             by_label = value if isinstance(value, Mapping) else dict.fromkeys(labels, value)
             for label, limit in by_label.items():
                 if label not in limits and not self.partial:
@@ -90,8 +84,16 @@ class CheckOptions:
         return limits
 
 
-def checked_arguments(**arguments: Any) -> dict[str, Any]:
-    """Those that were given."""
+def check_options(given: Mapping[str, Any], table: Mapping[str, Any]) -> CheckOptions:
+    """Take each option from the caller, or else from the game's `check` table."""
+    both = {**table, **given}
+    return resolved(
+        CheckOptions, both, {"given_limits": {name: both[name] for name in LIMITS if name in both}}
+    )
+
+
+def checked_arguments(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Validate the caller's arguments, and return those that were given."""
     given = {name: value for name, value in arguments.items() if value is not None}
     return _checked(given, flag)
 
@@ -109,12 +111,18 @@ def check_table(config: Config) -> dict[str, Any]:
 
 
 def _checked(given: dict[str, Any], shown: Callable[[str], str]) -> dict[str, Any]:
-    numeric = [name for name in LIMITS | _NUMBERS if name in given]
-    checked = given | {name: _number(name, given[name], shown(name)) for name in numeric}
-    for name in given.keys() & _READERS:
-        value, read = given[name], _READERS[name]
-        is_table = isinstance(value, Mapping)
-        checked[name] = {label: read(each) for label, each in value.items()} if is_table else read(value)
+    def read(name: str, value: Any, where: str) -> Any:
+        allowed = LIMITS[name].numbers if name in LIMITS else _NUMBERS[name]
+        return _number(allowed, value, where) if allowed else _READERS[name](value)
+
+    checked = dict(given)
+    for name, value in given.items():
+        if name in LIMITS and isinstance(value, Mapping):
+            checked[name] = {
+                label: read(name, each, f"{shown(name)} of {label}") for label, each in value.items()
+            }
+        elif name in LIMITS or name in _NUMBERS:
+            checked[name] = read(name, value, shown(name))
     return checked
 
 
@@ -124,14 +132,8 @@ def _bounds(given: Any) -> Hypotheses:
     return asked
 
 
-def _number(name: str, value: Any, shown: str) -> Any:
-    """`value`, checked, with NumPy's numbers made plain."""
-    if name in LIMITS and isinstance(value, Mapping):
-        return {label: _plain(LIMITS[name], each, f"{shown} of {label}") for label, each in value.items()}
-    return _plain((LIMITS | _NUMBERS)[name], value, shown)
-
-
-def _plain(allowed: Number, value: Any, shown: str) -> float:
+def _number(allowed: Number, value: Any, shown: str) -> float:
+    """Validate a number, and make a NumPy number a plain one."""
     if isinstance(value, numbers.Real) and not isinstance(value, bool):
         value = int(value) if isinstance(value, numbers.Integral) else float(value)
         if allowed.high <= 1 and allowed.high < value <= 100:

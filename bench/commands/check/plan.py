@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from ....agents.builtin import agent as built_in
 from ....agents.registry import resolve_agents
@@ -13,13 +13,15 @@ from ....engine.errors import PlymarkError, quoted
 from ....engine.feedback import log
 from ....engine.game import Game
 from ....engine.registry import BUILT_IN
-from ...config import Config, configured, read_config
+from ...config import Config, read_config
+from ...job import Job, JobOptions, load_job
 from ...settings import Settings, StrPath, flag, resolved
 from ...storage.journal import Journal, Row
 from ...suites.request import ALL, SuiteRequest, suite_request
 from .baseline import Baseline, is_run_folder, read_baseline
 from .identity import is_of
-from .options import CheckOptions, check_table
+from .limits import LIMITS
+from .options import CheckOptions, check_options, check_table
 
 BASELINES = "baselines"
 DEFAULT_GAMES = 100
@@ -29,8 +31,7 @@ DEFAULT_OPPONENT = "negamax:depth=2,nodes=5000,noise=0.25"
 
 @dataclass(frozen=True)
 class Plan:
-    game: Game
-    settings: Settings
+    job: Job
     options: CheckOptions
     request: SuiteRequest
     specs: Sequence[AgentSpec]
@@ -46,9 +47,16 @@ class Plan:
     """That of the baseline's whole games, where there are any."""
     games: int
     """How many of those there are in each seat."""
-    config: StrPath | None
     folder: Path | None = None
     """Where it is stored, if that was asked for."""
+
+    @property
+    def game(self) -> Game:
+        return self.job.game
+
+    @property
+    def settings(self) -> Settings:
+        return self.job.settings
 
     def place(self, part: str, spec: AgentSpec) -> Path | None:
         """Where one agent's answers in one part of the check are stored."""
@@ -79,16 +87,15 @@ def _has_new_oracle(game: Game, baseline: Baseline) -> bool:
     return solver is not None and (solver.name, solver.version) != (baseline.oracle, baseline.oracle_version)
 
 
-def plan_games(game: Any, config: StrPath | None, given: Mapping[str, Any], update: bool) -> list[Plan]:
-    """A plan for the game given; or else for that of the baseline given; or else for each in `config`."""
-    games = [game] if game is not None else _games_meant(config, given.get("baseline"), update)
-    loading = [given.get(name) for name in ("max_positions", "timeout", "oracle")]
-    files = [configured(each, config, *loading) for each in games]
-    if update and all(resolved(CheckOptions, given, check_table(file)).baseline is False for file in files):
+def plan_games(game: Any, given: Mapping[str, Any], update: bool) -> list[Plan]:
+    """Plan a check of the given game, or else the baseline's game, or else each configured game."""
+    games = [game] if game is not None else _games_meant(given.get("config"), given.get("baseline"), update)
+    jobs = [load_job(each, cast(JobOptions, given)) for each in games]
+    if update and all(check_options(given, check_table(job.config)).baseline is False for job in jobs):
         raise PlymarkError("--update writes a baseline, so it cannot go with --no-baseline.")
     if update and given.get("partial"):
         raise PlymarkError("--update records every agent anew, so it cannot go with --partial.")
-    plans = [_plan(file, config, given, update) for file in files]
+    plans = [_plan(job, given, update) for job in jobs]
     paths = [plan.path.resolve() for plan in plans if plan.path]
     for path in paths:
         if paths.count(path) > 1:
@@ -110,9 +117,9 @@ def _games_meant(config: StrPath | None, baseline: Any, update: bool) -> list[st
     return games
 
 
-def _plan(file: Config, config: StrPath | None, given: Mapping[str, Any], update: bool) -> Plan:
-    game, table = file.game, check_table(file)
-    options = resolved(CheckOptions, given, table)
+def _plan(job: Job, given: Mapping[str, Any], update: bool) -> Plan:
+    file, game, table = job.config, job.game, check_table(job.config)
+    options = check_options(given, table)
     path = _baseline_path(file, options, update)
     # A game that is configured to have no baseline is only held to its limits.
     update = update and path is not None
@@ -129,8 +136,8 @@ def _plan(file: Config, config: StrPath | None, given: Mapping[str, Any], update
                 f"Nothing to check {quoted(label)} against in {game.name}: there is no "
                 "baseline and no floor. Record one with --update, or give a floor such as --min-optimal 0.9."
             )
-    versus = _partner(file, options, limits, "versus", ["min_score", "sprt"])
-    reference = _partner(file, options, limits, "reference", ["max_time_ratio"])
+    versus = _partner(file, options, limits, "versus")
+    reference = _partner(file, options, limits, "reference")
     # The baseline's seed is the default for a new one, and the only one to replay it with.
     recorded = {"seed": baseline and baseline.seed}
     settings = resolved(Settings, {} if update else recorded, given, table, file.table, recorded)
@@ -138,8 +145,10 @@ def _plan(file: Config, config: StrPath | None, given: Mapping[str, Any], update
     is_chosen = baseline and baseline.sample == "file" and not isinstance(file.table.get("positions"), Path)
     shared = {} if is_chosen else file.table
     request = suite_request(given.get("positions"), given.get("sample"), table, shared)
-    rest = versus, reference, *_whole_games(game, options, baseline, update), config
-    return Plan(game, settings, options, request, specs, limits, path, baseline, update, *rest)
+    rest = versus, reference, *_whole_games(game, options, baseline, update)
+    return Plan(
+        replace(job, settings=settings), options, request, specs, limits, path, baseline, update, *rest
+    )
 
 
 def _whole_games(
@@ -261,11 +270,12 @@ def _need_nodes(label: str, baseline: Baseline | None) -> None:
 
 
 def _partner(
-    file: Config, options: CheckOptions, limits: Mapping[str, Mapping[str, Any]], name: str, users: list[str]
+    file: Config, options: CheckOptions, limits: Mapping[str, Mapping[str, Any]], name: str
 ) -> AgentSpec | None:
-    """The other agent that some limits need."""
+    """Return the other agent that some limits need, which the option `name` gives."""
+    users = [limit for limit, kind in LIMITS.items() if kind.needs == name]
     entry = getattr(options, name)
-    given = [limit for limit in users if getattr(options, limit) is not None]
+    given = [limit for limit in users if limit in options.given_limits]
     if (entry is None) == bool(given):
         either = " or ".join(map(flag, given[:1] or users))
         raise PlymarkError(f"{either} and {flag(name)} SPEC go together. Give both.")

@@ -8,8 +8,8 @@ from pathlib import Path
 from ....engine.errors import PlymarkError
 from ...execution.pool import try_agents
 from ...settings import StrPath, flag
-from ...storage.folder import Folder, open_folder
-from ...storage.manifest import CHECK, Header, new_manifest
+from ...storage.folder import Folder
+from ...storage.manifest import CHECK, Header
 from .plan import Plan
 
 
@@ -25,7 +25,7 @@ def stored(plans: Sequence[Plan], out: StrPath | None, resume: bool) -> Iterator
         return
     places = [out and Path(out, f"game-{at + 1}" * (len(plans) > 1)) for at in range(len(plans))]
     with contextlib.ExitStack() as stack:
-        folders = [stack.enter_context(_opened(*each, resume)) for each in zip(plans, places, strict=True)]
+        folders = [stack.enter_context(_opened(*each)) for each in zip(plans, places, strict=True)]
         for folder in folders:
             folder.save()
         yield [dataclasses.replace(plan, folder=at.path) for plan, at in zip(plans, folders, strict=True)]
@@ -34,15 +34,15 @@ def stored(plans: Sequence[Plan], out: StrPath | None, resume: bool) -> Iterator
 
 
 @contextlib.contextmanager
-def _opened(plan: Plan, out: StrPath | None, resume: bool) -> Iterator[Folder[CheckManifest]]:
+def _opened(plan: Plan, out: StrPath | None) -> Iterator[Folder[CheckManifest]]:
     others = {"versus": plan.versus, "reference": plan.reference, "opponent": plan.opponent}
     specs = [*plan.specs, *(dataclasses.replace(it, label=flag(name)) for name, it in others.items() if it)]
     request = {
         "calls": plan.options.calls,
         "unbeatable": [own.get("unbeatable") for own in plan.limits.values()],
     }
-    asked = new_manifest(CheckManifest, plan.game, plan.settings, specs, request=request)
-    with open_folder(out, asked, resume) as folder:
+    job = dataclasses.replace(plan.job, options={**plan.job.options, "out": out})
+    with job.folder(CheckManifest, specs, request=request) as folder:
         # A bot can change where no digest sees it, and an old pass would then hide that for good.
         if folder.manifest.complete:
             raise PlymarkError(f"The check in {out} is finished. To check again, choose another --out.")

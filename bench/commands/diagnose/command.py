@@ -1,17 +1,13 @@
 """A diagnosis, from a request to a finished folder."""
 
 from collections.abc import Sequence
+from typing import Unpack
 
 from ....agents.registry import Agents, resolve_agents
 from ....engine.errors import PlymarkError
 from ....engine.game import Game
-from ....engine.hosting import deadline
-from ....engine.validation.blame import blaming_rules
-from ...config import configured
-from ...execution.pool import open_pool
-from ...settings import StrPath
-from ...storage.folder import open_folder
-from ...storage.manifest import DIAGNOSIS, new_manifest
+from ...job import JobOptions, command, open_job
+from ...storage.manifest import DIAGNOSIS
 from .cases import TruthRow, build_cases, listed_cases, live_texts
 from .examining import Plan, examine
 from .games import opponents
@@ -20,6 +16,7 @@ from .results import CALLS, Diagnosis, DiagnosisManifest
 _FEWEST_CALLS, _MOST_CALLS = 200, 100_000
 
 
+@command
 def diagnose(
     game: str | Game | type,
     agents: Agents = None,
@@ -27,14 +24,7 @@ def diagnose(
     against: Agents = None,
     positions: str | Sequence[str] | None = None,
     calls: int | None = None,
-    seed: int | None = None,
-    jobs: int | None = None,
-    timeout: float | None = None,
-    max_positions: int | None = None,
-    out: StrPath | None = None,
-    resume: bool = False,
-    cluster: str | None = None,
-    config: StrPath | None = None,
+    **options: Unpack[JobOptions],
 ) -> Diagnosis:
     """Find what is wrong with each bot.
 
@@ -44,28 +34,22 @@ def diagnose(
     calls = CALLS if calls is None else calls
     if not _FEWEST_CALLS <= calls <= _MOST_CALLS:
         raise PlymarkError(f"--calls must be from {_FEWEST_CALLS} to {_MOST_CALLS:,}, not {calls}.")
-    file = configured(game, config, max_positions, timeout)
-    game, bots = file.game, file.agents(agents)
-    listed = live_texts(game, [positions] if isinstance(positions, str) else positions or ())
-    settings = file.settings(seed=seed, jobs=jobs, timeout=timeout, cluster=cluster)
-    other = [] if against is None else [file.one_agent(against, "against")]
-    specs, label = [*bots, *other], other[0].label if other else None
-    request = {"calls": calls, "position": listed, "against": label}
-    own = {"request": request, "against": label, "config": config and str(config)}
-    with open_folder(out, new_manifest(DiagnosisManifest, game, settings, specs, **own), resume) as folder:
-        if folder.manifest.complete:
-            return Diagnosis(folder.manifest, folder.path)
-        with (
-            deadline(settings.timeout),
-            blaming_rules(game, ()),
-            open_pool(game, settings, [*specs, *resolve_agents(opponents(game), game)]) as pool,
-        ):
-            folder.save()
-            journal = folder.journal(f"{DIAGNOSIS.tables[0]}/truth.csv", TruthRow)
-            cases = listed_cases(pool, listed, journal) if listed else build_cases(pool, calls, journal)
-            plan = Plan(pool, folder, cases, calls, bool(listed), len(bots) if other else None)
-            theirs = (
-                plan.answers_by_text(len(bots), [case.text for case in cases], "against") if other else {}
-            )
-            found = [examine(plan, agent, theirs) for agent in range(len(bots))]
-        return Diagnosis(folder.save(complete=True, positions=len(cases), agents=found), folder.path)
+    with open_job(game, options) as job:
+        game, bots = job.game, job.config.agents(agents)
+        listed = live_texts(game, [positions] if isinstance(positions, str) else positions or ())
+        other = [] if against is None else [job.config.one_agent(against, "against")]
+        specs, label = [*bots, *other], other[0].label if other else None
+        request = {"calls": calls, "position": listed, "against": label}
+        with job.folder(DiagnosisManifest, specs, request=request, against=label) as folder:
+            if folder.manifest.complete:
+                return Diagnosis(folder.manifest, folder.path)
+            with job.pool([*specs, *resolve_agents(opponents(game), game)]) as pool:
+                folder.save()
+                journal = folder.journal(f"{DIAGNOSIS.tables[0]}/truth.csv", TruthRow)
+                cases = listed_cases(pool, listed, journal) if listed else build_cases(pool, calls, journal)
+                plan = Plan(pool, folder, cases, calls, bool(listed), len(bots) if other else None)
+                theirs = (
+                    plan.answers_by_text(len(bots), [case.text for case in cases], "against") if other else {}
+                )
+                found = [examine(plan, agent, theirs) for agent in range(len(bots))]
+            return Diagnosis(folder.save(complete=True, positions=len(cases), agents=found), folder.path)

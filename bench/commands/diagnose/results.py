@@ -73,7 +73,6 @@ class DiagnosisManifest(Header, frozen=True, kw_only=True):
 
     KIND = DIAGNOSIS
 
-    config: str | None = None
     against: str | None = None
     positions: int = 0
     agents: list[AgentDiagnosis] = field(default_factory=list)

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import astuple
-from typing import NamedTuple
+from typing import NamedTuple, Unpack
 
 from ....agents.registry import Agents
 from ....agents.seeding import digest
@@ -11,15 +11,14 @@ from ....agents.specs.spec import AgentSpec
 from ....engine.errors import PlymarkError
 from ....engine.feedback import log
 from ....engine.game import Game
-from ...config import Config, configured
-from ...execution.placement import with_batches
+from ...config import Config
 from ...execution.playing import ply_limit
-from ...execution.pool import Pool, open_pool
+from ...execution.pool import Pool
 from ...execution.repeatability import Answer
-from ...settings import Settings, StrPath
-from ...storage.folder import Folder, open_folder
+from ...job import JobOptions, command, open_job
+from ...settings import Settings
+from ...storage.folder import Folder
 from ...storage.journal import Journal, JournalOfRounds
-from ...storage.manifest import new_manifest
 from ...suites.request import Positions
 from .balance import Balance
 from .bot_moves import BotMoves, check_askable
@@ -35,6 +34,7 @@ DEFAULT_GAMES = 100
 MAX_ENTRANTS = 64
 
 
+@command
 def match(
     game: str | Game | type,
     agents: Agents = None,
@@ -49,15 +49,7 @@ def match(
     max_plies: int | None = None,
     batch: int | None = None,
     in_process: bool | None = None,
-    seed: int | None = None,
-    jobs: int | None = None,
-    timeout: float | None = None,
-    budget: int | None = None,
-    max_positions: int | None = None,
-    out: StrPath | None = None,
-    resume: bool = False,
-    cluster: str | None = None,
-    config: StrPath | None = None,
+    **options: Unpack[JobOptions],
 ) -> Match:
     """Play whole games between agents, each pair in both seatings.
 
@@ -70,71 +62,70 @@ def match(
     hypotheses = None if sprt is None else read_hypotheses(sprt)
     if exact and (other := "--games" if games else "--sprt" if hypotheses else None):
         raise PlymarkError(f"--exact plays no games, so it cannot go with {other}. Leave one out.")
-    file = configured(game, config, max_positions, timeout)
-    game, (specs, meetings) = file.game, _entrants(file, agents, gauntlet)
-    settings = file.settings(seed=seed, jobs=jobs, timeout=timeout, budget=budget, cluster=cluster)
-    if not exact:
-        settings, specs = with_batches(settings, specs, batch, in_process)
-    limit = ply_limit(game, max_plies)
-    for spec in specs if exact else ():
-        check_askable(spec, game)
-    if hypotheses and any(first == second for first, second in meetings):
-        raise PlymarkError(
-            "--sprt compares two agents. To test one against itself, give it two names: a=SPEC b=SPEC."
-        )
-    balance = Balance(game, settings.budget) if balanced else None
-    if hypotheses:
-        games = games or SPRT_GAMES
-        starts = sprt_openings(game, openings, games, settings.seed, balance)
-    else:
-        if balanced and openings is None:
-            openings = min(games or DEFAULT_GAMES, MAX_OPENINGS)
-        starts = build_openings(game, openings, settings.seed, balance)
-        count = len(starts.positions)
-        games = count * _whole_rounds(games or (DEFAULT_GAMES if openings is None else count), count)
-    texts = [str(start) for start in starts.positions]
-    request = {
-        "exact": exact,
-        "sprt": hypotheses and list(astuple(hypotheses)),
-        "gauntlet": gauntlet,
-        "balanced": balanced,
-        "games": games,
-        "openings": f"{len(texts)} with the digest {digest(starts.drawn, *texts) >> 64:016x}",
-        "review": review,
-        "batch": batch and int(batch),
-        "max_plies": limit,
-        "seatings": f"{len(meetings)} with the digest {digest(meetings) >> 64:016x}",
-    }
-    terms = {
-        "exact": exact,
-        "max_plies": limit,
-        "openings": None if openings is None and not hypotheses else texts[:games],
-        "random_openings": starts.drawn,
-        "balanced": balanced,
-        "unproved_openings": balance.unproved if balance else 0,
-    }
-    asked = new_manifest(
-        MatchManifest, game, settings, specs, request=request, **terms, pairings=[], pairs=[], standings=[]
-    )
-    with open_folder(out, asked, resume) as folder:
-        if folder.path and folder.manifest.complete:
-            return load_match(folder.path)
-        if exact:
-            found = _worked_out(game, settings, specs, meetings, starts, limit, folder)
+    with open_job(game, options) as job:
+        specs, meetings = _entrants(job.config, agents, gauntlet)
+        if not exact:
+            job, specs = job.in_batches(specs, batch, in_process)
+        game, settings = job.game, job.settings
+        limit = ply_limit(game, max_plies)
+        for spec in specs if exact else ():
+            check_askable(spec, game)
+        if hypotheses and any(first == second for first, second in meetings):
+            raise PlymarkError(
+                "--sprt compares two agents. To test one against itself, give it two names: a=SPEC b=SPEC."
+            )
+        balance = Balance(game, settings.budget) if balanced else None
+        if hypotheses:
+            games = games or SPRT_GAMES
+            starts = sprt_openings(game, openings, games, settings.seed, balance)
         else:
-            with open_pool(game, settings, specs) as pool:
-                folder.save()
-                rules, journal = MatchRules(limit, review), folder.journal(GAMES, GameRow)
-                found = _played(pool, meetings, starts, games, rules, hypotheses, journal)
-        ratings, first_move = found.ratings or ([], None)
-        manifest = folder.save(
-            complete=True,
-            pairings=found.pairings,
-            pairs=found.pairs,
-            standings=standings([spec.label for spec in specs], found.pairs),
-            ratings=ratings,
-            first_move=first_move,
-        )
+            if balanced and openings is None:
+                openings = min(games or DEFAULT_GAMES, MAX_OPENINGS)
+            starts = build_openings(game, openings, settings.seed, balance)
+            count = len(starts.positions)
+            games = count * _whole_rounds(games or (DEFAULT_GAMES if openings is None else count), count)
+        texts = [str(start) for start in starts.positions]
+        request = {
+            "exact": exact,
+            "sprt": hypotheses and list(astuple(hypotheses)),
+            "gauntlet": gauntlet,
+            "balanced": balanced,
+            "games": games,
+            "openings": f"{len(texts)} with the digest {digest(starts.drawn, *texts) >> 64:016x}",
+            "review": review,
+            "batch": batch and int(batch),
+            "max_plies": limit,
+            "seatings": f"{len(meetings)} with the digest {digest(meetings) >> 64:016x}",
+        }
+        terms = {
+            "exact": exact,
+            "max_plies": limit,
+            "openings": None if openings is None and not hypotheses else texts[:games],
+            "random_openings": starts.drawn,
+            "balanced": balanced,
+            "unproved_openings": balance.unproved if balance else 0,
+        }
+        with job.folder(
+            MatchManifest, specs, request=request, **terms, pairings=[], pairs=[], standings=[]
+        ) as folder:
+            if folder.path and folder.manifest.complete:
+                return load_match(folder.path)
+            if exact:
+                found = _worked_out(game, settings, specs, meetings, starts, limit, folder)
+            else:
+                with job.pool(specs) as pool:
+                    folder.save()
+                    rules, journal = MatchRules(limit, review), folder.journal(GAMES, GameRow)
+                    found = _played(pool, meetings, starts, games, rules, hypotheses, journal)
+            ratings, first_move = found.ratings or ([], None)
+            manifest = folder.save(
+                complete=True,
+                pairings=found.pairings,
+                pairs=found.pairs,
+                standings=standings([spec.label for spec in specs], found.pairs),
+                ratings=ratings,
+                first_move=first_move,
+            )
     return Match(manifest, folder.path, found.rows)
 
 

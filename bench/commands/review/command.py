@@ -5,17 +5,12 @@ import os
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from ....engine.errors import PlymarkError
 from ....engine.game import Game
-from ....engine.hosting import deadline
-from ....engine.validation.blame import blaming_rules
-from ...config import configured
-from ...execution.pool import open_pool
+from ...job import JobOptions, command, open_job
 from ...settings import StrPath
-from ...storage.folder import open_folder
-from ...storage.manifest import new_manifest
 from .collection import Collection, collect
 from .fitting import fit_stand_in, fitted_plies, search_specs
 from .grading import graded_game
@@ -36,22 +31,14 @@ from .truth import Truth
 EVERYONE = "everyone"
 
 
+@command
 def review(
     game: str | Game | type,
     files: StrPath | Iterable[StrPath],
     *,
     fit: bool = False,
     players: str | Sequence[str] | None = None,
-    oracle: Any = None,
-    seed: int | None = None,
-    jobs: int | None = None,
-    timeout: float | None = None,
-    budget: int | None = None,
-    max_positions: int | None = None,
-    out: StrPath | None = None,
-    resume: bool = False,
-    cluster: str | None = None,
-    config: StrPath | None = None,
+    **options: Unpack[JobOptions],
 ) -> Review:
     """Every mistake in the games of some files, each player's rates, and with `fit` a stand-in for them.
 
@@ -64,39 +51,36 @@ def review(
         raise PlymarkError("There is nothing to review: give a file of games.")
     if players and not fit:
         raise PlymarkError("--player says whose moves to fit, so it needs --fit.")
-    file = configured(game, config, max_positions, timeout, oracle)
-    game = file.game
-    settings = file.settings(seed=seed, jobs=jobs, timeout=timeout, budget=budget, cluster=cluster)
-    with deadline(settings.timeout), blaming_rules(game, []):
+    with open_job(game, options) as job:
+        game = job.game
         # A file that is given twice would narrow the intervals for nothing.
         collection = collect(game, list({path.resolve(): path for path in paths}.values()))
-        plies = fitted_plies(collection, players, settings.seed) if fit else []
-    request = {"files": collection.digest(), "fit": fit, "player": sorted(players)}
-    asked = new_manifest(ReviewManifest, game, settings, [], request=request, config=config and str(config))
-    with open_folder(out, asked, resume) as folder:
-        if folder.path and folder.manifest.complete:
-            return load_review(folder.path)
-        with open_pool(game, settings, search_specs(game) if fit else ()) as pool, deadline(settings.timeout):
-            folder.save()
-            truth = Truth(pool, folder, collection)
-            truth.prove_games()
-            truth.find_blunders()
-            graded = [graded_game(truth, number) for number in range(len(collection.games))]
-            games = [each for each, _ in graded]
-            moves = [move for _, own in graded for move in own]
-            found = {
-                "positions": truth.asked,
-                "overall": player_review(truth, EVERYONE, len(graded), moves),
-                "players": player_reviews(truth, moves),
-                "traps": (worst := traps(truth, moves)),
-                "diagrams": _diagrams(game, worst, games),
-            }
-            if fit:
-                found["fit"] = fit_stand_in(truth, [graded[number][1][ply - 1] for number, ply in plies])
-        if folder.path:
-            store_games(folder.path, games)
-        notices = list(_notices(collection))
-        folder.save(complete=True, games=len(games), skipped=collection.skipped, notices=notices, **found)
+        plies = fitted_plies(collection, players, job.settings.seed) if fit else []
+        request = {"files": collection.digest(), "fit": fit, "player": sorted(players)}
+        with job.folder(ReviewManifest, [], request=request) as folder:
+            if folder.path and folder.manifest.complete:
+                return load_review(folder.path)
+            with job.pool(search_specs(game) if fit else ()) as pool:
+                folder.save()
+                truth = Truth(pool, folder, collection)
+                truth.prove_games()
+                truth.find_blunders()
+                graded = [graded_game(truth, number) for number in range(len(collection.games))]
+                games = [each for each, _ in graded]
+                moves = [move for _, own in graded for move in own]
+                found = {
+                    "positions": truth.asked,
+                    "overall": player_review(truth, EVERYONE, len(graded), moves),
+                    "players": player_reviews(truth, moves),
+                    "traps": (worst := traps(truth, moves)),
+                    "diagrams": _diagrams(game, worst, games),
+                }
+                if fit:
+                    found["fit"] = fit_stand_in(truth, [graded[number][1][ply - 1] for number, ply in plies])
+            if folder.path:
+                store_games(folder.path, games)
+            notices = list(_notices(collection))
+            folder.save(complete=True, games=len(games), skipped=collection.skipped, notices=notices, **found)
     return Review(folder.manifest, folder.path, games)
 
 
@@ -105,8 +89,7 @@ def _diagrams(game: Game, worst: Sequence[Trap], games: Sequence[GameReview]) ->
     if game.draw:
         return {}
     shown = [*worst, *(each for shown in shown_games(games, SHOWN_GAMES) for each in shown.mistakes)]
-    with blaming_rules(game, []):
-        return {each.position: game.diagram(game.read(each.position)) for each in shown}
+    return {each.position: game.diagram(game.read(each.position)) for each in shown}
 
 
 def _notices(collection: Collection) -> Iterator[str]:

@@ -136,7 +136,6 @@ class Fit(Struct, frozen=True):
 class ReviewManifest(Header, frozen=True, kw_only=True):
     KIND = REVIEW
 
-    config: str | None = None
     games: int = 0
     positions: int = 0
     """The distinct ones that were put to the oracle."""

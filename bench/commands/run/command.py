@@ -4,7 +4,7 @@ import functools
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import Any, Unpack
 
 from ....agents.registry import Agents, resolve_agents
 from ....agents.specs.spec import AgentSpec, Kind
@@ -12,12 +12,8 @@ from ....agents.specs.sweeps import Sweeps
 from ....engine.errors import PlymarkError
 from ....engine.feedback import log
 from ....engine.game import Game
-from ...config import configured
-from ...execution.placement import with_batches
-from ...execution.pool import Pool, open_pool
-from ...settings import Settings, StrPath
-from ...storage.folder import open_folder
-from ...storage.manifest import new_manifest
+from ...execution.pool import Pool
+from ...job import Job, JobOptions, command, open_job
 from ...storage.text_files import write_whole
 from ...suites.request import Positions, suite_request
 from ...suites.sampling import build_suite
@@ -32,6 +28,7 @@ from .summary import blunders
 _FEWEST_FOR_MEMORY = 20
 
 
+@command
 def run(
     game: str | Game | type,
     agents: Agents = None,
@@ -42,16 +39,7 @@ def run(
     play_out: bool | int | None = None,
     batch: int | None = None,
     in_process: bool | None = None,
-    seed: int | None = None,
-    jobs: int | None = None,
-    timeout: float | None = None,
-    budget: int | None = None,
-    max_positions: int | None = None,
-    oracle: str | Callable[[Any], Any] | None = None,
-    out: StrPath | None = None,
-    resume: bool = False,
-    cluster: str | None = None,
-    config: StrPath | None = None,
+    **options: Unpack[JobOptions],
 ) -> Run:
     """Put agents in positions whose true value is known, and grade their moves.
 
@@ -61,19 +49,17 @@ def run(
     without `config`. `in_process` says whether bots given as objects play in this process, uncopied and with
     nothing to stop them; by default those with `choose_batch` do.
     """
-    file = configured(game, config, max_positions, timeout, oracle)
-    game, specs = file.game, file.agents(agents, file.game.study.agents, sweep)
-    settings = file.settings(seed=seed, jobs=jobs, timeout=timeout, budget=budget, cluster=cluster)
-    settings, specs = with_batches(settings, specs, batch, in_process)
-    request = suite_request(positions, sample, file.table, asdict(game.study))
-    stored: dict[str, Any] = {"request": request.stored(), "config": config and str(config)}
-    stored["request"]["batch"] = batch and int(batch)
-    if play_out is None and agents is None and not file.table.get("agents") and not request.is_listed:
-        play_out = game.study.play_out
-    if plan := _play_out_plan(game, play_out):
-        stored["request"]["play_out"], stored["play_out"] = play_out, plan
-    draw = functools.partial(build_suite, game, settings, request)
-    return run_study(game, settings, specs, draw, out, resume, tests_memory=True, **stored)
+    with open_job(game, options) as job:
+        study, table = job.game.study, job.config.table
+        job, specs = job.in_batches(job.config.agents(agents, study.agents, sweep), batch, in_process)
+        request = suite_request(positions, sample, table, asdict(study))
+        stored: dict[str, Any] = {"request": request.stored() | {"batch": batch and int(batch)}}
+        if play_out is None and agents is None and not table.get("agents") and not request.is_listed:
+            play_out = study.play_out
+        if plan := _play_out_plan(job.game, play_out):
+            stored["request"]["play_out"], stored["play_out"] = play_out, plan
+        draw = functools.partial(build_suite, job.game, job.settings, request)
+        return run_study(job, specs, draw, tests_memory=True, **stored)
 
 
 def _play_out_plan(game: Game, asked: bool | int | None) -> PlayOutPlan | None:
@@ -83,22 +69,19 @@ def _play_out_plan(game: Game, asked: bool | int | None) -> PlayOutPlan | None:
 
 
 def run_study(
-    game: Game,
-    settings: Settings,
+    job: Job,
     specs: Sequence[AgentSpec],
     draw: Callable[[], Suite],
-    out: StrPath | None = None,
-    resume: bool = False,
     tests_memory: bool = False,
     **stored: Any,
 ) -> Run:
-    """`draw` gives the suite. It is called once the agents are known to start, unless `out` has one."""
+    """`draw` gives the suite. It is called once the agents are known to start, unless a folder has it."""
+    game = job.game
     study = {"breakdown": game.study.breakdown, "published": game.published, "jobs": 0, "suite": NOT_DRAWN}
-    asked = new_manifest(RunManifest, game, settings, specs, **study, **stored)
-    with open_folder(out, asked, resume) as folder:
+    with job.folder(RunManifest, specs, **study, **stored) as folder:
         if folder.path and folder.manifest.complete:
             return load_run(folder.path)
-        with open_pool(game, settings, specs) as pool:
+        with job.pool(specs) as pool:
             pool.warn_if_crowded()
             path = folder.path and folder.path / SUITE
             suite = read_suite(path, folder.manifest.suite) if path and path.exists() else draw()
@@ -109,7 +92,7 @@ def run_study(
             memories = _memories(pool, suite, played) if tests_memory else {}
         games = []
         if plan := folder.manifest.play_out:
-            with open_pool(game, settings, [*specs, *resolve_agents(plan.defender, game)]) as pool:
+            with job.pool([*specs, *resolve_agents(plan.defender, game)]) as pool:
                 games = play_to_the_end(pool, suite, plan, folder.journal(PLAY_OUTS, PlayOut))
         summary = summaries(folder.manifest, played, suite, games)
         manifest = folder.save(complete=True, summary=summary, memories=memories)

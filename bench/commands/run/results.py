@@ -39,7 +39,6 @@ class RunManifest(Header, frozen=True, kw_only=True):
 
     breakdown: str | None
     published: Published | None
-    config: str | None = None
     jobs: int
     suite: SuiteHeader
     play_out: PlayOutPlan | None = None

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Unpack
 
 from ....agents.registry import Agents, resolve_agents
 from ....agents.specs.spec import AgentSpec
 from ....engine.errors import PlymarkError
 from ....engine.feedback import progress
 from ....engine.game import Game
-from ...config import Config, configured
+from ...config import Config
 from ...execution.pool import try_agents
+from ...job import JobOptions, command, open_job
 from ...settings import StrPath
-from ...storage.folder import open_folder
-from ...storage.manifest import new_manifest
 from ...suites.request import Positions, suite_request
 from ..match.pairings import SCORE_GAMES
 from .evaluator import Evaluator
@@ -27,6 +27,7 @@ from .suite_split import split_suite
 _NOT_SPLIT = SplitHeader("", False, 0, 0)
 
 
+@command
 def tune(
     game: str | Game | type,
     targets: Targets | None = None,
@@ -42,16 +43,8 @@ def tune(
     positions: Positions | None = None,
     sample: str | None = None,
     games: int = SCORE_GAMES,
-    seed: int | None = None,
-    jobs: int | None = None,
-    timeout: float | None = None,
-    budget: int | None = None,
-    max_positions: int | None = None,
     save: StrPath | None = None,
-    out: StrPath | None = None,
-    resume: bool = False,
-    cluster: str | None = None,
-    config: StrPath | None = None,
+    **options: Unpack[JobOptions],
 ) -> Tuning:
     """Find the cheapest agent for each target strength, or with no target, audit the presets.
 
@@ -65,33 +58,31 @@ def tune(
         raise PlymarkError(
             "An audit tunes nothing, so there is nothing to --save. Give --target or --levels."
         )
-    file = configured(game, config, max_positions, timeout)
-    game = file.game
-    usual = [*game.presets, *file.table.get("agents", {})] if goals.is_audit else game.study.tunable
-    specs, stand_in = file.agents(usual if agents is None else agents), _stand_in(file, versus, goals)
-    goals.check_ceilings([spec.label for spec in specs])
-    settings = file.settings(seed=seed, jobs=jobs, timeout=timeout, budget=budget, cluster=cluster)
-    if save:
-        # A file that cannot take the presets is found now, and not after the search.
-        saved_text(Path(save), game, dict.fromkeys(goals.targets or ["level-1"], specs[0]))
-    # The file's `positions` are those of a run, which are too few to search on.
-    request = suite_request(positions, sample, {"sample": file.table.get("sample", game.study.sample)})
-    terms = {name: getattr(goals, name) for name in ("metric", "tolerance", "max_p95_ms", "weaken")}
-    terms |= {"versus": stand_in.text, "audit": goals.is_audit, "positions": _NOT_SPLIT, "presets": []}
-    repeated = goals.stored() | request.stored()
-    entrants = [*specs, replace(stand_in, label="--versus")]
-    asked = new_manifest(TuningManifest, game, settings, entrants, request=repeated, **terms)
-    with open_folder(out, asked, resume) as folder:
-        try_agents(game, settings, [specs[0], stand_in])
-        split = split_suite(game, settings, goals.metric, request)
-        search = split.search
-        folder.save(
-            positions=SplitHeader(
-                search.sample, search.census, len(search), len(split.held_out), search.stretch
+    with open_job(game, options) as job:
+        file, game, settings = job.config, job.game, job.settings
+        usual = [*game.presets, *file.table.get("agents", {})] if goals.is_audit else game.study.tunable
+        specs, stand_in = file.agents(usual if agents is None else agents), _stand_in(file, versus, goals)
+        goals.check_ceilings([spec.label for spec in specs])
+        if save:
+            # A file that cannot take the presets is found now, and not after the search.
+            saved_text(Path(save), game, dict.fromkeys(goals.targets or ["level-1"], specs[0]))
+        # The file's `positions` are those of a run, which are too few to search on.
+        request = suite_request(positions, sample, {"sample": file.table.get("sample", game.study.sample)})
+        terms = {name: getattr(goals, name) for name in ("metric", "tolerance", "max_p95_ms", "weaken")}
+        terms |= {"versus": stand_in.text, "audit": goals.is_audit, "positions": _NOT_SPLIT, "presets": []}
+        repeated = goals.stored() | request.stored()
+        entrants = [*specs, replace(stand_in, label="--versus")]
+        with job.folder(TuningManifest, entrants, request=repeated, **terms) as folder:
+            try_agents(game, settings, [specs[0], stand_in])
+            split = split_suite(game, settings, goals.metric, request)
+            search = split.search
+            folder.save(
+                positions=SplitHeader(
+                    search.sample, search.census, len(search), len(split.held_out), search.stretch
+                )
             )
-        )
-        evaluator = Evaluator(game, settings, goals, stand_in, split, folder)
-        found = (_audit if goals.is_audit else _search)(evaluator, specs)
+            evaluator = Evaluator(job, goals, stand_in, split, folder)
+            found = (_audit if goals.is_audit else _search)(evaluator, specs)
     if save and found:
         save_presets(Path(save), game, found)
     return Tuning(folder.manifest, folder.path)

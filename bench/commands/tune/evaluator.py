@@ -21,10 +21,10 @@ from ....engine.feedback import log
 from ....engine.game import Game
 from ....oracle.protocol import Solution
 from ...execution.playing import ask
-from ...execution.pool import open_pool
 from ...execution.repeatability import Answer
 from ...execution.scheduler import Series, run_series
 from ...execution.worker import WorkerState
+from ...job import Job
 from ...settings import Settings
 from ...statistics import Rate, rate
 from ...storage.folder import Folder
@@ -58,8 +58,7 @@ class _ScoresRow(Struct):
 class Evaluator:
     """Each measurement has a journal, so a resumed tuning takes the same path without asking again."""
 
-    game: Game
-    settings: Settings
+    job: Job
     goals: Goals
     versus: AgentSpec
     split: SuiteSplit
@@ -73,6 +72,14 @@ class Evaluator:
     _blunders: dict[Key, Rate] = field(default_factory=dict)
     _has_own_guard: dict[str, bool] = field(default_factory=dict)
     _failed: collections.Counter[tuple[str, bool, Unit]] = field(default_factory=collections.Counter)
+
+    @property
+    def game(self) -> Game:
+        return self.job.game
+
+    @property
+    def settings(self) -> Settings:
+        return self.job.settings
 
     def cost(self, spec: AgentSpec) -> AgentSummary:
         """A run's summary of the agent with no noise, on a few of the search's positions."""
@@ -154,7 +161,7 @@ class Evaluator:
         return self._scores[key]
 
     def moves(self, purpose: str, specs: Sequence[AgentSpec], suite: Suite) -> list[Moves]:
-        with open_pool(self.game, self.settings, specs) as pool:
+        with self.job.pool(specs) as pool:
             return grade(pool, suite, self._journal(purpose, MoveRow, specs))
 
     def measured(self) -> list[tuple[AgentSpec, float | None, AgentSummary]]:
@@ -227,7 +234,7 @@ class Evaluator:
         if agent_key(spec) not in self._move_scores:
             texts = self._counted.texts
             series = Series(_ask_scores, texts, is_row=lambda at, row: row.position == texts[at])
-            with open_pool(self.game, self.settings, [spec]) as pool:
+            with self.job.pool([spec]) as pool:
                 rows = run_series(pool, "Scoring", series, self._journal("scores", _ScoresRow, [spec]))
             self._move_scores[agent_key(spec)] = [json.loads(row.scores) for row in rows]
             self.note_failures(spec, "moves", self._move_scores[agent_key(spec)].count(None))

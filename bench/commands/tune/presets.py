@@ -30,7 +30,7 @@ def measure_presets(
         return []
     game, settings, split, folder = evaluator.game, evaluator.settings, evaluator.split, evaluator.folder.path
     out = folder / HELD_OUT if folder and split.solved else None
-    run = run_study(game, settings, specs, lambda: split.held_out, out, resume=bool(out))
+    run = run_study(evaluator.job.stored_in(out), specs, lambda: split.held_out)
     suite, played = run.suite, run.played
     for spec, summary in zip(specs, run.agents, strict=True):
         evaluator.note_failures(spec, "moves", summary.failures)

@@ -8,6 +8,7 @@ from plymark.bench.commands.tune.census import Census
 from plymark.bench.commands.tune.evaluator import Evaluator
 from plymark.bench.commands.tune.goals import Goals
 from plymark.bench.commands.tune.suite_split import SuiteSplit, split_suite
+from plymark.bench.job import load_job
 from plymark.bench.settings import Settings
 from plymark.bench.storage.folder import Folder
 from plymark.bench.suites.request import SuiteRequest
@@ -174,7 +175,9 @@ def test_a_strength_from_scores_on_positions_is_the_exact_one_where_those_are_al
     suite, spec = build_suite(game, Settings(), SuiteRequest("all")), spec_of(text, game)
     goals = Goals({}, None, "decisive", "noise", 0.005, None, 1)
     evaluator, sampling = (
-        Evaluator(game, Settings(jobs=1), goals, spec, SuiteSplit(suite, suite, whole), Folder(None, None))
+        Evaluator(
+            load_job(game, {"jobs": 1}), goals, spec, SuiteSplit(suite, suite, whole), Folder(None, None)
+        )
         for whole in (True, False)
     )
     assert sampling.strength(spec) == pytest.approx(evaluator.strength(spec))

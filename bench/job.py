@@ -1,0 +1,133 @@
+"""Opening a job: from a command's arguments to its game, settings, agents, folder and pool."""
+
+import contextlib
+import functools
+import inspect
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from typing import Any, ParamSpec, Self, TypedDict, TypeVar, get_args
+
+from ..agents import bots
+from ..agents.protocol import DEFAULT_BATCH
+from ..agents.specs.spec import AgentSpec, Kind
+from ..engine.errors import PlymarkError
+from ..engine.game import Game
+from ..engine.hosting import deadline
+from ..engine.validation.blame import blaming_rules
+from .config import Config, configured
+from .execution.pool import Pool, open_pool
+from .settings import Settings, StrPath
+from .storage.folder import Folder, open_folder
+from .storage.manifest import Manifest, new_manifest
+
+Parameters = ParamSpec("Parameters")
+Returned = TypeVar("Returned")
+
+
+class JobOptions(TypedDict, total=False):
+    """The keyword arguments that every command takes. None stands for the configured or default value."""
+
+    seed: int | None
+    jobs: int | None
+    timeout: float | None
+    budget: int | None
+    max_positions: int | None
+    oracle: str | Callable[[Any], Any] | None
+    out: StrPath | None
+    resume: bool
+    cluster: str | None
+    config: StrPath | None
+
+
+@dataclass(frozen=True)
+class Job:
+    """A command's game and settings, from which it opens its folder and its pool."""
+
+    config: Config
+    settings: Settings
+    options: JobOptions
+
+    @property
+    def game(self) -> Game:
+        return self.config.game
+
+    def manifest(self, kind: type[Manifest], specs: Sequence[AgentSpec], **fields: Any) -> Manifest:
+        """Describe the job before it begins. `fields` are those that its kind of manifest adds."""
+        path = self.options.get("config")
+        return new_manifest(kind, self.game, self.settings, specs, config=path and str(path), **fields)
+
+    def folder(
+        self, kind: type[Manifest], specs: Sequence[AgentSpec], **fields: Any
+    ) -> AbstractContextManager[Folder[Manifest]]:
+        """Open the job's folder, whose manifest is the stored one if the job is being resumed."""
+        asked = self.manifest(kind, specs, **fields)
+        return open_folder(self.options.get("out"), asked, bool(self.options.get("resume")))
+
+    def pool(self, specs: Sequence[AgentSpec] = ()) -> AbstractContextManager[Pool]:
+        return open_pool(self.game, self.settings, specs)
+
+    @contextlib.contextmanager
+    def guarding_rules(self) -> Iterator[None]:
+        """Hold the game's rules to the job's deadline, and name their faults as theirs."""
+        with deadline(self.settings.timeout), blaming_rules(self.game, []):
+            yield
+
+    def stored_in(self, out: StrPath | None) -> Self:
+        """Return a part of this job, with a folder of its own that is resumed if it is there."""
+        return replace(self, options={**self.options, "out": out, "resume": out is not None})
+
+    def in_batches(
+        self, specs: Sequence[AgentSpec], batch: int | None, in_process: bool | None
+    ) -> tuple[Self, list[AgentSpec]]:
+        """Return the job with its batch size, and the specs with each bot placed in its process.
+
+        Unless `in_process` says otherwise, the objects that have `choose_batch` stay in this process.
+        """
+        cluster = self.settings.cluster
+        if in_process and cluster:
+            raise PlymarkError("in_process keeps bots in this process, so it cannot go with a cluster.")
+
+        def stays(bot: object) -> bool:
+            return bool(bots.batch_function(bot) and not cluster if in_process is None else in_process)
+
+        placed = [
+            replace(spec, in_process=spec.kind is Kind.PYTHON_OBJECT and stays(spec.target)) for spec in specs
+        ]
+        settings = replace(self.settings, batch=DEFAULT_BATCH if batch is None else batch)
+        return replace(self, settings=settings), placed
+
+
+def load_job(game: str | Game | type, options: JobOptions) -> Job:
+    """Load the game, and take each setting from `options`, or else from the configuration file."""
+    loading = (options.get(name) for name in ("config", "max_positions", "timeout", "oracle"))
+    config = configured(game, *loading)  # pyright: ignore[reportArgumentType]
+    return Job(config, config.settings(**options), options)
+
+
+@contextlib.contextmanager
+def open_job(game: str | Game | type, options: JobOptions) -> Iterator[Job]:
+    """Load a job, and guard the game's rules until it ends."""
+    job = load_job(game, options)
+    with job.guarding_rules():
+        yield job
+
+
+def command(function: Callable[Parameters, Returned]) -> Callable[Parameters, Returned]:
+    """Spell out a function's `**options: Unpack[…]`, so that `help` lists them and a wrong one is refused."""
+    signature = inspect.signature(function)
+    *own, options = signature.parameters.values()
+    listed = [
+        inspect.Parameter(name, options.KEYWORD_ONLY, default=False if kind is bool else None)
+        for name, kind in get_args(options.annotation)[0].__annotations__.items()
+        if name not in signature.parameters
+    ]
+    signature = signature.replace(parameters=own + listed)
+
+    @functools.wraps(function)
+    def checked(*arguments: Parameters.args, **keywords: Parameters.kwargs) -> Returned:
+        signature.bind(*arguments, **keywords)
+        return function(*arguments, **keywords)
+
+    vars(checked)["__signature__"] = signature
+    return checked
