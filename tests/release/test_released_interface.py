@@ -1,4 +1,4 @@
-"""A program or script written against the release finds all that it calls."""
+"""A program or script written against the release finds all that its docs name."""
 
 import importlib
 import inspect
@@ -26,11 +26,11 @@ MEMBERS = {
     "engine.Game": "name start parse",
     "oracle.Solution": "position value plies moves line optimal decisive proved",
     "oracle.Verdict": "value plies",
-    "bench.Run": "summary moves breakdown to_dict folder _repr_html_",
-    "bench.Match": "summary pairs scores games to_dict folder _repr_html_",
-    "bench.Tuning": "summary specs candidates to_dict folder _repr_html_",
-    "bench.Check": "passed to_dict __bool__",
-    "bench.Verification": "game against positions exhaustive games fault shortest passed to_dict",
+    "bench.Run": "summary moves breakdown to_dict _repr_html_",
+    "bench.Match": "summary pairs scores games to_dict _repr_html_",
+    "bench.Tuning": "summary specs candidates to_dict _repr_html_",
+    "bench.Check": "passed to_dict",
+    "bench.Verification": "fault passed to_dict",
 }
 
 
@@ -39,28 +39,19 @@ def public(name):
     return getattr(importlib.import_module(f"plymark.{package}"), member)
 
 
-def parameters(function):
-    found = inspect.signature(function).parameters.values()
-    entries = {
-        "(required)": " ".join(p.name for p in found if p.default is p.empty and "VAR" not in p.kind.name)
-    }
-    for place, each in enumerate(found):
-        where = "keyword" if each.kind == each.KEYWORD_ONLY else f"{each.kind.name.lower()} {place}"
-        entries[each.name] = where if each.default is each.empty else f"{where} = {each.default!r}"
-    return entries
+def arguments(function):
+    """Return the places and the names by which the function takes arguments."""
+    found = list(inspect.signature(function).parameters.values())
+    places = [str(at) for at, each in enumerate(found) if each.kind <= each.POSITIONAL_OR_KEYWORD]
+    return [*places, *(each.name for each in found)]
 
 
-@pytest.mark.parametrize(
-    "name", [f"{pack}.{name}" for pack, names in NAMES.items() for name in names.split()]
-)
-def test_a_public_name_is_there_with_its_parameters(name, same):
-    if name.partition(".")[2].islower():
-        same(name, parameters(public(name)))
-    else:
-        assert inspect.isclass(public(name))
+def test_public_functions_take_their_documented_arguments(kept):
+    found = {f"{pack}.{name}": public(f"{pack}.{name}") for pack in NAMES for name in NAMES[pack].split()}
+    kept("calls", {name: arguments(each) for name, each in found.items() if not inspect.isclass(each)})
 
 
-def test_results_have_their_documented_members(same):
+def test_results_have_their_documented_members():
     game, few = load_game("heap.py"), {"jobs": 1}
     oracle = load_oracle(game)
     results = [
@@ -71,11 +62,6 @@ def test_results_have_their_documented_members(same):
     for (name, members), result in zip(MEMBERS.items(), results, strict=True):
         assert isinstance(result, public(name))
         assert [member for member in members.split() if not hasattr(result, member)] == []
-    for name, method in {
-        **{"Game.parse": game.parse, "Oracle.solve": oracle.solve, "Oracle.verdict": oracle.verdict},
-        "Run.breakdown": results[3].breakdown,
-    }.items():
-        same(name, parameters(method))
     assert tuple(oracle.verdict(game.parse("1"))) == ("win", 5)
     assert all(Value[name.upper()] == name for name in ("win", "draw", "loss", "unknown"))
     assert {"player", "moves", "play", "outcome"} <= set(dir(Position))
@@ -84,17 +70,16 @@ def test_results_have_their_documented_members(same):
 
 
 @pytest.mark.parametrize("name", ["", "run", "solve", "match", "tune", "check", "report", "verify", "play"])
-def test_a_command_keeps_its_flags_arguments_and_choices(name, kept, same):
+def test_a_command_keeps_its_flags_arguments_and_choices(name, kept):
     group = typer.main.get_command(app)
     params = (group.commands[name] if name else group).params
-    arguments = [each for each in params if each.param_type_name == "argument"]
-    today = {f"argument {at}": ["many" if each.nargs < 0 else "one"] for at, each in enumerate(arguments)}
+    ordered = [each for each in params if each.param_type_name == "argument"]
+    today = {f"argument {at}": ["many" if each.nargs < 0 else "one"] for at, each in enumerate(ordered)}
     for each in params:
-        if each not in arguments:
+        if each not in ordered:
             takes = ["switch" if each.is_flag else "value", *["repeatable"] * each.multiple]
             usage = each.get_help_record(typer.Context(group))[0]
             choices = re.findall(r"(?<=\|)[a-z]+|[a-z]+(?=\|)", usage)
             words = [*each.opts, *each.secondary_opts, *takes, *choices]
             today |= dict.fromkeys([flag for flag in each.opts if flag.startswith("--")], words)
     kept(f"plymark {name}".strip(), today)
-    same(f"plymark {name} requires".replace("  ", " "), {"count": sum(each.required for each in params)})

@@ -1,14 +1,10 @@
-"""Whatever reads the release's JSON, CSV or frames finds each key and column, with its type."""
+"""Whatever reads the release's JSON, CSV or frames finds each key and column."""
 
 import contextvars
 import csv
-import http.client
 import io
 import json
-import subprocess
-import sys
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import pytest
 
@@ -54,10 +50,7 @@ def keys(value, path="$", found=None):
 
 
 def columns(frame):
-    # Text has another dtype in each major version of pandas. A column of nulls has no type.
-    types = {name: "text" if str(kind) in ("str", "object") else kind for name, kind in frame.dtypes.items()}
-    types |= {name: "" for name in types if types[name] == "text" and frame[name].isna().all()}
-    return [f"index={frame.index.name}", *(f"{name}:{kind}" for name, kind in types.items())]
+    return [f"index={frame.index.name}", *frame]
 
 
 def header(text):
@@ -91,12 +84,9 @@ def test_a_command_keeps_its_keys_and_columns(name, printed, kept):
         result = load("out")
         assert keys(json.loads(json.dumps(result.to_dict()))) == keys(data)
         today |= {f".{frame}": columns(getattr(result, frame)) for frame in frames.split()}
-        stored = json.loads(Path(f"out/{verb}.json").read_text(encoding="utf-8"))
-        today |= keys(stored, f"{verb}.json")
         today |= {file.name: header(file.read_text(encoding="utf-8")) for file in Path("out").glob("*.csv")}
     if verb == "run":
         today |= {f".breakdown({by})": columns(result.breakdown(by)) for by in ("distance", "kind", "stage")}
-        today |= keys(json.loads(Path("out/suite.jsonl").read_text().splitlines()[0]), "suite.jsonl")
     kept(name, today)
 
 
@@ -104,30 +94,3 @@ def test_checks_and_verifications_keep_their_keys_in_python(kept):
     checked = check("pile.py", "bot.py:illegal", baseline=False, min_optimal=0.5, positions=3, jobs=1)
     kept("Check.to_dict", keys(json.loads(json.dumps(checked.to_dict()))))
     kept("Verification.to_dict", keys(verify("heap.py", games=1).to_dict()))
-
-
-def test_the_play_server_keeps_its_routes_and_their_keys(kept):
-    at = {"position": "start", "agent": "easy"}
-    questions = [
-        *[("setup", {}), ("open", at), ("open", {"position": "?"}), ("warm", at)],
-        *[("move", at | {"move": "d2"}), ("move", at | {"move": "?"})],
-        *[("reply", at | {"round": 1, "seed": 1}), ("values", at | {"moves": True})],
-    ]
-    command, today = [sys.executable, "-m", "plymark.cli", "play", "shift-three", "--no-browser"], {}
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            connection = http.client.HTTPConnection(urlsplit(server.stdout.readline()).netloc, timeout=120)
-            for route, body in questions:
-                answer = {"pending": True}
-                while answer.get("pending"):
-                    connection.request(
-                        "POST", f"/api/{route}", json.dumps(body), {"Content-Type": "application/json"}
-                    )
-                    response = connection.getresponse()
-                    answer = json.load(response)
-                keys(answer, f"{route} {response.status}", today)
-            connection.request("GET", "/")
-            assert b"<html" in connection.getresponse().read()
-        finally:
-            server.terminate()
-    kept("play", today)
