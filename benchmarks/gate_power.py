@@ -14,14 +14,14 @@ from scoreboard import figure
 
 from plymark.agents.registry import resolve_agents
 from plymark.bench import run
-from plymark.bench.commands.check.paired import PairedTest, Verdict
 from plymark.bench.commands.check.parts import BLUNDERS, GAMES, OPENINGS, compare_part
 from plymark.bench.commands.check.plan import DEFAULT_GAMES, DEFAULT_OPPONENT
-from plymark.bench.commands.check.power import positions_to_settle, smallest_drop
 from plymark.bench.commands.check.probing import ask_probes, play_whole_games
-from plymark.bench.commands.check.timing import time_ratio
 from plymark.bench.execution.pool import open_pool
 from plymark.bench.settings import Settings
+from plymark.bench.statistics.paired import PairedTest, Verdict
+from plymark.bench.statistics.power import positions_to_settle, smallest_drop
+from plymark.bench.statistics.time_ratio import time_ratio
 from plymark.bench.suites.probes import ProbeKind, build_probes
 from plymark.engine import load_game
 from plymark.oracle import load_oracle

@@ -10,7 +10,8 @@ if TYPE_CHECKING:
     from ..bench.commands.match.pairings import Score
     from ..bench.commands.match.summary import Pair
     from ..bench.commands.tune.results import Preset
-    from ..bench.statistics import Mean, Rate
+    from ..bench.statistics.intervals import Mean
+    from ..bench.statistics.rates import Rate
 
 NOTHING = "–"
 EXACT_PLACES = 2

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator, NullLocator
 
-from ...bench.statistics import Rate
+from ...bench.statistics.rates import Rate
 from .labels import literal, shortened
 from .theme import Theme
 

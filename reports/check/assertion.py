@@ -5,8 +5,8 @@ from typing import Any
 
 from ...agents.registry import Agents
 from ...bench.commands.check.command import check
-from ...bench.commands.check.paired import Verdict
 from ...bench.commands.check.results import Check
+from ...bench.statistics.paired import Verdict
 from ...engine.game import Game
 from ..plain_text import to_text
 from .tables import check_blocks

@@ -3,8 +3,8 @@
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from ...bench.commands.check.paired import Verdict
 from ...bench.commands.check.results import Check
+from ...bench.statistics.paired import Verdict
 from ...bench.storage.text_files import printable
 from ..plain_text import to_text
 from .coverage import coverage

@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ...bench.commands.check.paired import Verdict
 from ...bench.commands.check.parts import BLUNDERS, GAMES, OPENINGS, PARTS
 from ...bench.commands.check.results import AgentCheck, Check, Comparison, GameCheck, Limit, Part
 from ...bench.commands.exploit.results import BEATEN, UNBEATABLE, UNKNOWN, SeatResult
-from ...bench.commands.match.sprt import Sprt
+from ...bench.statistics.paired import Verdict
+from ...bench.statistics.sprt import Sprt
 from ..blocks import column_table, failure
 from ..exploit.tables import seat_blocks
 from ..figures import NOTHING, counted, duration, percent, places_for

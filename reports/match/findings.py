@@ -3,11 +3,11 @@
 import statistics
 
 from ...bench.commands.match.findings import Forfeits, MatchFinding
-from ...bench.commands.match.ratings import Advantage, Rating
 from ...bench.commands.match.results import Match
-from ...bench.commands.match.sprt import Sprt
 from ...bench.commands.match.summary import Pair, Standing
 from ...bench.findings import Finding
+from ...bench.statistics.ratings import Advantage, Rating
+from ...bench.statistics.sprt import Sprt
 from ..figures import EXACT_PLACES, counted, interval, listed, percent
 
 

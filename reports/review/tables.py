@@ -14,7 +14,7 @@ from ...bench.commands.review.results import (
     Strength,
     shown_games,
 )
-from ...bench.statistics import Rate
+from ...bench.statistics.rates import Rate
 from ...engine.notation import write_line
 from ..blocks import column_table
 from ..figures import NOTHING, counted, listed, percent, rate_text

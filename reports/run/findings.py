@@ -20,7 +20,7 @@ from ...bench.commands.run.results import Run
 from ...bench.commands.run.summary import AgentSummary
 from ...bench.commands.run.trends import Trend
 from ...bench.findings import Finding
-from ...bench.statistics import Rate
+from ...bench.statistics.rates import Rate
 from ..figures import amount, counted, duration, interval, listed, percent, places_for, plies_text
 from .commands import diagnose_command
 

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from ...bench.commands.run.results import Run
 from ...bench.commands.run.summary import AgentSummary
-from ...bench.statistics import Mean, Rate
+from ...bench.statistics.intervals import Mean
+from ...bench.statistics.rates import Rate
 from ..figures import loss_text, percent
 
 

@@ -4,7 +4,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
 from ...bench.commands.tune.results import Tuning
-from ...bench.statistics import Rate
+from ...bench.statistics.rates import Rate
 from ..charts.chart import Chart, Key
 from ..charts.labels import literal, shortened
 from ..charts.scales import (

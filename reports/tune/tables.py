@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from ...bench.commands.tune.findings import TuningFinding, tuning_findings
 from ...bench.commands.tune.results import Alike, Failed, Preset, Tuning, TuningManifest, Wasteful
 from ...bench.findings import Finding
-from ...bench.statistics import Rate
+from ...bench.statistics.rates import Rate
 from ..blocks import column_table
 from ..figures import (
     EXACT_PLACES,

@@ -1,6 +1,6 @@
 import pytest
 
-from plymark.bench.statistics import rate
+from plymark.bench.statistics.rates import rate
 from plymark.reports.figures import interval, percent
 
 

@@ -13,7 +13,8 @@ from plymark.bench import load_run, run
 from plymark.bench.commands.run.comparison import Edit, changes, unpaired
 from plymark.bench.commands.run.findings import run_findings
 from plymark.bench.commands.run.mistakes import find_mistakes
-from plymark.bench.statistics import is_clear, mcnemar, rate
+from plymark.bench.statistics.rates import rate
+from plymark.bench.statistics.significance import is_clear, mcnemar
 from plymark.bench.suites.suite import Stretch
 from plymark.engine import PlymarkError
 from plymark.reports import plot_converted

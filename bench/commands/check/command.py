@@ -10,6 +10,7 @@ from ....engine.feedback import log
 from ....engine.game import Game
 from ...execution.pool import try_agents
 from ...job import command
+from ...statistics.paired import PairedTest
 from ...storage.manifest import CHECK
 from ...suites.suite import Suite
 from ..run.command import run_study
@@ -19,7 +20,6 @@ from .choosing import probes_for, suite_for
 from .judging import Judge
 from .limits import GAME_LIMITS
 from .options import CheckArguments, checked_arguments
-from .paired import PairedTest
 from .plan import Plan, plan_games
 from .recording import play_rest, recorded
 from .results import Check, GameCheck

@@ -9,20 +9,22 @@ from ....agents.protocol import Status
 from ....agents.specs.spec import AgentSpec
 from ....engine.errors import PlymarkError, quoted
 from ...execution.pool import Pool, open_pool
-from ...statistics import mcnemar, rate
+from ...statistics.paired import ROUNDING, PairedTest, Verdict, held
+from ...statistics.power import positions_to_settle, rate_caught, smallest_census_drop, smallest_drop
+from ...statistics.rates import rate
+from ...statistics.significance import mcnemar
+from ...statistics.time_ratio import positions_to_settle_time, time_ratio
 from ..run.results import Run
 from ..run.summary import AgentSummary
 from .baseline import Baseline, Record, missed
 from .choosing import is_census
 from .game_limits import exploit_of, limits_against_versus, unbeatable_limit
-from .paired import ROUNDING, PairedTest, Verdict, held
 from .parts import BLUNDERS, PartJudge
 from .plan import Plan
-from .power import positions_to_settle, rate_caught, smallest_census_drop, smallest_drop
 from .probing import missed_every_time
 from .recording import Play, suite_misses
 from .results import AgentCheck, Comparison, Limit, Part
-from .timing import Times, positions_to_settle_time, time_pairs, time_ratio
+from .timing import Times, time_pairs
 
 
 def compare(test: PairedTest, missed_before: set[str], missed: set[str], positions: int) -> Comparison:

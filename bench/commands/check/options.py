@@ -11,12 +11,12 @@ from ....engine.errors import PlymarkError, unknown
 from ...config import GAME_KEYS, Config, Filed, Keys, checked_table
 from ...job import JobOptions
 from ...settings import StrPath, flag, resolved
+from ...statistics.paired import DEFAULT_MARGIN
+from ...statistics.sprt import Hypotheses, read_hypotheses
 from ...suites.request import Positions
 from ..exploit.command import MAX_CALLS, seats_named
 from ..match.games import MAX_GAMES
-from ..match.sprt import Hypotheses, read_hypotheses
 from .limits import LIMITS, Limits
-from .paired import DEFAULT_MARGIN
 
 _READERS: dict[str, Callable[[Any], Any]] = {"unbeatable": seats_named, "sprt": lambda given: _bounds(given)}
 """For the limits that are not numbers."""

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from ...statistics import mcnemar
+from ...statistics.paired import PairedTest, Verdict
+from ...statistics.significance import mcnemar
 from .baseline import Baseline, Entry, ProbeEntry, missed
-from .paired import PairedTest, Verdict
 from .recording import Play
 from .results import Miss, Part
 

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from ....engine.game import Game
-from ...statistics import Rate
+from ...statistics.paired import Verdict
+from ...statistics.rates import Rate
+from ...statistics.sprt import Sprt
 from ...storage.manifest import to_data
 from ...suites.suite import Stretch
 from ..exploit.results import ExploitManifest
-from ..match.sprt import Sprt
-from .paired import Verdict
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ....agents.tactics import wins_at_once
 from ....engine.game import Game
-from ...statistics import binomial_tail, fisher
+from ...statistics.significance import binomial_tail, fisher
 from ...suites.board_features import Feature, line_features
 from ...suites.probes import ProbeKind
 from .findings import FALSE_ALARMS, Cause, Finding, Kind, Level

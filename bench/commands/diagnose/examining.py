@@ -12,7 +12,7 @@ from ....agents.capabilities import capabilities
 from ....agents.protocol import Status
 from ....engine.game import Game
 from ...execution.pool import Pool
-from ...statistics import rate
+from ...statistics.rates import rate
 from ...storage.folder import Folder
 from ...storage.journal import Journal, Row
 from ...storage.manifest import DIAGNOSIS

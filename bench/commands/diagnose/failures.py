@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from ....agents.protocol import Status
 from ....engine.game import Game
-from ...statistics import fisher
+from ...statistics.significance import fisher
 from ...suites.probes import ProbeKind
 from .cases import Case
 from .findings import Cause, Finding, Kind, bug_if

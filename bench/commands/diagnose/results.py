@@ -11,7 +11,7 @@ from msgspec import Struct, field
 
 from ....agents.protocol import Status
 from ...settings import StrPath
-from ...statistics import Rate
+from ...statistics.rates import Rate
 from ...storage.manifest import DIAGNOSIS, Header, Result, load_manifest, to_data
 from .findings import Finding, Level
 from .wording import likely_cause, sentence

@@ -5,7 +5,7 @@ import itertools
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from ...statistics import binomial_tail, mcnemar
+from ...statistics.significance import binomial_tail, mcnemar
 from .findings import FALSE_ALARMS, Cause, Finding, Kind, Level
 from .trials import Turn
 

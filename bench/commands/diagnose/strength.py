@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from ....agents.tactics import loses_at_once
 from ....engine.game import Game
-from ...statistics import mcnemar
+from ...statistics.significance import mcnemar
 from .asking import Answer
 from .cases import Case
 from .findings import FALSE_ALARMS, Cause, Finding, Kind, Level

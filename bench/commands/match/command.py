@@ -17,6 +17,8 @@ from ...execution.pool import Pool
 from ...execution.repeatability import Answer
 from ...job import JobOptions, command, open_job
 from ...settings import Settings
+from ...statistics.ratings import Ratings, exact_ratings, sampled_ratings
+from ...statistics.sprt import SPRT_GAMES, Hypotheses, SequentialTest, read_hypotheses
 from ...storage.folder import Folder
 from ...storage.journal import Journal, JournalOfRounds
 from ...suites.request import Positions
@@ -25,9 +27,7 @@ from .bot_moves import BotMoves, check_askable
 from .games import GameRow, MatchRules, Meeting, check_games, play_games, seatings_of
 from .openings import MAX_OPENINGS, Openings, build_openings, sprt_openings
 from .pairings import exact_pairings
-from .ratings import Ratings, exact_ratings, sampled_ratings
 from .results import ANSWERS, GAMES, Match, MatchManifest, load_match
-from .sprt import SPRT_GAMES, Hypotheses, SequentialTest, read_hypotheses
 from .summary import Pair, Pairing, exact_pair, sampled_pair, sampled_pairing, standings
 
 DEFAULT_GAMES = 100
@@ -155,7 +155,8 @@ def _worked_out(
     seated = dict(zip(seatings, pairings, strict=True))
     pairs = [exact_pair(seated[a, b], seated[b, a]) for a, b in meetings if a != b]
     labels = [spec.label for spec in specs]
-    return _Found(pairings, pairs, exact_ratings(labels, pairings) if len(labels) > 2 else None, [])
+    scores = {(each.first, each.second): each.first_win_rate + each.draw_rate / 2 for each in pairings}
+    return _Found(pairings, pairs, exact_ratings(labels, scores) if len(labels) > 2 else None, [])
 
 
 def _played(

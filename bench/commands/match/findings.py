@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from ...findings import Finding
-from .ratings import Rating
+from ...statistics.ratings import Rating
 from .results import Match
 from .summary import Pair, Standing
 

@@ -76,11 +76,6 @@ PairRule = Callable[[GameRow, GameRow], bool]
 """Sees each pair of games in turn. True makes it the last."""
 
 
-def pair_score(home: GameRow, away: GameRow) -> float:
-    """For the agent that is first in `home`."""
-    return (home.score + 1 - away.score) / 2
-
-
 def seatings_of(meeting: Meeting) -> list[Seating]:
     return list(dict.fromkeys([meeting, (meeting[1], meeting[0])]))
 

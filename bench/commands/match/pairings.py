@@ -12,12 +12,12 @@ from ....engine.position import Position
 from ...execution.playing import ply_limit
 from ...execution.pool import open_pool
 from ...settings import Settings
+from ...statistics.sprt import SPRT_GAMES, Hypotheses, SequentialTest, Sprt
 from ...storage.journal import Journal
 from .bot_moves import BotMoves
 from .games import GameRow, MatchRules, Seating, check_games, play_games, seatings_of
 from .odds import exact_odds
 from .openings import sprt_openings
-from .sprt import SPRT_GAMES, Hypotheses, SequentialTest, Sprt
 from .summary import Pairing, exact_pair, sampled_pair, sampled_pairing
 
 SCORE_GAMES = 200

@@ -15,10 +15,10 @@ from msgspec.structs import asdict, astuple
 
 from ....engine.notation import write_line
 from ...settings import StrPath
+from ...statistics.ratings import Advantage, Rating
 from ...storage.journal import Journal
 from ...storage.manifest import MATCH, Header, Result, damaged, load_manifest, to_frame
 from .games import DRAW, GameRow
-from .ratings import Advantage, Rating
 from .review import SEATS
 from .summary import Pair, Pairing, Standing
 

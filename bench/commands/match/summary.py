@@ -1,18 +1,18 @@
 """From games, or exact odds, to each pairing's and each pair's figures."""
 
 import collections
-import math
 from collections.abc import Sequence
 
 from msgspec import Struct
 
 from ....agents.protocol import Status
-from ...statistics import Rate, exact_rate
+from ...statistics.intervals import mean_interval
+from ...statistics.rates import Rate, exact_rate
+from ...statistics.scores import PAIR_SCORES, elo_of, pair_score
+from ...statistics.sprt import Sprt
 from ..run.summary import FAILURES
-from .games import CUT_OFF, DRAW, GameRow, pair_score
-from .intervals import mean_interval
+from .games import CUT_OFF, DRAW, GameRow
 from .review import FLAWLESS, SEATS, UNKNOWN
-from .sprt import PAIR_SCORES, Sprt
 
 
 class BySeat(Struct, frozen=True):
@@ -114,7 +114,7 @@ def exact_pair(home: Pairing, away: Pairing) -> Pair:
     wins, losses = home.first_win_rate + away.second_win_rate, home.second_win_rate + away.first_win_rate
     draws = home.draw_rate + away.draw_rate
     score = (wins + draws / 2) / (wins + draws + losses)
-    return Pair(home.first, home.second, score, score, score, _elo(score), _elo(score), _elo(score))
+    return Pair(home.first, home.second, score, score, score, elo_of(score), elo_of(score), elo_of(score))
 
 
 def sampled_pair(
@@ -128,12 +128,17 @@ def sampled_pair(
     )
     counts = [scores.count(each) for each in PAIR_SCORES]
     return Pair(
-        home[0].first, home[0].second, score, low, high, _elo(score), _elo(low), _elo(high), counts, sprt
+        home[0].first,
+        home[0].second,
+        score,
+        low,
+        high,
+        elo_of(score),
+        elo_of(low),
+        elo_of(high),
+        counts,
+        sprt,
     )
-
-
-def _elo(score: float) -> float | None:
-    return 400 * math.log10(score / (1 - score)) if 0 < score < 1 else None
 
 
 def standings(labels: Sequence[str], pairs: Sequence[Pair]) -> list[Standing]:

@@ -16,13 +16,12 @@ from ....engine.notation import split_line, write_line
 from ....oracle.protocol import Value
 from ...execution.playing import ask
 from ...execution.worker import WorkerState
-from ...statistics import rate
-from ..match.intervals import mean_interval
+from ...statistics.intervals import mean_interval
+from ...statistics.likelihood import FOLDS, Floats, Model, bits_by_game, ranked
+from ...statistics.rates import rate, rate_over_games
 from .collection import Collection
 from .grading import Graded
-from .likelihood import FOLDS, Floats, Model, bits_by_game, ranked
 from .results import Candidate, Fit, Strength
-from .summary import rate_over_games
 from .truth import Truth, keeps_value
 
 MOST_MOVES = 4000

@@ -13,7 +13,7 @@ import msgspec
 from msgspec import Struct, field
 
 from ...settings import StrPath
-from ...statistics import Rate
+from ...statistics.rates import Rate
 from ...storage.manifest import REVIEW, Header, Result, damaged, load_manifest, to_data, to_frame
 from ...storage.text_files import read_text, write_whole
 from .records import Outcome

@@ -4,24 +4,13 @@ import collections
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ...statistics import Rate, rate, wilson
-from ..match.intervals import mean_interval
+from ...statistics.rates import Rate, rate_over_games
 from .grading import DISTANCES, Graded, distance
 from .results import PlayerReview, Trap
 from .truth import Truth
 
 _TRAPS = 20
 _PLIES_A_STAGE = 10
-
-
-def rate_over_games(hits: Sequence[Any], games: Sequence[Any]) -> Rate:
-    """A share of moves, each from one of `games`. A game's moves are related, so it is one observation."""
-    if not len(hits):
-        return rate(0, 0)
-    count, (low, high) = int(sum(hits)), mean_interval(hits, games, drawn=True)
-    # A few short games that happen to agree would else look surer than as many unrelated moves.
-    least, most = wilson(count, len(hits))
-    return Rate(count, len(hits), count / len(hits), min(low, least), max(high, most))
 
 
 def player_reviews(truth: Truth, moves: Sequence[Graded]) -> list[PlayerReview]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ....engine.errors import PlymarkError
-from ...statistics import is_clear, paired_p
+from ...statistics.significance import is_clear, paired_p
 from ...storage.manifest import StoredSpec
 from .results import Run
 from .summary import AgentSummary

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from ...findings import Finding
-from ...statistics import is_clear
+from ...statistics.significance import is_clear
+from ...statistics.trends import Shape
 from .alarms import Alarm, alarms
 from .comparison import Change, change
 from .curves import Replica, beside_published
@@ -13,7 +14,7 @@ from .mistakes import Mistake, Mistakes, random_players
 from .ranking import Reversal, converts_clearly_more, distinct, reversal
 from .results import Run
 from .summary import AgentSummary
-from .trends import Shape, Trend, trends
+from .trends import Trend, trends
 
 Lead = Literal["nothing_decisive", "alone", "tie", "clear_lead", "unclear_lead"]
 Games = Literal["converts_most", "converts_alike", "reversal"]

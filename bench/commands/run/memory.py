@@ -23,7 +23,7 @@ from ...execution.playing import ask, play_game
 from ...execution.pool import Pool
 from ...execution.scheduler import Series, run_series
 from ...execution.worker import WorkerState
-from ...statistics import binomial_tail
+from ...statistics.significance import binomial_tail
 from ...storage.journal import Journal
 
 CALLS = 100

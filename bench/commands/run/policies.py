@@ -10,7 +10,9 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from ....oracle.protocol import Value
-from ...statistics import Mean, Rate, is_clear, mean, rate
+from ...statistics.intervals import Mean, mean
+from ...statistics.rates import Rate, rate
+from ...statistics.significance import is_clear
 from ...suites.suite import Suite
 from .moves import Moves
 

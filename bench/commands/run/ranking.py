@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...statistics import is_clear
+from ...statistics.significance import is_clear
 from .moves import Moves
 from .results import Run
 from .summary import AgentSummary

@@ -15,7 +15,7 @@ from msgspec.structs import asdict, replace
 from ....engine.errors import unknown
 from ....engine.game import Published
 from ...settings import StrPath
-from ...statistics import rate
+from ...statistics.rates import rate
 from ...storage.journal import Journal
 from ...storage.manifest import RUN, Header, Result, load_manifest, to_data, to_frame
 from ...suites.suite import Suite, SuiteHeader, read_suite

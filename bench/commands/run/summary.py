@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ....agents.protocol import Status
 from ....oracle.protocol import Solution, Value
-from ...statistics import Rate, rate
+from ...statistics.rates import Rate, rate
 from ...suites.suite import Suite, Tactics
 from .moves import Moves
 from .play_outs import PlayOut

@@ -26,7 +26,7 @@ from ...execution.scheduler import Series, run_series
 from ...execution.worker import WorkerState
 from ...job import Job
 from ...settings import Settings
-from ...statistics import Rate, rate
+from ...statistics.rates import Rate, rate
 from ...storage.folder import Folder
 from ...storage.journal import Journal, Row
 from ...suites.suite import Suite, allows_blunder, sound_moves

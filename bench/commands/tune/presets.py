@@ -11,7 +11,7 @@ from dataclasses import replace
 from ....agents.capabilities import capabilities
 from ....agents.registry import resolve_agents
 from ....agents.specs.spec import AgentSpec
-from ...statistics import Rate, exact_rate, rate
+from ...statistics.rates import Rate, exact_rate, rate
 from ..run.command import run_study
 from ..run.summary import AgentSummary
 from .evaluator import Evaluator, blunder_rate

@@ -11,7 +11,7 @@ from msgspec import Struct, field
 from msgspec.structs import astuple
 
 from ...settings import StrPath
-from ...statistics import Rate, rate
+from ...statistics.rates import Rate, rate
 from ...storage.manifest import TUNING, Header, Result, load_manifest, to_frame
 from ...suites.suite import Stretch
 from ..match.pairings import Score

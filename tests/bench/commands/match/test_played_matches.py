@@ -11,7 +11,7 @@ from plymark.agents.seeding import move_seed
 from plymark.agents.start import start_agent
 from plymark.bench import load_match, match
 from plymark.bench.commands.match.findings import match_findings
-from plymark.bench.statistics import wilson
+from plymark.bench.statistics.intervals import wilson
 from plymark.engine import PlymarkError, load_game
 from plymark.oracle import load_oracle
 from plymark.reports.charts.chart import compose

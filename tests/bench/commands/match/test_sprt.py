@@ -8,14 +8,9 @@ from plymark.agents.registry import resolve_agents
 from plymark.bench import load_match, match
 from plymark.bench.commands.match.games import GameRow
 from plymark.bench.commands.match.pairings import sprt_between
-from plymark.bench.commands.match.sprt import (
-    PAIR_SCORES,
-    Hypotheses,
-    SequentialTest,
-    expected_score,
-    log_likelihood_ratio,
-)
 from plymark.bench.settings import Settings
+from plymark.bench.statistics.scores import PAIR_SCORES, expected_score
+from plymark.bench.statistics.sprt import Hypotheses, SequentialTest, log_likelihood_ratio
 from plymark.engine import PlymarkError, load_game
 
 RESULTS = [("second", "first"), ("draw", "first"), ("draw", "draw"), ("first", "draw"), ("first", "second")]

@@ -8,8 +8,7 @@ import pytest
 
 from plymark.bench import load_review, match, review
 from plymark.bench.commands.review import truth
-from plymark.bench.commands.review.summary import rate_over_games
-from plymark.bench.statistics import rate
+from plymark.bench.statistics.rates import rate, rate_over_games
 from plymark.engine import load_game
 from plymark.engine.errors import PlymarkError
 from plymark.reports.page.writing import page_text

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from plymark.bench import match, review, tune
-from plymark.bench.commands.review import likelihood
+from plymark.bench.statistics import likelihood
 from plymark.engine import load_game
 from plymark.engine.errors import PlymarkError
 

@@ -14,7 +14,7 @@ from plymark.bench.commands.run.alarms import alarms
 from plymark.bench.commands.run.curves import curves_across, varied_options
 from plymark.bench.commands.run.mistakes import find_mistakes
 from plymark.bench.commands.run.trends import trend
-from plymark.bench.statistics import rate
+from plymark.bench.statistics.rates import rate
 from plymark.engine import PlymarkError
 from plymark.reports.run.findings import run_sentence
 

@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 from plymark.bench import load_run, match, run
-from plymark.bench.statistics import mean
+from plymark.bench.statistics.intervals import mean
 from plymark.engine import PlymarkError, load_game
 from plymark.oracle import load_oracle
 from plymark.reports.run.tables import run_blocks

@@ -10,7 +10,7 @@ from scipy import stats
 
 from plymark.bench import load_run, run
 from plymark.bench.settings import Settings
-from plymark.bench.statistics import rate
+from plymark.bench.statistics.rates import rate
 from plymark.bench.storage.manifest import to_data
 from plymark.bench.suites.request import SuiteRequest
 from plymark.bench.suites.sampling import build_suite

@@ -5,30 +5,29 @@ ratings are on the scale of a pair's Elo. Intervals come from a Bayesian bootstr
 """
 
 import collections
-import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
 
-from .games import GameRow
-from .intervals import Floats
-from .summary import Pairing
+from .intervals import Floats, within_group_errors
+from .scores import ELO_PER_LOG_ODDS, ScoredGame
 
-_ELO = 400 / math.log(10)
-_DRAWS, _MOST_UNITS = 2000, 500
-# Exact chances count as so many games, which sets how far a certain win puts two agents apart.
+_BOOTSTRAP_DRAWS = 2000
+_MOST_UNITS = 500
+# Exact chances count as this many games, which sets how far apart a certain win puts two agents.
 _EXACT_GAMES = 10_000
-# Keeps a fit finite where a draw of the bootstrap gives the imagined games next to no weight.
+# This keeps a fit finite when a bootstrap draw gives the prior's games almost no weight.
 _RIDGE = 1e-5
-_LONGEST_STEP, _MOST_STEPS = 2.0, 60
+_LONGEST_STEP = 2.0
+_MOST_STEPS = 60
 
 
 class Rating(Struct, frozen=True):
     agent: str
     elo: float
-    """The mean of all is 0."""
+    """The ratings of all the agents average 0."""
     low: float
     high: float
     behind: bool
@@ -47,37 +46,37 @@ class Ratings(NamedTuple):
     first_move: Advantage
 
 
-def exact_ratings(labels: Sequence[str], pairings: Sequence[Pairing]) -> Ratings:
-    field = _Field(labels, [(each.first, each.second) for each in pairings])
-    scores = np.array([[each.first_win_rate + each.draw_rate / 2 for each in pairings]])
-    fitted = field.fit(scores * _EXACT_GAMES, np.full_like(scores, _EXACT_GAMES), field.doubt, field.doubt)
+def exact_ratings(labels: Sequence[str], first_scores: Mapping[tuple[str, str], float]) -> Ratings:
+    """Rate the agents from the first seat's exact expected score in each seating."""
+    field, scores = _Field(labels, list(first_scores)), np.array([list(first_scores.values())])
+    fitted = field.fit(scores * _EXACT_GAMES, np.full_like(scores, _EXACT_GAMES), field.prior, field.prior)
     return _ratings(labels, fitted[0], fitted)
 
 
-def sampled_ratings(labels: Sequence[str], seatings: Sequence[Sequence[GameRow]], drawn: bool) -> Ratings:
-    """From the games of each seating. `drawn` is whether the openings are a random sample."""
+def sampled_ratings(labels: Sequence[str], seatings: Sequence[Sequence[ScoredGame]], drawn: bool) -> Ratings:
+    """Rate the agents from the games of each seating. `drawn` is whether the openings are a random sample."""
     from scipy.special import ndtri, stdtrit  # Too slow to import for every command.
 
     field = _Field(labels, [(rows[0].first, rows[0].second) for rows in seatings])
     points, games, size = _by_unit(seatings, drawn)
-    doubt = field.doubt * size
-    (best,) = field.fit(points.sum(0, keepdims=True), games.sum(0, keepdims=True), doubt, doubt)
+    prior = field.prior * size
+    (best,) = field.fit(points.sum(0, keepdims=True), games.sum(0, keepdims=True), prior, prior)
     rng, units = np.random.default_rng(0), len(points)
     draws = []
-    for _ in range(_DRAWS // 100):
+    for _ in range(_BOOTSTRAP_DRAWS // 100):
         weights = rng.exponential(size=(100, units))
-        won, lost = size * rng.gamma(field.doubt, size=(2, 100, len(field.doubt)))
+        won, lost = size * rng.gamma(field.prior, size=(2, 100, len(field.prior)))
         played = weights @ games
         draws.append(field.fit(np.clip(weights @ points, 0, played), played, won, lost, best))
-    # With few units the bootstrap is too sure of itself, as the normal interval is beside Student's.
+    # With few units the bootstrap is too narrow, by about the ratio of Student's interval to the normal one.
     widening = stdtrit(units + 1, 0.975) / ndtri(0.975)
     return _ratings(labels, best, best + widening * (np.concatenate(draws) - best))
 
 
-def _by_unit(seatings: Sequence[Sequence[GameRow]], drawn: bool) -> tuple[Floats, Floats, float]:
-    """The first seat's points and games in each unit and seating, and the games in a unit of one seating.
+def _by_unit(seatings: Sequence[Sequence[ScoredGame]], drawn: bool) -> tuple[Floats, Floats, float]:
+    """Return the first seat's points and games by unit and seating, and one seating's games in a unit.
 
-    A unit is what was sampled as one, in every seating: a random opening, or else the games of one number.
+    A unit is what was sampled together: a random opening, or else the games that have the same number.
     """
     count = max(len({row.opening for row in rows}) if drawn else len(rows) for rows in seatings)
     units = min(count, _MOST_UNITS)
@@ -87,16 +86,15 @@ def _by_unit(seatings: Sequence[Sequence[GameRow]], drawn: bool) -> tuple[Floats
         opening = np.array([numbers.setdefault(row.opening, len(numbers)) for row in rows])
         scores, repeats = np.array([row.score for row in rows]), np.bincount(opening)
         if not drawn and repeats.min() > 1:
-            # How fixed openings differ is no error: only the luck within each is.
-            luck = scores - (np.bincount(opening, scores) / repeats)[opening]
-            scores = scores.mean() + luck * math.sqrt((len(rows) - 1) / (len(rows) - len(repeats)))
+            # With fixed openings, only the variation within each opening is sampling error.
+            scores = scores.mean() + within_group_errors(scores, opening)
         unit = (opening if drawn else np.arange(len(rows))) % units
         points[:, at], games[:, at] = np.bincount(unit, scores, units), np.bincount(unit, None, units)
     return points, games, max(map(len, seatings)) / count
 
 
 class _Field:
-    """Who met whom. Parameters are each agent's strength and then the advantage, in natural logarithms."""
+    """The agents and their seatings. The parameters are each strength and then the advantage, in log odds."""
 
     def __init__(self, labels: Sequence[str], seatings: Sequence[tuple[str, str]]) -> None:
         self._size = len(labels)
@@ -106,13 +104,13 @@ class _Field:
         self._pair = np.array([pairs[each] for each in met])
         self._is_home = np.array([seats == pair for seats, pair in zip(seatings, met, strict=True)])
         opponents = collections.Counter(label for pair in pairs for label in pair)
-        self.doubt: Floats = np.array([0.5 / min(opponents[one], opponents[other]) for one, other in pairs])
-        """For each pair, its share of the half a unit that each agent is imagined to win, and to lose."""
+        self.prior: Floats = np.array([0.5 / min(opponents[one], opponents[other]) for one, other in pairs])
+        """The prior gives each agent half a unit won and half lost. This is each pair's share of that."""
 
     def fit(
         self, points: Floats, games: Floats, won: Floats, lost: Floats, start: Floats | float = 0.0
     ) -> Floats:
-        """Newton's method, for many rows of results at once. `won` and `lost` are imagined, by pair."""
+        """Fit many rows of results at once by Newton's method. `won` and `lost` are the prior, by pair."""
         won, lost = won[..., self._pair], lost[..., self._pair]
         points, games = points + np.where(self._is_home, won, lost), games + won + lost
         size, first, second = self._size, self._first, self._second
@@ -142,10 +140,12 @@ class _Field:
 
 
 def _ratings(labels: Sequence[str], best: Floats, draws: Floats) -> Ratings:
-    """Rounded, since the last digits depend on the machine's linear algebra."""
+    """Summarise the draws in rounded figures, since the last digits differ from machine to machine."""
     low, high = np.quantile(draws, [0.025, 0.975], axis=0)
     *rated, advantage = (
-        (np.array([best, np.minimum(low, best), np.maximum(high, best)]).T * _ELO).round(2).tolist()
+        (np.array([best, np.minimum(low, best), np.maximum(high, best)]).T * ELO_PER_LOG_ODDS)
+        .round(2)
+        .tolist()
     )
     leads = draws[:, [best[:-1].argmax()]] - draws[:, :-1]
     behind = (np.quantile(leads, 0.025, axis=0) > 1e-6).tolist()

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from plymark.bench.commands.check.paired import PairedTest, Verdict
-from plymark.bench.commands.check.power import positions_to_settle, rate_caught, smallest_drop
-from plymark.bench.commands.check.timing import positions_to_settle_time, time_ratio
-from plymark.bench.statistics import mcnemar
+from plymark.bench.statistics.paired import PairedTest, Verdict
+from plymark.bench.statistics.power import positions_to_settle, rate_caught, smallest_drop
+from plymark.bench.statistics.significance import mcnemar
+from plymark.bench.statistics.time_ratio import positions_to_settle_time, time_ratio
 
 verdict = functools.cache(PairedTest.verdict)
 interval = functools.cache(PairedTest.interval)

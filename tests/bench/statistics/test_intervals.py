@@ -8,9 +8,8 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from plymark.bench.commands.match.games import GameRow
-from plymark.bench.commands.match.intervals import mean_interval
-from plymark.bench.commands.match.ratings import sampled_ratings
-from plymark.bench.statistics import wilson
+from plymark.bench.statistics.intervals import mean_interval, wilson
+from plymark.bench.statistics.ratings import sampled_ratings
 
 ELO = 400 / np.log(10)
 SCORES = np.linspace(0, 1, 5)

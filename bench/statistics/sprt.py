@@ -8,15 +8,14 @@ from typing import Literal
 
 from msgspec import Struct
 
-from ....engine.errors import PlymarkError, quoted
-from .games import GameRow, pair_score
+from ...engine.errors import PlymarkError, quoted
+from .scores import PAIR_SCORES, ScoredGame, expected_score, pair_score
 
 SPRT_GAMES = 5000
-PAIR_SCORES = (0.0, 0.25, 0.5, 0.75, 1.0)
 _WIDEST_ELO = 1000
 # As in fishtest, a result that was never seen counts this much, so that every mean score is possible.
 _UNSEEN = 1e-3
-# Agents are taken to have no luck once every opening, and at least so many pairs, have been mere repeats.
+# The agents count as deterministic once every opening, and at least this many pairs, repeated exactly.
 _FEWEST_REPEATS = 50
 _PATH_POINTS = 400
 
@@ -38,17 +37,17 @@ class Hypotheses:
             )
         if not (0 < self.alpha < 0.5 and 0 < self.beta < 0.5):
             raise PlymarkError(
-                f"The error rates of --sprt lie between 0 and 0.5, unlike {self.alpha:g} and {self.beta:g}."
+                f"The error rates of --sprt must be between 0 and 0.5, not {self.alpha:g} and {self.beta:g}."
             )
 
     @property
     def bounds(self) -> tuple[float, float]:
-        """Wald's, for the log-likelihood ratio."""
+        """Return Wald's bounds on the log-likelihood ratio."""
         return math.log(self.beta / (1 - self.alpha)), math.log((1 - self.beta) / self.alpha)
 
 
 def read_hypotheses(given: str | Sequence[float]) -> Hypotheses:
-    """From `ELO0,ELO1` or `ELO0,ELO1,ALPHA,BETA`, as text or as numbers."""
+    """Read `ELO0,ELO1` or `ELO0,ELO1,ALPHA,BETA`, as text or as numbers."""
     try:
         parts = given.replace("−", "-").strip("[] ").split(",") if isinstance(given, str) else given
         numbers = [float(part) for part in parts]
@@ -71,28 +70,24 @@ class Sprt(Struct, frozen=True):
     lower: float
     upper: float
     games: int
-    """Over both seatings."""
+    """The number of games, counting both seatings."""
     failures: int
     versus_failures: int
     """The games that each agent forfeited."""
     exhausted: bool
-    """It is open because the games only repeated themselves: more games need more openings."""
+    """Whether it stopped because the games only repeated themselves, so that it needs more openings."""
     path: list[tuple[int, float]]
     """The games played, and the ratio by then. A long path is thinned."""
 
 
 def log_likelihood_ratio(counts: Mapping[float, float], elo0: float, elo1: float) -> float:
-    """Of H1 to H0, from how often each score was seen. Each takes its likeliest distribution."""
+    """Compare H1 with H0, each at its likeliest distribution, given how often each score was seen."""
     seen = dict.fromkeys(PAIR_SCORES, _UNSEEN) | {score: count for score, count in counts.items() if count}
     return _misfit(seen, expected_score(elo0)) - _misfit(seen, expected_score(elo1))
 
 
-def expected_score(elo: float) -> float:
-    return 1 / (1 + 10 ** (-elo / 400))
-
-
 def _misfit(counts: Mapping[float, float], mean: float) -> float:
-    """The log-likelihood that is lost by holding the mean to this."""
+    """Return the log-likelihood that is lost by fixing the mean at this value."""
     from scipy.optimize import brentq  # Too slow to import for every command.
 
     gaps = [(score - mean, count) for score, count in counts.items()]
@@ -108,8 +103,8 @@ def _misfit(counts: Mapping[float, float], mean: float) -> float:
 class SequentialTest:
     """Takes pairs of games in order, until the evidence decides.
 
-    The repeats of an opening count as one observation, their mean, where openings are `drawn` at random.
-    So do those of fixed openings until a repeat has differed, since without luck a repeat tells nothing.
+    If openings are `drawn` at random, the repeats of one opening count as one observation, their mean.
+    The same holds for fixed openings until a repeat differs, since deterministic repeats add no evidence.
     """
 
     def __init__(self, hypotheses: Hypotheses, drawn: bool) -> None:
@@ -122,10 +117,10 @@ class SequentialTest:
         self._forfeits: collections.Counter[bool] = collections.Counter()
         self._path = [0.0]
 
-    def is_over_after(self, home: GameRow, away: GameRow) -> bool:
-        """The agent under test is first in `home`."""
+    def is_over_after(self, home: ScoredGame, away: ScoredGame) -> bool:
+        """Add a pair of games, and return whether to stop. The agent under test is first in `home`."""
         score, opening = pair_score(home, away), home.opening
-        lines = hash((home.moves, home.result, away.moves, away.result))
+        lines = hash((home.moves, home.score, away.moves, away.score))
         self._has_varied |= self._lines.setdefault(opening, lines) != lines
         self._forfeits.update(row.forfeiter == home.first for row in (home, away) if row.forfeiter)
         total, count = self._totals.get(opening, (0.0, 0))
@@ -161,5 +156,5 @@ class SequentialTest:
 
     @property
     def _repeats(self) -> int:
-        """The pairs that were played again, so long as every one went just as before."""
+        """Count the pairs that were played again, or return 0 if any of them went differently."""
         return 0 if self._has_varied else self._pairs.total() - len(self._lines)

@@ -1,4 +1,4 @@
-"""What a check can see: the smallest drop that it catches, and the positions that would settle it."""
+"""The power of a check: the smallest drop that it detects, and how many positions give a verdict."""
 
 import bisect
 import functools
@@ -9,26 +9,26 @@ from typing import TypeVar
 import numpy as np
 from scipy import special
 
-from ...statistics import mcnemar
 from .paired import PairedTest, Verdict
+from .significance import mcnemar
 
 POWER = 0.9
-"""How often a drop must be caught to count as seen."""
+"""How often a check must fail on a drop for that drop to count as detected."""
 
 Number = TypeVar("Number", int, float)
 
-# Answers have two figures, and are rounded the safe way.
+# Answers have two significant figures, and are rounded up.
 _DROPS = [figures / 10**places for places in range(8, 1, -1) for figures in range(10, 100)] + [1.0]
 _SIZES = [figures * 10**zeros for zeros in range(7) for figures in range(10, 100)]
 _PERCENTILES = np.linspace(0, 1 - 1e-6, 101)[1:]
 
 
 def smallest_drop(test: PairedTest, right: int, positions: int, *, gains: bool = True) -> float | None:
-    """The least drop that fails nine times in ten, whatever the change; None if no drop would.
+    """Return the smallest drop that fails nine times in ten, or None if no drop would.
 
     `right` is the baseline's count of optimal moves. A change that gains some positions as it loses
     others is harder to tell from chance, and one that gains none is the first to fit within the margin.
-    Without `gains`, only that kind counts.
+    Without `gains`, only a change that gains none counts.
     """
     rate = right / positions
 
@@ -40,13 +40,13 @@ def smallest_drop(test: PairedTest, right: int, positions: int, *, gains: bool =
 
 
 def smallest_census_drop(test: PairedTest, right: int, positions: int) -> float | None:
-    """The least drop past the margin, which a census always fails."""
+    """Return the smallest drop beyond the margin, which a census always fails."""
     lost = _first(range(right + 1), lambda lost: lost / positions > test.margin)
     return lost and lost / positions
 
 
 def positions_to_settle(test: PairedTest, lost: int, gained: int, positions: int) -> int | None:
-    """So many that the interval is narrower than the margin, and so cannot hold both it and 0.
+    """Return how many positions make the interval narrower than the margin, so that it gives a verdict.
 
     That depends on the share of positions that change, for which this takes an upper bound.
     """
@@ -63,7 +63,7 @@ def positions_to_settle(test: PairedTest, lost: int, gained: int, positions: int
 
 
 def rate_caught(floor: float, positions: int) -> float | None:
-    """The highest true rate that falls under `floor` in nine samples of ten."""
+    """Return the highest true rate that falls under `floor` in nine samples of ten."""
     needed = bisect.bisect_left(range(positions + 1), floor, key=lambda right: right / positions)
     return float(special.betaincinv(needed, positions - needed + 1, 1 - POWER)) if needed else None
 
@@ -74,7 +74,7 @@ def _first(candidates: Sequence[Number], holds: Callable[[Number], bool]) -> Num
 
 
 def _catches(test: PairedTest, loss: float, gain: float, positions: int) -> float:
-    """A close lower bound on the chance of a fail, where each position is lost or gained by these chances."""
+    """Return a close lower bound on the chance of a fail, given each position's chance of loss and gain."""
     # More gains make a fail less likely, so each hundredth of their range is taken at its top.
     gains = np.ceil(special.bdtrik(_PERCENTILES, positions, gain)).astype(int) if gain else np.zeros(1, int)
     needed = np.array([_fewest_losses(test, int(gained), positions) for gained in gains])
@@ -85,7 +85,7 @@ def _catches(test: PairedTest, loss: float, gain: float, positions: int) -> floa
 
 @functools.lru_cache(maxsize=4096)
 def _fewest_losses(test: PairedTest, gained: int, positions: int) -> int:
-    """That fail beside so many gains; more than there can be, if none do."""
+    """Return the fewest losses that fail with this many gains, or an impossible count if none would."""
     counts = range(positions - gained + 1)
 
     def fails(lost: int) -> bool:

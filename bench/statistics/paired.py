@@ -11,12 +11,12 @@ from enum import StrEnum
 import numpy as np
 from scipy import optimize, special
 
-from ...statistics import mcnemar
+from .significance import mcnemar
 
 DEFAULT_MARGIN = 0.01
-# One tail of a 95% interval. Openings, blunders and games share as much again, to stay within 5%.
+# One tail of a 95% interval. The tests of openings, blunders and games share another 2.5%.
 FALSE_ALARMS = 0.025
-# An exact score is a long sum of floats: an even match may come to a hair under a half.
+# An exact score is a long sum of floats: an even match may come to just under a half.
 ROUNDING = 1e-9
 
 _SCORES = np.linspace(-6, 6, 161)
@@ -46,13 +46,13 @@ class PairedTest:
         return FALSE_ALARMS / self.agents
 
     def verdict(self, lost: int, gained: int, positions: int) -> Verdict:
-        # With nothing lost there is nothing to hold against the agent, however few the positions.
+        # An agent that lost nothing passes, however few the positions.
         if lost == 0 or _chance_above(self.margin, lost, gained, positions) <= self.level:
             return Verdict.PASS
         return Verdict.FAIL if mcnemar(lost, gained) <= self.level else Verdict.INCONCLUSIVE
 
     def interval(self, lost: int, gained: int, positions: int) -> tuple[float, float]:
-        """Bounds on the drop. The lower one is above 0 just where McNemar's test rejects."""
+        """Return bounds on the drop. The lower one is above 0 exactly when McNemar's test rejects."""
         return -self._bound(gained, lost, positions), self._bound(lost, gained, positions)
 
     def _bound(self, lost: int, gained: int, positions: int) -> float:
@@ -63,7 +63,7 @@ class PairedTest:
 
 
 def _chance_above(drop: float, lost: int, gained: int, positions: int) -> float:
-    """The p-value against a drop of this size or more.
+    """Return the p-value against a drop of this size or more.
 
     Clopper and Pearson's bound on one rate is a quantile of Beta(count + 1, rest). This is the same for
     a difference: the shares lost, gained and unchanged follow Dirichlet(lost + 1, gained, rest). Normal

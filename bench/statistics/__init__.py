@@ -1,0 +1,1 @@
+"""Statistics: rates, intervals, paired tests, the SPRT and ratings."""

@@ -1,0 +1,35 @@
+"""Exact significance tests on counts. SciPy is slow to import, so each test imports it only when called."""
+
+
+def binomial_tail(count: int, of: int, chance: float) -> float:
+    """Return the probability of at least `count` successes in `of` trials.
+
+    Above the mean, this is also an upper bound for trials whose unequal chances average `chance`.
+    """
+    if not 0 < count <= of:
+        return float(count <= 0)
+    from scipy.special import betainc
+
+    return float(betainc(count, of - count + 1, min(max(chance, 0), 1)))
+
+
+def fisher(inside: int, group: int, marked: int, of: int) -> float:
+    """Return Fisher's one-sided p-value: the chance that at least `inside` marked items fall in the group."""
+    from scipy.stats import hypergeom
+
+    return float(hypergeom.sf(inside - 1, of, marked, group)) if inside else 1.0
+
+
+def mcnemar(lost: int, gained: int) -> float:
+    """Return McNemar's one-sided p-value: the chance of this many losses if each change were a coin toss."""
+    return binomial_tail(lost, lost + gained, 0.5)
+
+
+def paired_p(one: int, other: int) -> float:
+    """Return McNemar's two-sided p-value. Each argument counts the cases that only one side got right."""
+    return min(1.0, 2 * mcnemar(max(one, other), min(one, other)))
+
+
+def is_clear(one: int, other: int, among: int = 1) -> bool:
+    """Return whether two paired counts differ at the 5% level, when the pair was picked `among` several."""
+    return paired_p(one, other) * among < 0.05
