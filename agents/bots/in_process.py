@@ -10,14 +10,14 @@ from typing import Any
 from ...engine.errors import PlymarkError
 from ...engine.game import Game
 from ...engine.position import Position
+from ..kinds.python.bot import PythonBot
+from ..kinds.python.global_seeds import borrowed_generators, seed_borrowed
+from ..kinds.python.tracebacks import cause_and_place
 from ..protocol import Asked, Replies, Reply, Status
 from ..specs.spec import AgentSpec
 from .answers import Answer, Judge, printable
 from .batches import Batches, batch_seed, is_usable
-from .global_seeds import borrowed_generators, seed_borrowed
-from .practice import practice_position
-from .python_bot import PythonBot
-from .tracebacks import cause_and_place
+from .warm_up import practice_position
 
 
 class InProcessBot:

@@ -14,10 +14,10 @@ from ...engine.errors import PlymarkError, quoted
 from ...engine.game import Game
 from ...engine.hosting.sources import digest_files, import_file, local_files
 from ...engine.position import Position
+from ..kinds.python.bot import find_in
 from ..protocol import Agent, Status
 from ..seeding import digest
 from ..specs.spec import AgentSpec, Kind
-from .python_bot import find_in
 from .supervisor import SupervisedBot
 
 _WORDS = {"win": 1, "draw": 0, "loss": -1}

@@ -10,14 +10,14 @@ from ...engine.errors import PlymarkError, quoted
 from ...engine.game import Game
 from ...engine.hosting.process import GoneError, HostedProcess, LateError
 from ...engine.position import Position
+from ..kinds.hosts import Hosted
+from ..kinds.ugi.connection import Ugi
 from ..protocol import Asked, Replies, Reply, Status
 from ..specs.spec import AgentSpec, Kind
 from .answers import Answer, Judge, Request, number, printable
 from .batches import Batches, batch_seed, is_usable
-from .hosted import Hosted
 from .locating import missing_requirement
-from .practice import practice_position
-from .ugi import Ugi
+from .warm_up import practice_position
 
 _START_UP_SECONDS = 60.0
 _WARM_UP_SECONDS = 10.0

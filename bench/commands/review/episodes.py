@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct, field
 
-from ....agents.bots.columns import board_shape
+from ....agents.kinds.columns import board_shape
 from ....engine.game import Game
 from ..match.review import SEATS
 from .records import Record, by_points, player_name

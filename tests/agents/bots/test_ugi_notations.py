@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from plymark.agents.bots import ugi
+from plymark.agents.kinds.ugi import connection as ugi
 from plymark.agents.protocol import Status
 from plymark.engine import PlymarkError, load_game
 

@@ -138,7 +138,7 @@ def test_after_a_signal_no_process_is_left_and_the_run_resumes(tmp_path, monkeyp
 
 def bot_processes():
     children = filter(is_alive, psutil.Process().children(recursive=True))
-    return {child.pid for child in children if "python_host" in " ".join(child.cmdline())}
+    return {child.pid for child in children if "python.host" in " ".join(child.cmdline())}
 
 
 @pytest.mark.parametrize("jobs", [1, 2])

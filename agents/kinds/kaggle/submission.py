@@ -10,13 +10,13 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from ...engine.errors import PlymarkError, unknown
-from ...engine.game import Game
-from ...engine.position import Position
-from ..specs.options import Number
-from ..specs.spec import AgentSpec
-from .columns import board_shape
-from .python_bot import wrong_type
+from ....engine.errors import PlymarkError, unknown
+from ....engine.game import Game
+from ....engine.position import Position
+from ...specs.options import Number
+from ...specs.spec import AgentSpec
+from ..columns import board_shape
+from ..python.bot import wrong_type
 
 _ACT_SECONDS = 2
 _OVERAGE_SECONDS = 60

@@ -5,10 +5,10 @@ import os
 import traceback
 from pathlib import Path
 
-from ...engine import errors
+from ....engine import errors
 
 _FRAMES_SHOWN = 12
-_FOLDERS = (Path(__file__).parents[1], Path(errors.__file__).parent, Path(importlib.__file__).parent)
+_FOLDERS = (Path(__file__).parents[2], Path(errors.__file__).parent, Path(importlib.__file__).parent)
 _NOT_THE_BOTS = (*(f"{folder}{os.sep}" for folder in _FOLDERS), "<frozen")
 
 

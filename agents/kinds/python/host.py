@@ -13,12 +13,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from ...engine.errors import PlymarkError
-from ...engine.hosting.sources import INSTALL_FOLDERS, file_of
+from ....engine.errors import PlymarkError
+from ....engine.hosting.sources import INSTALL_FOLDERS, file_of
+from ..kaggle.submission import KaggleBot
+from .bot import PythonBot
 from .game_modules import GameModules
 from .global_seeds import HostSeeds
-from .kaggle import KaggleBot
-from .python_bot import PythonBot
 from .tracebacks import cause_and_place
 
 Message = dict[str, Any]

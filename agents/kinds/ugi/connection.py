@@ -5,15 +5,15 @@ import re
 import time
 from collections.abc import Iterator, Sequence
 
-from ...engine.errors import PlymarkError, quoted, unknown
-from ...engine.game import Game
-from ...engine.hosting.process import GoneError, HostedProcess, LateError
-from ...engine.position import Position
-from ..protocol import Reply
-from ..specs.spec import AgentSpec, option_text
-from .answers import Answer, Request
-from .locating import find_engine
-from .ugi_notation import CHOICES, Notation
+from ....engine.errors import PlymarkError, quoted, unknown
+from ....engine.game import Game
+from ....engine.hosting.process import GoneError, HostedProcess, LateError
+from ....engine.position import Position
+from ...bots.answers import Answer, Request
+from ...bots.locating import find_engine
+from ...protocol import Reply
+from ...specs.spec import AgentSpec, option_text
+from .notation import CHOICES, Notation
 
 _DEFAULT_MOVETIME = 100
 _MATE_SCORE = 1_000_000

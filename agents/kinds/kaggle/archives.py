@@ -6,9 +6,9 @@ import tempfile
 import zlib
 from pathlib import Path
 
-from ...engine.cache import cache_folder
-from ...engine.errors import PlymarkError
-from ...engine.hosting.sources import digest_files
+from ....engine.cache import cache_folder
+from ....engine.errors import PlymarkError
+from ....engine.hosting.sources import digest_files
 
 _ARCHIVES = (".tar.gz", ".tgz", ".tar")
 _MOST_BYTES = 2 << 30

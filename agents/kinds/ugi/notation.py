@@ -5,12 +5,12 @@ import re
 import string
 from collections.abc import Sequence
 
-from ...engine.errors import PlymarkError, quoted
-from ...engine.game import Game
-from ...engine.notation import split_line
-from ...engine.position import Position
-from .answers import Answer
-from .columns import board_shape
+from ....engine.errors import PlymarkError, quoted
+from ....engine.game import Game
+from ....engine.notation import split_line
+from ....engine.position import Position
+from ...bots.answers import Answer
+from ..columns import board_shape
 
 CHOICES = {"position": ("text", "moves", "board"), "columns": ("from-1", "from-0", "letters", "capitals")}
 """The options that declare it."""

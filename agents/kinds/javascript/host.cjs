@@ -5,17 +5,17 @@ const fs = require("node:fs");
 const path = require("node:path");
 const util = require("node:util");
 
-const { revive } = require("../../engine/hosting/states.cjs");
-const { deliver, isClass, loadModule } = require("../../engine/hosting/load_module.cjs");
-const page = require("../../engine/hosting/page.cjs");
-const { replaceRandom } = require("../../engine/hosting/random.cjs");
+const { revive } = require("../../../engine/hosting/states.cjs");
+const { deliver, isClass, loadModule } = require("../../../engine/hosting/load_module.cjs");
+const page = require("../../../engine/hosting/page.cjs");
+const { replaceRandom } = require("../../../engine/hosting/random.cjs");
 
 // Taken now: a page's script may declare globals of the same names.
 const { process, setImmediate } = globalThis;
 const { hrtime } = process;
 const FRAMES_SHOWN = 12;
 const BATCH_NAMES = ["choose_batch", "chooseBatch"];
-const OUR_FOLDERS = [__dirname + path.sep, path.join(__dirname, "../../engine/")];
+const OUR_FOLDERS = [__dirname + path.sep, path.join(__dirname, "../../../engine/")];
 
 /** Our own refusal of a bot: a message with no stack. */
 class Refusal extends Error {}

@@ -12,11 +12,11 @@ from typing import Any
 
 import numpy as np
 
-from ...engine.errors import PlymarkError, unknown
-from ...engine.hosting.sources import import_file
-from ..seeding import SeededGenerator
-from ..specs.spec import AgentSpec, Kind
-from .answers import number
+from ....engine.errors import PlymarkError, unknown
+from ....engine.hosting.sources import import_file
+from ...bots.answers import number
+from ...seeding import SeededGenerator
+from ...specs.spec import AgentSpec, Kind
 
 _Parameter = inspect.Parameter
 _BATCH = "choose_batch"

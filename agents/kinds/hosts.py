@@ -33,16 +33,16 @@ from ...engine.hosting.node import find_node
 from ...engine.hosting.process import GoneError, HostedProcess
 from ...engine.position import Position
 from ...engine.rules import CLASS_PREFIX
+from ..bots.answers import Answer, Request
+from ..bots.locating import module_file, pickled_spec, search_path
 from ..protocol import Reply
 from ..specs.spec import AgentSpec, Kind
-from .answers import Answer, Request
-from .kaggle import configuration, observation
-from .locating import module_file, pickled_spec, search_path
-from .submission import unpack
+from .kaggle.archives import unpack
+from .kaggle.submission import configuration, observation
 
 # Nothing that our imports make is garbage, and `main` turns the collector on again.
 _PRELUDE = "import gc, sys; gc.disable(); sys.path[:] = sys.argv[1:]"
-_PYTHON_HOST = f"{_PRELUDE}; from {__package__}.python_host import main; main()"
+_PYTHON_HOST = f"{_PRELUDE}; from {__package__}.python.host import main; main()"
 
 
 class Hosted:
@@ -50,7 +50,7 @@ class Hosted:
         setup: dict[str, Any] = {"name": spec.name, "ms": timeout * 1000}
         self._encode: Callable[[Any], bytes]
         if spec.kind is Kind.JAVASCRIPT:
-            self.command = [find_node(), str(Path(__file__).with_name("node_host.cjs"))]
+            self.command = [find_node(), str(Path(__file__).parent / "javascript" / "host.cjs")]
             self._encode, self._describe = _json_line, _plain_object
             setup |= {"file": str(spec.target), "options": dict(spec.options)}
         else:

@@ -10,8 +10,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from ...engine.game import Game
-from ...engine.hosting.sources import file_of
+from ....engine.game import Game
+from ....engine.hosting.sources import file_of
 
 
 class GameModules:

@@ -1,0 +1,1 @@
+"""The kinds of bot, a folder for each."""

@@ -1,0 +1,1 @@
+"""JavaScript bots, which run in Node.js."""

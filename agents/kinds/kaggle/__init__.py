@@ -1,0 +1,1 @@
+"""Kaggle ConnectX submissions."""

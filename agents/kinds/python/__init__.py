@@ -1,0 +1,1 @@
+"""Python bots: a file, a module or an object."""
