@@ -11,6 +11,7 @@ from ...engine.errors import PlymarkError
 from ...engine.game import Game
 from ...engine.position import Position
 from ..kinds.python.bot import PythonBot
+from ..kinds.python.bot import batch_function as batch_function
 from ..kinds.python.global_seeds import borrowed_generators, seed_borrowed
 from ..kinds.python.tracebacks import cause_and_place
 from ..protocol import Asked, Replies, Reply, Status
