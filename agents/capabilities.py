@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from .builtin import agent as built_in
 from .protocol import Capabilities
-from .specs.spec import AgentSpec, Kind
+from .specs.spec import AgentSpec
 
 __all__ = ["Capabilities", "capabilities"]
 
@@ -12,5 +12,5 @@ __all__ = ["Capabilities", "capabilities"]
 def capabilities(spec: AgentSpec) -> Capabilities:
     depth = spec.options.get("depth")
     stated = Capabilities(depth if type(depth) is int else None)
-    known = built_in.declared(spec) if spec.kind == Kind.BUILT_IN else stated
+    known = stated if spec.is_bot else built_in.declared(spec)
     return replace(known, weakened=bool(spec.noise or spec.temperature))

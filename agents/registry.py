@@ -71,7 +71,7 @@ def resolve_agents(
 def has_own_guard(spec: AgentSpec, game: Game) -> bool:
     """Whether `guard` in its spec goes to the bot, as it did before the harness had such an option."""
     options = {name: value for name, value in spec.options.items() if name not in HARNESS_OPTIONS}
-    return spec.kind != Kind.BUILT_IN and bots.names_option(replace(spec, options=options), game, "guard")
+    return spec.is_bot and bots.names_option(replace(spec, options=options), game, "guard")
 
 
 @contextlib.contextmanager
@@ -192,7 +192,7 @@ def _takers(families: Sequence[AgentSpec], option: str, first: Any, game: Game) 
     """Whom a sweep applies to. A preset, and an agent that sets the option, only if no other takes it."""
 
     def may_take(spec: AgentSpec) -> bool:
-        if spec.kind != Kind.BUILT_IN:
+        if spec.is_bot:
             return True
         return spec.target != "random" and option in {
             *HARNESS_OPTIONS,
@@ -200,7 +200,7 @@ def _takers(families: Sequence[AgentSpec], option: str, first: Any, game: Game) 
         }
 
     def takes(spec: AgentSpec) -> bool:
-        if spec.kind == Kind.BUILT_IN or option in HARNESS_OPTIONS or option in spec.options:
+        if not spec.is_bot or option in HARNESS_OPTIONS or option in spec.options:
             return True
         options = {
             name: value
@@ -266,6 +266,6 @@ def _checked(spec: AgentSpec, own: Collection[str]) -> AgentSpec:
     options = dict(spec.options)
     harness = {name: options.pop(name) for name in HARNESS_OPTIONS if name in options and name not in own}
     check_options(spec.source, harness, HARNESS_OPTIONS)
-    if spec.kind == Kind.BUILT_IN:
+    if not spec.is_bot:
         check_options(spec.target, options, built_in.module_of(spec.target).OPTIONS)
     return replace(spec, options=options, **harness)

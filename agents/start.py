@@ -4,7 +4,7 @@ from ..engine.errors import PlymarkError
 from ..engine.game import Game
 from .builtin.agent import BuiltIn
 from .protocol import DEFAULT_TIMEOUT, Agent
-from .specs.spec import AgentSpec, Kind
+from .specs.spec import AgentSpec
 from .weakening import Weakened
 
 _LONGEST_TIMEOUT = 1_000_000
@@ -28,7 +28,7 @@ def start_agent(
         inner = replacing.agent if isinstance(replacing, Weakened) else replacing
         spare = getattr(inner, "hand_over", lambda heir: None)(spec)
         replacing.close()
-    if spec.kind == Kind.BUILT_IN:
+    if not spec.is_bot:
         agent: Agent = BuiltIn(spec, game, timeout)
     elif spec.in_process:
         from .bots.in_process import InProcessBot

@@ -10,7 +10,7 @@ from typing import Any, ParamSpec, Self, TypedDict, TypeVar, get_args
 
 from ..agents import bots
 from ..agents.protocol import DEFAULT_BATCH
-from ..agents.specs.spec import AgentSpec, Kind
+from ..agents.specs.spec import AgentSpec
 from ..engine.errors import PlymarkError
 from ..engine.game import Game
 from ..engine.hosting import deadline
@@ -91,9 +91,7 @@ class Job:
         def stays(bot: object) -> bool:
             return bool(bots.batch_function(bot) and not cluster if in_process is None else in_process)
 
-        placed = [
-            replace(spec, in_process=spec.kind is Kind.PYTHON_OBJECT and stays(spec.target)) for spec in specs
-        ]
+        placed = [replace(spec, in_process=spec.is_object and stays(spec.target)) for spec in specs]
         settings = replace(self.settings, batch=DEFAULT_BATCH if batch is None else batch)
         return replace(self, settings=settings), placed
 

@@ -117,7 +117,7 @@ class Opponent:
                 # It may have died of our notation, and a warm-up shows which it reads.
                 self._warms_up = True
                 return self._reply(position, turn)
-        elif reply.status == Status.TIMEOUT and was_cold and self.spec.kind != Kind.BUILT_IN:
+        elif reply.status == Status.TIMEOUT and was_cold and self.spec.is_bot:
             self._warms_up = True
             self._stop()
             reply.detail += f"\n{_SLOW_START}"

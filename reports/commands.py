@@ -10,7 +10,7 @@ from typing import Any
 import oslex
 
 from ..agents.protocol import DEFAULT_TIMEOUT
-from ..agents.specs.spec import Kind, option_text
+from ..agents.specs.spec import option_text
 from ..agents.specs.syntax import SCRIPT, split_label, split_options
 from ..bench.storage.manifest import Header, StoredSpec
 from ..engine.errors import PlymarkError
@@ -37,9 +37,9 @@ def limit_words(manifest: Header, *names: str) -> list[Any]:
 def agent_words(manifest: Header, spec: StoredSpec) -> list[str]:
     """Its spec in full where that stands alone, and else its name in the configuration file."""
     config = manifest.config
-    if spec.kind == Kind.PYTHON_OBJECT:
+    if spec.is_object:
         return []
-    paths_hold = not config or spec.kind == Kind.BUILT_IN or PurePath(config).parent == PurePath()
+    paths_hold = not config or not spec.is_bot or PurePath(config).parent == PurePath()
     if paths_hold and _reads_back(spec):
         # Most commands take the user's oracle only from there.
         return [*(["--config", config] if config and manifest.oracle else []), "-a", spec.spec]

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ...engine.game import Game
 from ...engine.kernels.compiled_rules import EVALUATION_LIMIT, LIVE
 from ..protocol import Scoring
-from ..specs.spec import AgentSpec, Kind
+from ..specs.spec import AgentSpec
 from ..tactics import merits
 from .agent import declared
 from .negamax.limits import WIN, in_units
@@ -26,7 +26,7 @@ _KEPT_BYTES = 200_000_000
 
 def why_inexact(spec: AgentSpec, game: Game) -> str | None:
     """Why the chances of this agent's moves cannot be worked out; None if they can."""
-    if spec.kind == Kind.BUILT_IN:
+    if not spec.is_bot:
         if (agent := declared(spec)).scoring is None:
             return f"the chances of the moves of {spec.label} do not follow from the move table"
         if agent.budgeted:
@@ -34,7 +34,7 @@ def why_inexact(spec: AgentSpec, game: Game) -> str | None:
     if not game.has_table():
         limit = " (for a game of your own, --max-positions sets the limit)"
         return f"{game.name} is too large for a move table{limit}"
-    if spec.kind != Kind.BUILT_IN:
+    if spec.is_bot:
         return f"{spec.label} is not a built-in agent, so the chances of its moves are unknown"
     return None
 

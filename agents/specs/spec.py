@@ -55,6 +55,16 @@ class AgentSpec:
     """The files and folders, such as checkpoints, that a sweep or a list of values gave it."""
 
     @property
+    def is_bot(self) -> bool:
+        """Whether it is a user's program, and not a built-in agent."""
+        return self.kind != Kind.BUILT_IN
+
+    @property
+    def is_object(self) -> bool:
+        """Whether it was given as a Python object, which no text can name."""
+        return self.kind == Kind.PYTHON_OBJECT
+
+    @property
     def guards_noise(self) -> bool:
         return bool(self.noise and self.guard)
 

@@ -75,7 +75,7 @@ class Shipment:
         )
         specs = [_relocated(pickle.loads(spec), root) for spec in self.specs]
         for spec, digest in zip(specs, self.digests, strict=True):
-            if spec.kind != Kind.BUILT_IN and (missing := missing_requirement(spec)):
+            if spec.is_bot and (missing := missing_requirement(spec)):
                 raise PlymarkError(missing)
             if digest is not None and digest_files(source_files(spec)) != digest:
                 raise PlymarkError(f"Its copy of {spec.label} differs from this machine's.")
@@ -95,7 +95,7 @@ class Shipment:
 
 def pack(game: Game, settings: Settings, specs: Sequence[AgentSpec]) -> Shipment:
     """Engines and installed packages stay behind: they are built for their machine."""
-    sources = [[] if spec.kind == Kind.BUILT_IN else source_files(spec) for spec in specs]
+    sources = [source_files(spec) if spec.is_bot else [] for spec in specs]
     travelling = [files for spec, files in zip(specs, sources, strict=True) if spec.kind != Kind.UGI]
     own = {
         path

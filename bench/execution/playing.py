@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 from ...agents.protocol import Agent, Reply, Status
 from ...agents.seeding import digest
-from ...agents.specs.spec import Kind
 from ...engine.errors import PlymarkError, quoted
 from ...engine.game import Game
 from ...engine.position import Position, plies_left
@@ -119,7 +118,7 @@ def play_game(
 def games_together(state: WorkerState, agents: Sequence[int]) -> int:
     """How many of their games go on at once. A bot that does not batch may keep the board of its one game."""
     others = [state.specs[agent] for agent in agents if agent not in state.batching]
-    can_share = len(others) < len(agents) and all(spec.kind is Kind.BUILT_IN for spec in others)
+    can_share = len(others) < len(agents) and not any(spec.is_bot for spec in others)
     return state.settings.batch if can_share else 1
 
 

@@ -17,7 +17,7 @@ import joblib
 from joblib.externals.loky import get_reusable_executor
 
 from ...agents import bots
-from ...agents.specs.spec import AgentSpec, Kind
+from ...agents.specs.spec import AgentSpec
 from ...engine.errors import PlymarkError
 from ...engine.feedback import log
 from ...engine.game import Game
@@ -103,7 +103,7 @@ class Pool:
     def close(self) -> None:
         self.here.close()
         if self._has_started and (
-            self.game.files or self.game.user_oracle or any(spec.kind != Kind.BUILT_IN for spec in self.specs)
+            self.game.files or self.game.user_oracle or any(spec.is_bot for spec in self.specs)
         ):
             # Idle workers would keep users' code running.
             _executor(reuse=True).shutdown(wait=True)
@@ -111,7 +111,7 @@ class Pool:
 
     @functools.cached_property
     def _open_state(self) -> Callable[[], WorkerState]:
-        if all(spec.kind != Kind.PYTHON_OBJECT for spec in self.specs):
+        if not any(spec.is_object for spec in self.specs):
             return functools.partial(WorkerState, self.game, self.settings, self.specs)
         travelling = [replace(spec, target=None) if spec.in_process else spec for spec in self.specs]
         pickled = [bots.pickled_spec(spec) for spec in travelling]

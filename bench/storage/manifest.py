@@ -87,10 +87,16 @@ class StoredSpec(Struct, frozen=True):
     """By their paths as given."""
 
     def __post_init__(self) -> None:
-        if self.kind == Kind.BUILT_IN and not all(
-            type(value) in (int, float) for value in self.options.values()
-        ):
+        if not self.is_bot and not all(type(value) in (int, float) for value in self.options.values()):
             raise ValueError(f"the options of {self.agent} must be numbers")
+
+    @property
+    def is_bot(self) -> bool:
+        return self.kind != Kind.BUILT_IN
+
+    @property
+    def is_object(self) -> bool:
+        return self.kind == Kind.PYTHON_OBJECT
 
     @property
     def weakening(self) -> dict[str, Any]:
@@ -263,7 +269,7 @@ def file_digest(path: Path) -> str:
 
 
 def _stored_spec(spec: AgentSpec) -> StoredSpec:
-    files = [] if spec.kind == Kind.BUILT_IN else bots.source_files(spec)
+    files = bots.source_files(spec) if spec.is_bot else []
     return StoredSpec(
         agent=spec.label,
         spec=spec.text,
@@ -276,7 +282,7 @@ def _stored_spec(spec: AgentSpec) -> StoredSpec:
         guard=spec.guard,
         preset=spec.preset,
         files=[SourceFile(path.name, file_digest(path)) for path in files],
-        code=_code_digest(spec.target) if spec.kind == Kind.PYTHON_OBJECT else None,
+        code=_code_digest(spec.target) if spec.is_object else None,
         swept=dict(spec.swept),
         inputs=[SourceFile(path, input_digest(Path(spec.folder, path))) for path in spec.inputs],
     )

@@ -4,7 +4,6 @@ import collections
 import math
 from collections.abc import Iterator
 
-from ...agents.specs.spec import Kind
 from ...bench.commands.match.findings import forfeit_findings, match_findings
 from ...bench.commands.match.results import Match
 from ...bench.commands.match.review import SEATS, THROWN, UNKNOWN
@@ -171,7 +170,7 @@ def caveats(match: Match) -> Iterator[str]:
             f"In {listed(repeating)}, most games are repeats of a few lines, which say little of play from "
             "elsewhere. For more varied games, give more --openings."
         )
-    bots = [spec.agent for spec in match.manifest.specs if spec.kind != Kind.BUILT_IN]
+    bots = [spec.agent for spec in match.manifest.specs if spec.is_bot]
     if bots and match.manifest.exact:
         yield (
             f"These chances rest on {listed(bots)} being deterministic: one move for a position, whatever "

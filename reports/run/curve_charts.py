@@ -8,7 +8,6 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from ...agents.specs.spec import Kind
 from ...bench.commands.run.curves import Curve, Runs, beside_published, curves, curves_across, varied_options
 from ...bench.commands.run.mistakes import random_players
 from ...bench.commands.run.results import Run
@@ -196,7 +195,7 @@ def curve_by(layout: Layout, by: str, metric: Metric = QUALITY) -> Chart | None:
     """One curve, with a line for each group of positions: a user's bot if there is one, and the longest."""
 
     def rank(curve: Curve) -> tuple[bool, int]:
-        return len(curve.points) > 1 and curve.points[0].spec.kind != Kind.BUILT_IN, len(curve.points)
+        return len(curve.points) > 1 and curve.points[0].spec.is_bot, len(curve.points)
 
     having = (
         replace(curve, points=[point for point in curve.points if metric.scores(point.run, point.agent, by)])

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from ...agents.specs.spec import Kind
 from ...bench.commands.run.alarms import Alarm, subject, users_bots
 from ...bench.commands.run.comparison import Change, Edit
 from ...bench.commands.run.curves import Point, Replica, varied_options
@@ -254,12 +253,7 @@ def _trend_sentence(run: Run, kind: str, trend: Trend, gain: int) -> str:
     }[kind]
     alone = curve.is_plain_minimax and len(varied_options(run)[curve.option]) == 1
     sentences = [("" if alone else f"{curve.name}: ") + (_capital(found) if curve.is_depth else found)]
-    if (
-        kind == "curve_peaked"
-        and curve.is_depth
-        and end.spec.kind != Kind.BUILT_IN
-        and not curve.capabilities.weakened
-    ):
+    if kind == "curve_peaked" and curve.is_depth and end.spec.is_bot and not curve.capabilities.weakened:
         sentences.append("Unless its evaluation misleads the deeper search, this points to a bug")
     if trend.behind and kind in ("curve_unclear", "curve_plateau") and not curve.is_depth:
         sentences.append(f"The last is clearly better than {named(trend.behind)}")

@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from ....agents.builtin import agent as built_in
 from ....agents.registry import resolve_agents
-from ....agents.specs.spec import AgentSpec, Kind
+from ....agents.specs.spec import AgentSpec
 from ....engine.errors import PlymarkError, quoted
 from ....engine.feedback import log
 from ....engine.game import Game
@@ -239,7 +239,7 @@ def _built_in(label: str, text: str, game: Game) -> AgentSpec | None:
     if text.partition(":")[0] not in (*built_in.NAMES, *game.presets):
         return None
     spec, *others = resolve_agents({label: text}, game)
-    return spec if spec.kind == Kind.BUILT_IN and not others else None
+    return spec if not spec.is_bot and not others else None
 
 
 def _match_labels(labels: Sequence[str], baseline: Baseline, path: Path | None, partial: bool) -> None:

@@ -15,7 +15,7 @@ import numpy as np
 from ....agents.builtin.distributions import Chances, distributions, why_inexact
 from ....agents.protocol import Status
 from ....agents.seeding import digest
-from ....agents.specs.spec import AgentSpec, Kind
+from ....agents.specs.spec import AgentSpec
 from ....engine.errors import PlymarkError, quoted
 from ....engine.game import Game
 from ....engine.position import Position, plies_left
@@ -36,7 +36,7 @@ class InexactError(PlymarkError):
 
 def check_askable(spec: AgentSpec, game: Game) -> None:
     """Refuse an agent whose chances cannot be known, as far as its spec tells."""
-    if spec.kind == Kind.BUILT_IN or not game.has_table():
+    if not spec.is_bot or not game.has_table():
         if why := why_inexact(spec, game):
             raise InexactError(why)
     elif spec.temperature:
@@ -71,7 +71,7 @@ class BotMoves:
     @contextlib.contextmanager
     def asking(self, specs: Sequence[AgentSpec]) -> Iterator[None]:
         """Lets the bots among these be asked, once they pass for deterministic. None starts before need."""
-        bots = {_key(spec): replace(spec, noise=0.0) for spec in specs if spec.kind != Kind.BUILT_IN}
+        bots = {_key(spec): replace(spec, noise=0.0) for spec in specs if spec.is_bot}
         with contextlib.ExitStack() as stack:
             self._specs = list(bots.values())
             self._pool = pool = functools.cache(

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csc_array
 
 from ....agents.builtin.distributions import Chances, distributions
-from ....agents.specs.spec import AgentSpec, Kind
+from ....agents.specs.spec import AgentSpec
 from ....engine.game import Game
 from ....engine.kernels.compiled_rules import LIVE
 from ....engine.move_table import MoveTable
@@ -52,7 +52,7 @@ def _push(
     mass = np.bincount([table.index(start) for start in starts], minlength=len(table)).astype(float)
     is_live, is_first = (table.outcome == LIVE).astype(float), table.player == game.start().player
     firsts_edges = np.repeat(is_first, np.diff(table.first))
-    has_bot = any(spec.kind != Kind.BUILT_IN for spec in seats)
+    has_bot = any(spec.is_bot for spec in seats)
     lines = _Lines(table, starts) if has_bot and left is not None else None
     reached, horizons, step = np.zeros(len(table)), None, None
     for ply in range(plies):
@@ -61,7 +61,7 @@ def _push(
         if step is None or seen != horizons:
             each = (
                 moves.chances(spec, clock)
-                if spec.kind == Kind.BUILT_IN
+                if not spec.is_bot
                 else bots.chances(spec, mass * to_move, clock, (lines or table).position)
                 for spec, to_move in zip(seats, (is_first, ~is_first), strict=True)
             )

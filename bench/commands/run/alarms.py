@@ -7,7 +7,6 @@ from statistics import NormalDist
 from typing import Literal
 
 from ....agents.protocol import Status
-from ....agents.specs.spec import Kind
 from ...findings import Finding
 from .curves import later_points
 from .mistakes import Mistake, Mistakes
@@ -67,7 +66,7 @@ def _alarms(run: Run, mistakes: Mistakes) -> Iterator[Alarm]:
 
 
 def users_bots(run: Run) -> list[int]:
-    return [at for at, spec in enumerate(run.manifest.specs) if spec.kind != Kind.BUILT_IN]
+    return [at for at, spec in enumerate(run.manifest.specs) if spec.is_bot]
 
 
 def _below_random(run: Run, at: int) -> Iterator[Alarm]:

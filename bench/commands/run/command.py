@@ -7,7 +7,7 @@ from dataclasses import asdict
 from typing import Any, Unpack
 
 from ....agents.registry import Agents, resolve_agents
-from ....agents.specs.spec import AgentSpec, Kind
+from ....agents.specs.spec import AgentSpec
 from ....agents.specs.sweeps import Sweeps
 from ....engine.errors import PlymarkError
 from ....engine.feedback import log
@@ -103,7 +103,7 @@ def _memories(pool: Pool, suite: Suite, played: Sequence[Moves]) -> dict[str, Me
     """After the grading, so that it changes no move. A bot that was given up on is not asked again."""
     found = {}
     for at, (spec, moves) in enumerate(zip(pool.specs, played, strict=True)):
-        if len(suite) < _FEWEST_FOR_MEMORY or math.isnan(moves.ms[-1]) or spec.kind == Kind.BUILT_IN:
+        if len(suite) < _FEWEST_FOR_MEMORY or math.isnan(moves.ms[-1]) or not spec.is_bot:
             continue
         if at in pool.here.batching or spec.in_process:
             continue  # The test takes further copies of the bot.

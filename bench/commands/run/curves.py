@@ -9,7 +9,7 @@ from typing import Any
 
 from ....agents.protocol import Capabilities, Status
 from ....agents.specs.options import HARNESS_OPTIONS
-from ....agents.specs.spec import Kind, option_text
+from ....agents.specs.spec import option_text
 from ....agents.specs.sweeps import short_names
 from ....engine.errors import PlymarkError
 from ....engine.game import PublishedRow
@@ -121,7 +121,7 @@ def curves(run: Run, option: str) -> list[Curve]:
         value = settings.pop(option)
         name = spec.swept.get(option, option_text(value))
         # Two objects of one class may hold different models, and only their labels tell.
-        is_listed = spec.kind == Kind.PYTHON_OBJECT and _without(option, spec.agent) != spec.agent
+        is_listed = spec.is_object and _without(option, spec.agent) != spec.agent
         rest = [spec.source, spec.code, settings, is_listed and _without(option, spec.agent)]
         groups[json.dumps(rest, sort_keys=True)].setdefault(json.dumps(value), Point(value, name, run, at))
     return sorted(

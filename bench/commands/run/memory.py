@@ -15,7 +15,6 @@ from msgspec import Struct
 from ....agents.protocol import Status
 from ....agents.registry import resolve_agents
 from ....agents.seeding import digest, move_seed
-from ....agents.specs.spec import Kind
 from ....agents.tactics import sound_moves
 from ....engine.errors import PlymarkError
 from ....engine.position import Position
@@ -81,7 +80,7 @@ def find_memory(
     `blunders` are positions where it went wrong when it was asked all of `texts`. Calls beyond a quarter
     (or beyond CALLS) are spent only if a new process gets those right.
     """
-    if pool.specs[agent].kind == Kind.BUILT_IN:
+    if not pool.specs[agent].is_bot:
         return Memory()
     series = Series(functools.partial(_tests, calls, list(texts[:calls]), list(blunders)), [agent])
     return run_series(pool, "Testing for memory", series, journal)[0]

@@ -6,7 +6,7 @@ import functools
 import numpy as np
 
 from ....agents.builtin.distributions import distributions
-from ....agents.specs.spec import AgentSpec, Kind
+from ....agents.specs.spec import AgentSpec
 from ....engine.game import Game
 from ....engine.position import plies_left
 from ..match.bot_moves import BotMoves
@@ -39,7 +39,7 @@ class Census:
         """None where no position counts. A user's bot must have been asked everywhere."""
         if not self.sizes[name]:
             return None
-        if spec.kind == Kind.BUILT_IN or not self._bots:
+        if not spec.is_bot or not self._bots:
             chances = functools.partial(self._moves.chances, spec)
         else:
             chances = self._bots.earliest_chances(spec)

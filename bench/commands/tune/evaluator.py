@@ -15,7 +15,7 @@ from msgspec import Struct
 from ....agents.builtin.distributions import distributions, why_inexact
 from ....agents.registry import has_own_guard
 from ....agents.seeding import digest
-from ....agents.specs.spec import AgentSpec, Kind
+from ....agents.specs.spec import AgentSpec
 from ....agents.weakening import softmax
 from ....engine.feedback import log
 from ....engine.game import Game
@@ -178,7 +178,7 @@ class Evaluator:
 
     def _is_known(self, spec: AgentSpec) -> bool:
         """Whether the chance of each of its moves is, which for a user's bot takes asking."""
-        if spec.kind == Kind.BUILT_IN or not self.game.has_table():
+        if not spec.is_bot or not self.game.has_table():
             return not why_inexact(spec, self.game)
         if (key := agent_key(plain := _thinking(spec))) not in self._is_tabulated:
             self._is_tabulated[key] = self._tabulate(plain)

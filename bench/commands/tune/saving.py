@@ -57,7 +57,7 @@ def saved_text(path: Path, game: Game, presets: Mapping[str, AgentSpec]) -> str:
 def _table(spec: AgentSpec, folder: Path) -> dict[str, Any]:
     """An agent as `plymark.toml` says it at leisure, with its paths made to start from `folder`."""
     table: dict[str, Any] = {"use": spec.source}
-    if spec.kind == Kind.PYTHON_OBJECT:
+    if spec.is_object:
         raise PlymarkError(f"A file cannot name the bot {spec.source}. Give it as FILE.py:NAME to save it.")
     if spec.kind == Kind.UGI:
         table = {"command": [_moved(word, Path(spec.folder), folder) for word in spec.target]}
