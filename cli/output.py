@@ -12,6 +12,7 @@ from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, TextIO
 
 from ..engine.feedback import Advance, log, showing_progress
+from ..engine.printable import printable
 from ..engine.streams import for_output
 from .options import Format
 
@@ -62,7 +63,7 @@ def write(text: str) -> None:
 
 
 def say(message: str) -> None:
-    print(message, file=sys.stderr)
+    print(printable(message), file=sys.stderr)
 
 
 def results_only(command: Callable[..., None]) -> Callable[..., None]:
@@ -125,7 +126,7 @@ def _bars() -> Progress:
 @contextlib.contextmanager
 def _progress_bar(title: str, total: int | None) -> Iterator[Advance]:
     bars = _bars()
-    task = bars.add_task(title, total=total)
+    task = bars.add_task(printable(title), total=total)
     bars.start()
     drawn = bars.get_time()
 

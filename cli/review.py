@@ -33,11 +33,10 @@ def review(
 ) -> None:
     """Find every mistake in games that were played elsewhere."""
     from ..bench.commands.review.command import review as grade
-    from ..bench.storage.text_files import printable
     from ..reports.review.tables import review_blocks, skipped_sentences
 
     with options.out_folder(out, f"{game}-review", resume) as folder:
         result = grade(game, files, fit=fit, players=players, out=folder, resume=resume, **settings)
     emit_stored(format, result, lambda: review_blocks(result, show))
     if format in (Format.JSON, Format.CSV) and result.manifest.skipped:
-        log.warning(printable("\n".join(skipped_sentences(result.manifest.skipped))))
+        log.warning("\n".join(skipped_sentences(result.manifest.skipped)))

@@ -20,7 +20,8 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from ..bench.storage.text_files import printable, to_cell
+from ..bench.storage.text_files import to_cell
+from ..engine.printable import printable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -159,7 +160,7 @@ def _markdown_text(text: str) -> str:
 
 def to_csv(rows: Iterable[Sequence[Any]]) -> str:
     text = io.StringIO()
-    cells = ([to_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    cells = ([to_cell(printable(cell)) if isinstance(cell, str) else cell for cell in row] for row in rows)
     csv.writer(text, lineterminator="\n").writerows(cells)
     return text.getvalue()
 

@@ -2,7 +2,6 @@
 
 import functools
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +10,7 @@ from ...engine.errors import quoted
 from ...engine.feedback import log
 from ...engine.game import Game
 from ...engine.position import Position
+from ...engine.printable import printable
 from ..protocol import Reply, Status
 from .policies import read_policy
 
@@ -18,8 +18,6 @@ _LONGEST_MOVE = 100
 _MOVES_LISTED = 20
 _LARGEST_SCORE = 1e18
 """Stands in for infinity, which a softmax cannot take."""
-_COLOURS = re.compile(r"\x1b\[[0-9;]*m|\r(?=\n)")
-_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 Request = tuple[Position, int, Sequence[str]]
 """A position, its seed and its legal moves."""
@@ -113,11 +111,6 @@ class Judge:
 def _not_legal(move: str, legal: Sequence[str]) -> str:
     listed = ", ".join(map(repr, legal[:_MOVES_LISTED])) + (", …" if len(legal) > _MOVES_LISTED else "")
     return f"It played {quoted(move)}. The legal moves are {listed}."
-
-
-def printable(text: str) -> str:
-    """Safe for a terminal and for a UTF-8 file."""
-    return _UNPRINTABLE.sub("\ufffd", _COLOURS.sub("", text))
 
 
 def number(given: Any) -> float:

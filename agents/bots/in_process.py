@@ -10,13 +10,14 @@ from typing import Any
 from ...engine.errors import PlymarkError
 from ...engine.game import Game
 from ...engine.position import Position
+from ...engine.printable import printable
 from ..kinds.python.bot import PythonBot
 from ..kinds.python.bot import batch_function as batch_function
 from ..kinds.python.global_seeds import borrowed_generators, seed_borrowed
 from ..kinds.python.tracebacks import cause_and_place
 from ..protocol import Asked, Replies, Reply, Status
 from ..specs.spec import AgentSpec
-from .answers import Answer, Judge, printable
+from .answers import Answer, Judge
 from .batches import Batches, batch_seed, is_usable
 from .warm_up import practice_position
 

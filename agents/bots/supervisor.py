@@ -10,11 +10,12 @@ from ...engine.errors import PlymarkError, quoted
 from ...engine.game import Game
 from ...engine.hosting.process import GoneError, HostedProcess, LateError
 from ...engine.position import Position
+from ...engine.printable import printable
 from ..kinds.hosts import Hosted
 from ..kinds.ugi.connection import Ugi
 from ..protocol import Asked, Replies, Reply, Status
 from ..specs.spec import AgentSpec, Kind
-from .answers import Answer, Judge, Request, number, printable
+from .answers import Answer, Judge, Request, number
 from .batches import Batches, batch_seed, is_usable
 from .locating import missing_requirement
 from .warm_up import practice_position

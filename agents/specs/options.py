@@ -1,16 +1,19 @@
-"""The options of a built-in agent: declared as data, checked in one place."""
+"""The options of Plymark and of its built-in agents: their names, and the values that they take."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from ...engine.errors import PlymarkError, unknown
 
+BOT_PREFIX = "bot."
+PLYMARK_PREFIX = "plymark."
+
 
 @dataclass(frozen=True)
 class Number:
-    """The values that an option takes."""
+    """An option that takes a number in a range."""
 
     low: float
     high: float = math.inf
@@ -26,6 +29,8 @@ class Number:
 
 
 class Switch:
+    """An option that is true or false."""
+
     def check(self, name: str, value: Any) -> None:
         if type(value) is not bool:
             raise PlymarkError(f"{name} must be true or false, not {value!r}.")
@@ -41,5 +46,28 @@ HARNESS_OPTIONS = {
 def check_options(agent: str, given: Mapping[str, Any], declared: Mapping[str, Number | Switch]) -> None:
     for name, value in given.items():
         if name not in declared:
-            raise unknown(f"{agent} option", name, [*declared, *HARNESS_OPTIONS])
+            raise unknown(f"{agent} option", own_setting(name), [*declared, *HARNESS_OPTIONS])
         declared[name].check(name, value)
+
+
+def setting_name(written: str) -> str:
+    """Return the shortest name for an option: `noise` for `plymark.noise`, and `depth` for `bot.depth`.
+
+    A bot's own `noise` stays `bot.noise`, so the options of both owners fit in one mapping.
+    """
+    if written.startswith(PLYMARK_PREFIX):
+        if (name := written.removeprefix(PLYMARK_PREFIX)) not in HARNESS_OPTIONS:
+            raise unknown("option", written, [PLYMARK_PREFIX + each for each in HARNESS_OPTIONS])
+        return name
+    return own_setting(written.removeprefix(BOT_PREFIX)) if written.startswith(BOT_PREFIX) else written
+
+
+def own_setting(name: str) -> str:
+    """Return the name that gives this option to the bot, and not to Plymark."""
+    is_reserved = name in HARNESS_OPTIONS or name.startswith((BOT_PREFIX, PLYMARK_PREFIX))
+    return BOT_PREFIX + name if is_reserved else name
+
+
+def spelled(settings: Mapping[str, Any], prefixed: Collection[str]) -> dict[str, Any]:
+    """Return the settings as a spec writes them, with `plymark.` before the names in `prefixed`."""
+    return {PLYMARK_PREFIX + name if name in prefixed else name: value for name, value in settings.items()}

@@ -15,7 +15,7 @@ from ...engine.errors import quoted
 from ...engine.game import Game
 from ...engine.notation import split_line, write_line
 from ...engine.position import Position, identity, plies_left
-from ..storage.text_files import printable
+from ...engine.printable import printable
 from .playing import Streak, ask
 from .pool import Pool
 from .scheduler import Series, run_series

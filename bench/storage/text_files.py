@@ -53,11 +53,6 @@ def write_whole(path: Path, text: str | Iterable[str]) -> None:
             draft.unlink()
 
 
-def printable(text: str) -> str:
-    """Without the control characters that a terminal would obey."""
-    return "".join(char if char.isprintable() or char == "\n" else repr(char)[1:-1] for char in text)
-
-
 def to_cell(text: str) -> str:
     """Text for a CSV cell: an apostrophe goes before whatever a spreadsheet would run as a formula."""
     return "'" + text if text[:1] in _FORMULA_STARTS and not _NUMBER.fullmatch(text) else text

@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import numbers
-import re
 import reprlib
 import sys
 from collections.abc import Collection, Mapping
@@ -16,13 +15,11 @@ from ..errors import PlymarkError, quoted
 from ..feedback import log
 from ..notation import without_line
 from ..position import Position
+from ..printable import printable
 from ..rules import Rules
 from ..validation.faults import explain
 
 MAX_SIDE, MAX_CELL, MAX_TEXT = 64, 12, 10_000
-
-_COLOURS = re.compile(r"\x1b\[[0-9;]*m")
-_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 class Sketcher:
@@ -62,7 +59,7 @@ def sketch_of(drawn: Any, moves: Collection[str]) -> Sketch:
     if isinstance(drawn, str):
         _demand(len(drawn.strip()) > 0 and len(drawn) <= MAX_TEXT, f"1 to {MAX_TEXT:,} characters", drawn)
         return Sketch(
-            "\n".join(_shown(line.expandtabs()).rstrip() for line in drawn.splitlines()).strip("\n")
+            "\n".join(printable(line.expandtabs()).rstrip() for line in drawn.splitlines()).strip("\n")
         )
     rows = [_items(row, "each row as a list or a string") for row in _items(drawn, "text, or a list of rows")]
     width = max(map(len, rows), default=0)
@@ -90,12 +87,7 @@ def _cell_text(given: Any) -> str:
     _demand(isinstance(given, str | numbers.Number | None), "each cell as text, or as text and a move", given)
     text = "" if given is None else str(given)
     _demand(len(text) <= MAX_CELL, f"at most {MAX_CELL} characters in a cell", given)
-    return _shown(text)
-
-
-def _shown(text: str) -> str:
-    """Without what a terminal would obey, or a UTF-8 file could not hold."""
-    return text if text.isprintable() else _UNSAFE.sub("\ufffd", _COLOURS.sub("", text))
+    return printable(text).replace("\n", " ")
 
 
 def _grid_text(rows: tuple[tuple[Square, ...], ...]) -> str:

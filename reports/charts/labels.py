@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len
 
-from ...bench.storage.text_files import printable
+from ...engine.printable import printable
 from ..figures import counted
 
 MOST_AGENTS = 40

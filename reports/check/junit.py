@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 from ...bench.commands.check.results import Check
 from ...bench.statistics.paired import Verdict
-from ...bench.storage.text_files import printable
+from ...engine.printable import printable
 from ..plain_text import to_text
 from .coverage import coverage
 from .tables import agent_blocks, findings

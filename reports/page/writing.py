@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 import jinja2
 
-from ...bench.storage.text_files import printable
+from ...engine.printable import printable
 from ..charts.chart import Chart, heading_height
 from ..charts.theme import THEMES, Theme
 from ..contents import Section

@@ -34,7 +34,7 @@ def test_users_text_stays_text():
     result = run("shift-three", dict.fromkeys(labels, "random"), positions=5, jobs=1)
     terminal = printed(run_blocks(result))
     assert all(label in terminal for label in labels[:5])
-    assert "\x1b" not in terminal
+    assert "\x1b" not in terminal + to_csv(frame_rows(result.summary))
     assert all(text in to_markdown(run_blocks(result)) for text in (r"a\|b", r"\<script\>", r"\$x\_1\$"))
     assert "\n'=1+1," in to_csv(frame_rows(result.summary))
     assert to_markdown(["# a", "1. b", Verbatim("```")]) == "\\# a\n\n1\\. b\n\n````\n```\n````\n"

@@ -12,12 +12,12 @@ from ....agents.protocol import Reply, Status
 from ....agents.seeding import digest, move_seed
 from ....engine.errors import PlymarkError, quoted
 from ....engine.position import plies_left
+from ....engine.printable import printable
 from ...execution.playing import GIVE_UP_FAILURES, ask, play_game
 from ...execution.pool import Pool
 from ...execution.scheduler import Series, run_series
 from ...execution.worker import WorkerState
 from ...storage.journal import Journal
-from ...storage.text_files import printable
 from .results import Miss
 
 # A game with no cap of its own is a draw after this many plies. Stored results depend on it.

@@ -9,12 +9,12 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from ....agents.protocol import Reply, Status
+from ....engine.printable import printable
 from ...execution.playing import GIVE_UP_TIMEOUTS, Streak, ask
 from ...execution.pool import Pool
 from ...execution.scheduler import Series, run_series
 from ...execution.worker import WorkerState
 from ...storage.journal import Journal
-from ...storage.text_files import printable
 
 _LONGEST_DETAIL = 1000
 

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from ....agents.protocol import Status
 from ....engine.feedback import log
+from ....engine.printable import printable
 from ....oracle.protocol import Solution, Value
 from ...execution.playing import Streak, ask
 from ...execution.pool import Pool
@@ -24,7 +25,6 @@ from ...execution.scheduler import Series, schedule
 from ...execution.worker import WorkerState
 from ...storage.journal import Journal
 from ...storage.manifest import damaged
-from ...storage.text_files import printable
 from ...suites.suite import Suite
 
 Flag = Literal[0, 1]

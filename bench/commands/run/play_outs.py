@@ -10,6 +10,7 @@ from msgspec import Struct
 from ....agents.protocol import Status
 from ....agents.seeding import digest, move_seed
 from ....engine.notation import write_line
+from ....engine.printable import printable
 from ....oracle.protocol import BY_OUTCOME, Value
 from ...execution.playing import Fixture, PlayedGame, Streak, games_together, play_each, ply_limit
 from ...execution.pool import Pool
@@ -17,7 +18,6 @@ from ...execution.scheduler import Series, schedule
 from ...execution.worker import WorkerState
 from ...storage.journal import Journal
 from ...storage.manifest import damaged
-from ...storage.text_files import printable
 from ...suites.suite import Suite
 
 _LONGEST_DETAIL = 8000

@@ -34,8 +34,8 @@ def test_a_grid_is_lined_up_and_keeps_only_legal_moves():
 
 
 def test_a_board_holds_nothing_that_a_terminal_would_obey():
-    assert sketch_of("\n \x1b[31mx\x1b[0m\x07\r\n\t<b>\ud800\n", []).text == " x\ufffd\n        <b>\ufffd"
-    assert sketch_of([["a\nb"]], []).text == "a\ufffdb"
+    assert sketch_of("\n \x1b[31mx\x1b[0m\x07\r\n\t<b>\ud800\n", []).text == " x\\x07\n        <b>\\ud800"
+    assert sketch_of([["a\nb"]], []).text == "a b"
 
 
 @pytest.mark.parametrize(
