@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...bench.commands.diagnose.findings import Finding, Kind
+from ...bench.checks.finding import Finding, Kind
 from ...bench.commands.diagnose.results import CALLS, DiagnosisManifest
 from ..commands import agent_words, command_line, has_spec, limit_words, timeout_words
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ...bench.commands.diagnose.findings import Finding, Kind, Level
+from ...bench.checks.finding import Finding, Kind, Level
 from ...bench.commands.diagnose.results import AgentDiagnosis, Diagnosis, DiagnosisManifest
 from ...bench.commands.diagnose.wording import sentence
 from ..boards import MOVE, OPTIMAL, PLAYED, board_of, built_in_game

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ...agents.protocol import Status
-from ...bench.commands.diagnose.findings import Cause, Finding, Kind, Level
+from ...bench.checks.finding import Cause, Finding, Kind, Level
 from ...bench.commands.diagnose.results import COLUMNS, AgentDiagnosis, Diagnosis, DiagnosisManifest
 from ...bench.commands.diagnose.wording import likely_cause, sentence
 from ..blocks import failure

@@ -15,7 +15,7 @@ from ..charts.labels import MOST_AGENTS, left_out_note, shortened
 from ..charts.scales import percent_scale, row_figures, row_scale, rows_height, stripe_rows
 from ..charts.theme import MARKERS, Theme
 from ..figures import percent
-from .findings import elo_range, elo_text
+from .sentences import elo_range, elo_text
 from .tables import match_title, score_places
 
 _MOST_NAMED_COLUMNS, _MOST_SEATINGS = 4, 20

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from ...bench.commands.match.findings import match_findings
+from ...bench.commands.match.conclusions import match_conclusions
 from ...bench.commands.match.results import Match
 from ..contents import Section, Sentence, provenance
 from ..tables import frame_rows
 from .charts import cross_table, ratings, seatings, sprt_path
-from .findings import match_sentence, seats_sentence
+from .sentences import match_sentence, seats_sentence
 from .tables import (
     caveats,
     failure_blocks,
@@ -28,7 +28,7 @@ def match_section(match: Match, name: str) -> Section:
     is_crowded = len(match.manifest.pairs) > _MOST_UNFOLDED_PAIRS
     how = " The chances are summed over every way that a game can go." * match.manifest.exact
     method = {"Scoring": f"Each pair met in both seatings. A win scores 1, a draw ½ and a loss 0.{how}"}
-    found = [Sentence(match_sentence(match, each), each.alarming) for each in match_findings(match)]
+    found = [Sentence(match_sentence(match, each), each.alarming) for each in match_conclusions(match)]
     sheets = {"pairings": match.summary, "pairs": match.pairs, "cross-table": match.scores}
     sheets |= {"ratings": match.ratings} if match.manifest.ratings else {}
     return Section(

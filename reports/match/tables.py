@@ -4,13 +4,13 @@ import collections
 import math
 from collections.abc import Iterator
 
-from ...bench.commands.match.findings import forfeit_findings, match_findings
+from ...bench.commands.match.conclusions import forfeit_conclusions, match_conclusions
 from ...bench.commands.match.results import Match
 from ...bench.commands.match.review import SEATS, THROWN, UNKNOWN
 from ..blocks import column_table, failure
 from ..figures import EXACT_PLACES, chance_text, counted, interval, listed, percent, rate_text
 from ..tables import Block, Table
-from .findings import elo_range, elo_text, forfeits_text, match_sentence
+from .sentences import elo_range, elo_text, forfeits_text, match_sentence
 
 _SHARES = {"first_wins": "first\nwins", "draws": "draws", "second_wins": "second\nwins"}
 _MISTAKES_SHOWN = 5
@@ -18,7 +18,7 @@ _MISTAKES_SHOWN = 5
 
 def printed_blocks(match: Match) -> list[Block]:
     """All that `plymark match` prints."""
-    found = [each for each in match_findings(match) if each.kind != "forfeits"]
+    found = [each for each in match_conclusions(match) if each.kind != "forfeits"]
     verdicts = [each for each in found if each.kind in ("sprt", "leaders")] or found
     makers = pairings_table, pairs_table, ratings_table, review_table, mistakes_table
     tables = filter(None, (make(match) for make in makers))
@@ -32,7 +32,7 @@ def printed_blocks(match: Match) -> list[Block]:
 
 def failure_blocks(match: Match) -> Iterator[Block]:
     """Each agent's first forfeit of each kind."""
-    for each in forfeit_findings(match):
+    for each in forfeit_conclusions(match):
         yield from failure(forfeits_text(each.about, each.count, each.of), each.about.detail)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...bench.commands.run.alarms import alarms
 from ...bench.commands.run.comparison import changes, unpaired
-from ...bench.commands.run.findings import change_finding, run_findings
+from ...bench.commands.run.conclusions import change_conclusion, run_conclusions
 from ...bench.commands.run.mistakes import find_mistakes
 from ...bench.commands.run.results import Run
 from ...bench.commands.run.summary import BREAKDOWNS
@@ -23,10 +23,10 @@ from .agent_charts import (
 from .before_after import before_after, points
 from .cost_chart import quality_by_cost
 from .curve_charts import curve_charts
-from .findings import change_sentence, diagnose_hints, p_text, run_sentence
 from .gallery import mistake_gallery, mistake_rows
 from .policy_charts import calibration
 from .policy_tables import POLICY_METHOD, policy_breakdowns, policy_tables
+from .sentences import change_sentence, diagnose_hints, p_text, run_sentence
 from .tables import (
     batch_note,
     blunder_table,
@@ -64,7 +64,7 @@ def run_section(run: Run, name: str) -> Section:
         if run.suite.census
         else "Intervals are 95% Wilson intervals."
     )
-    found = [Sentence(run_sentence(run, each), each.alarming) for each in run_findings(run, mistakes)]
+    found = [Sentence(run_sentence(run, each), each.alarming) for each in run_conclusions(run, mistakes)]
     hints = [f"{lead} {command}" for lead, command in diagnose_hints(run, alarms(run, mistakes))]
     by_chance = percent(run.suite.random_rate, places_for(len(run.suite)))
     floor = f"A uniformly random move would be optimal {by_chance} of the time."
@@ -131,7 +131,7 @@ def comparison_section(before: Run, after: Run, names: Sequence[str]) -> Section
             for each in found
         ),
     ]
-    judged = sorted(map(change_finding, found), key=lambda each: (not each.alarming, each.kind == "same"))
+    judged = sorted(map(change_conclusion, found), key=lambda each: (not each.alarming, each.kind == "same"))
     findings = [Sentence(change_sentence(each), each.alarming) for each in judged]
     for name, labels in zip(names, unpaired(before, after, found), strict=True):
         if labels:

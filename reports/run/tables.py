@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from ...agents.protocol import Status
 from ...bench.commands.run.alarms import alarms, users_bots
+from ...bench.commands.run.conclusions import play_out_conclusions
 from ...bench.commands.run.curves import beside_published
-from ...bench.commands.run.findings import play_out_findings
 from ...bench.commands.run.mistakes import find_mistakes
 from ...bench.commands.run.results import Run
 from ...bench.commands.run.summary import BREAKDOWNS, AgentSummary, Depths
@@ -15,9 +15,9 @@ from ...bench.statistics.rates import Rate
 from ..blocks import column_table, failure
 from ..figures import NOTHING, amount, counted, duration, interval, percent, places_for
 from ..tables import Block, Table, Verbatim
-from .findings import diagnose_hints, run_sentence
 from .policy_tables import policy_breakdowns, policy_notes, policy_tables
 from .rows import shown_agents
+from .sentences import diagnose_hints, run_sentence
 
 _SAMPLES = {
     "uniform": "uniform sample",
@@ -48,7 +48,7 @@ def run_blocks(run: Run, breakdowns: Sequence[str] | None = None) -> list[Block]
     tables = [blunder_table(run), *(breakdown_table(run, by) for by in breakdowns), published_table(run)]
     if run.suite.sample == "file" and len(run.suite) <= _POSITIONS_SHOWN:
         tables = list(move_tables(run))
-    found = [*play_out_findings(run), *trends(run)] if len(run.suite) > _POSITIONS_SHOWN else []
+    found = [*play_out_conclusions(run), *trends(run)] if len(run.suite) > _POSITIONS_SHOWN else []
     doubts = list(alarms(run, find_mistakes(run, users_bots(run))))
     return [
         summary_table(run),

@@ -1,6 +1,6 @@
 """What a report holds on a tuning."""
 
-from ...bench.commands.tune.findings import tuning_findings
+from ...bench.commands.tune.conclusions import tuning_conclusions
 from ...bench.commands.tune.results import Tuning
 from ..contents import Section, Sentence, provenance, tables_and_remarks
 from ..tables import frame_rows
@@ -14,7 +14,7 @@ def tuning_section(tuning: Tuning, name: str) -> Section:
     tables, remarks = tables_and_remarks(tuning_blocks(tuning))
     found = [preset for preset in tuning.manifest.presets if preset.spec]
     alarms = [
-        tuning_sentence(tuning.manifest, each) for each in tuning_findings(tuning) if each.kind in _ALARMS
+        tuning_sentence(tuning.manifest, each) for each in tuning_conclusions(tuning) if each.kind in _ALARMS
     ]
     others = [*map(preset_sentence, found), *(text for text in remarks if text not in alarms)]
     return Section(

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...bench.commands.tune.findings import TuningFinding, tuning_findings
+from ...bench.commands.conclusion import Conclusion
+from ...bench.commands.tune.conclusions import TuningConclusion, tuning_conclusions
 from ...bench.commands.tune.results import Alike, Failed, Preset, Tuning, TuningManifest, Wasteful
-from ...bench.findings import Finding
 from ...bench.statistics.rates import Rate
 from ..blocks import column_table
 from ..figures import (
@@ -36,7 +36,7 @@ def tuning_blocks(tuning: Tuning) -> list[Block]:
     tables = [_strength_table(manifest)]
     if found:
         tables.append(_play_table(manifest, found))
-    findings = [tuning_sentence(manifest, each) for each in tuning_findings(tuning)]
+    findings = [tuning_sentence(manifest, each) for each in tuning_conclusions(tuning)]
     if manifest.alike or manifest.wasteful:
         findings.append(f"For an evenly spaced ladder in their place, add --levels {max(len(found), 2)}.")
     return [*tables, *findings, *_method(manifest, found), *_caveats(manifest)]
@@ -51,16 +51,16 @@ def tuning_title(tuning: TuningManifest) -> str:
 def out_of_reach(tuning: Tuning) -> list[str]:
     return [
         tuning_sentence(tuning.manifest, each)
-        for each in tuning_findings(tuning)
+        for each in tuning_conclusions(tuning)
         if each.kind == "out_of_reach"
     ]
 
 
-def tuning_sentence(manifest: TuningManifest, finding: TuningFinding) -> str:
-    match finding:
-        case Finding("out_of_reach", Preset() as preset):
+def tuning_sentence(manifest: TuningManifest, conclusion: TuningConclusion) -> str:
+    match conclusion:
+        case Conclusion("out_of_reach", Preset() as preset):
             return _out_of_reach(manifest, preset)
-        case Finding(_, Alike(names, size, error, head_to_head)):
+        case Conclusion(_, Alike(names, size, error, head_to_head)):
             gap = f"differ by {points_text(size)}" if size else "do not differ"
             if size and manifest.metric != "score":
                 gap += f", or one position in {1 / size:,.0f}"
@@ -69,7 +69,7 @@ def tuning_sentence(manifest: TuningManifest, finding: TuningFinding) -> str:
                 f"{listed(names)} can't be told apart: they {gap}{luck}. "
                 f"Head to head, {listed(names[:1])} scores {score_text(head_to_head)}."
             )
-        case Finding(_, Wasteful(name, cost_ratio, cheaper)):
+        case Conclusion(_, Wasteful(name, cost_ratio, cheaper)):
             achieved, score = {each.name: (each.achieved, each.score) for each in manifest.presets}.get(
                 name, (None, None)
             )
@@ -79,31 +79,31 @@ def tuning_sentence(manifest: TuningManifest, finding: TuningFinding) -> str:
                 f"which achieves {achieved_text(cheaper.achieved)} to its {achieved_text(achieved)}, "
                 f"with a game score of {score_text(cheaper.score)} to its {score_text(score)}."
             )
-        case Finding("sound_ladder"):
+        case Conclusion("sound_ladder"):
             return "The presets can all be told apart, and none is matched by a shallower search."
-        case Finding("small_sample"):
+        case Conclusion("small_sample"):
             more = "--games" if manifest.metric == "score" else "--positions"
             return (
                 f"The sample is too small to confirm a tolerance of {points_text(manifest.tolerance)}. "
                 f"More {more} would narrow it."
             )
-        case Finding("off_target", Preset(name=name)):
+        case Conclusion("off_target", Preset(name=name)):
             return f"{name} met its target in the search, but misses it when measured afresh."
-        case Finding("too_slow", Preset(name=name, p95_ms=p95_ms)):
+        case Conclusion("too_slow", Preset(name=name, p95_ms=p95_ms)):
             return f"{name} measures a p95 of {duration(p95_ms)}, over the limit."
-        case Finding("repeats", Preset(name=name)):
+        case Conclusion("repeats", Preset(name=name)):
             return f"{name}'s games repeat a few lines, which say little of play from elsewhere."
-        case Finding("top_blunders", Preset(name=name, blunders=blunders)):
+        case Conclusion("top_blunders", Preset(name=name, blunders=blunders)):
             return (
                 f"{name}, the strongest, blunders in {percent(blunders.rate)} of its chances. Tuning with "
                 f"--max-blunders {name}=0 keeps it to agents that take a win in one and block a loss."
             )
-        case Finding("over_ceiling", Preset(name=name, blunders=blunders, max_blunders=ceiling)):
+        case Conclusion("over_ceiling", Preset(name=name, blunders=blunders, max_blunders=ceiling)):
             return (
                 f"{name} blunders in {percent(blunders.rate, 2)} of its chances, "
                 f"over its ceiling of {100 * (ceiling or 0):g}%."
             )
-        case Finding(_, Failed(spec, is_versus, unit, count)):
+        case Conclusion(_, Failed(spec, is_versus, unit, count)):
             did = (
                 f"forfeited {counted(count, 'game')}"
                 if unit == "games"
@@ -112,9 +112,9 @@ def tuning_sentence(manifest: TuningManifest, finding: TuningFinding) -> str:
             effect = "flatters the game scores against it" if is_versus else "lowers its figures"
             command = "match" if unit == "games" else "run"
             return f"{'--versus ' * is_versus}{spec} {did}, which {effect}. plymark {command} shows why."
-        case Finding("forfeits", Preset(name=name), count):
+        case Conclusion("forfeits", Preset(name=name), count):
             return f"{name} won {count:,} of its games by forfeit, which flatters its game score."
-    raise NotImplementedError(finding.kind)
+    raise NotImplementedError(conclusion.kind)
 
 
 def _out_of_reach(manifest: TuningManifest, preset: Preset) -> str:

@@ -8,20 +8,20 @@ from scipy.stats import binomtest
 
 from plymark.agents.protocol import Status
 from plymark.bench import match, run
-from plymark.bench.commands.match.findings import match_findings
+from plymark.bench.commands.match.conclusions import match_conclusions
 from plymark.bench.commands.run.comparison import changes, comparable_pairs
-from plymark.bench.commands.run.findings import change_finding, run_findings
+from plymark.bench.commands.run.conclusions import change_conclusion, run_conclusions
 from plymark.bench.commands.run.mistakes import find_mistakes
-from plymark.bench.commands.tune.findings import tuning_findings
+from plymark.bench.commands.tune.conclusions import tuning_conclusions
 from plymark.bench.commands.tune.results import Alike, Preset, Range, Wasteful
 from plymark.engine import PlymarkError
 from plymark.reports.match.tables import match_sentence
-from plymark.reports.run.findings import change_sentence, run_sentence
+from plymark.reports.run.sentences import change_sentence, run_sentence
 from plymark.reports.tune.tables import tuning_sentence
 
 
 def found(result):
-    findings = list(run_findings(result, find_mistakes(result)))
+    findings = list(run_conclusions(result, find_mistakes(result)))
     assert all(run_sentence(result, each).endswith(".") for each in findings)
     return {each.kind: each for each in findings}
 
@@ -50,7 +50,7 @@ def test_a_lead_is_clear_only_where_chance_cannot_explain_it():
 def test_only_the_search_that_misses_within_its_depth_is_suspected(study, hostile):
     assert not any(each.alarming for each in found(study).values())
     (accusal,) = (
-        each for each in run_findings(hostile, find_mistakes(hostile)) if each.kind == "within_depth"
+        each for each in run_conclusions(hostile, find_mistakes(hostile)) if each.kind == "within_depth"
     )
     label = hostile.agents[0].agent
     assert (accusal.about.agent, accusal.count) == (label, (~hostile.played[0].optimal).sum())
@@ -100,7 +100,7 @@ def test_positions_with_no_wrong_move_crown_nobody(study):
 def test_a_change_pairs_moves_by_position_whatever_their_order(study):
     positions = [each.position for each in reversed(study.suite.solutions)]
     after = shift_three({"easy": "negamax:depth=2", "hard": "easy", "random": "random"}, positions=positions)
-    findings = {each.label: change_finding(each) for each in changes(study, after)}
+    findings = {each.label: change_conclusion(each) for each in changes(study, after)}
     kinds = {label: (each.kind, each.alarming) for label, each in findings.items()}
     assert kinds == {"easy": ("better", False), "hard": ("worse", True), "random": ("same", False)}
     assert all(label in change_sentence(each) for label, each in findings.items())
@@ -119,7 +119,7 @@ def test_runs_on_other_positions_are_never_compared(study):
 
 def test_a_match_is_told_from_the_side_that_is_ahead():
     result = match("shift-three", {"a": "random", "b": "random", "best": "perfect"}, games=20, jobs=1)
-    leaders, even, lead, _ = findings = list(match_findings(result))
+    leaders, even, lead, _ = findings = list(match_conclusions(result))
     assert (leaders.kind, labels(leaders), even.kind) == ("leaders", ["best"], "unclear_lead")
     assert (lead.kind, lead.about.agent, lead.about.opponent) == ("clear_lead", "best", "a")
     assert lead.about.low < lead.about.score == pytest.approx(result.scores.loc["best", "a"])
@@ -129,7 +129,7 @@ def test_a_match_is_told_from_the_side_that_is_ahead():
 def test_each_doubt_about_a_tuning_has_its_kind(stored_tuning):
     def kinds(**changed):
         manifest = structs.replace(stored_tuning.manifest, **{"presets": [good], "audit": False} | changed)
-        findings = list(tuning_findings(replace(stored_tuning, manifest=manifest)))
+        findings = list(tuning_conclusions(replace(stored_tuning, manifest=manifest)))
         assert all(tuning_sentence(manifest, each) for each in findings)
         return [each.kind for each in findings]
 

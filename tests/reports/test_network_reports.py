@@ -11,9 +11,9 @@ from plymark.bench import run
 from plymark.bench.commands.run.ranking import cheapest, twins
 from plymark.reports import plot_calibration, plot_curve, plot_quality_by_cost
 from plymark.reports.run.curve_charts import asked_curve
-from plymark.reports.run.findings import _pace
 from plymark.reports.run.policy_charts import calibration
 from plymark.reports.run.section import comparison_section, run_section
+from plymark.reports.run.sentences import _pace
 
 
 class Net:

@@ -11,15 +11,15 @@ from scipy.stats import binom
 
 from plymark.bench import load_run, run
 from plymark.bench.commands.run.comparison import Edit, changes, unpaired
-from plymark.bench.commands.run.findings import run_findings
+from plymark.bench.commands.run.conclusions import run_conclusions
 from plymark.bench.commands.run.mistakes import find_mistakes
 from plymark.bench.statistics.rates import rate
 from plymark.bench.statistics.significance import is_clear, mcnemar
 from plymark.bench.suites.suite import Stretch
 from plymark.engine import PlymarkError
 from plymark.reports import plot_converted
-from plymark.reports.run.findings import run_sentence
 from plymark.reports.run.section import comparison_section
+from plymark.reports.run.sentences import run_sentence
 from plymark.reports.run.tables import run_blocks, tactics_note
 from plymark.reports.sections import section_of
 from plymark.reports.tables import to_markdown
@@ -33,7 +33,7 @@ def shift_three(agents, **options):
 
 
 def found(result):
-    findings = list(run_findings(result, find_mistakes(result)))
+    findings = list(run_conclusions(result, find_mistakes(result)))
     assert all(run_sentence(result, each).endswith(".") for each in findings)
     return {each.kind: each for each in findings}
 

@@ -10,10 +10,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ....agents.tactics import wins_at_once
 from ....engine.game import Game
+from ...checks.finding import FALSE_ALARMS, Cause, Finding, Kind, Level
 from ...statistics.significance import binomial_tail, fisher
 from ...suites.board_features import Feature, line_features
 from ...suites.probes import ProbeKind
-from .findings import FALSE_ALARMS, Cause, Finding, Kind, Level
 from .trials import Retries, Task, Trial, chance_by_habit, misses, plainest, repeats
 from .truth import LOSS
 

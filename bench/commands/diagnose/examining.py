@@ -11,19 +11,19 @@ from msgspec.structs import replace
 from ....agents.capabilities import capabilities
 from ....agents.protocol import Status
 from ....engine.game import Game
+from ...checks.finding import Cause, Finding, Kind, Level, bug_if
+from ...checks.statefulness import Memory, Sign, find_memory
 from ...execution.pool import Pool
 from ...statistics.rates import rate
 from ...storage.folder import Folder
 from ...storage.journal import Journal, Row
 from ...storage.manifest import DIAGNOSIS
-from ..run.memory import Memory, Sign, find_memory
 from . import finishing
 from .asking import Answer, answers
 from .blind_spots import blind_spots, share_in_spot
 from .cases import Case, TruthRow, has_suite, searched_again
 from .explaining import explained
 from .failures import failures
-from .findings import Cause, Finding, Kind, Level, bug_if
 from .games import DEEPEST_OPPONENT, GameRow, play
 from .missing import below_random, missed
 from .networks import of_a_policy

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from ....agents.protocol import Status
-from .findings import Cause, Finding, Kind, Level
+from ...checks.finding import Cause, Finding, Kind, Level
 
 Share = Callable[[Finding, Finding], float | None]
 """Of the second's misses, those that lie in the first's blind spot. None where that cannot be told."""

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 
 from ....agents.protocol import Status
 from ....engine.game import Game
+from ...checks.finding import Cause, Finding, Kind, bug_if
 from ...statistics.significance import fisher
 from ...suites.probes import ProbeKind
 from .cases import Case
-from .findings import Cause, Finding, Kind, bug_if
 from .trials import Retries, Turn
 
 # A failure is a bug wherever it lies, so naming its place takes less evidence than an accusation does.

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from ....agents.protocol import Status
 from ....engine.game import Game
 from ....engine.position import Position, plies_left
+from ...checks.finding import FALSE_ALARMS, Cause, Finding, Kind, bug_if
 from .cases import Case
-from .findings import FALSE_ALARMS, Cause, Finding, Kind, bug_if
 from .games import GameRow, Start
 from .truth import WIN, Truth
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from ...checks.finding import FALSE_ALARMS, Cause, Finding, Kind, bug_if
 from ...statistics.intervals import wilson
 from ...statistics.significance import binomial_tail, fisher
-from .findings import FALSE_ALARMS, Cause, Finding, Kind, bug_if
 from .trials import Retries, Task, Trial, chance_by_habit, mean_chance, misses, plainest, repeats
 from .truth import WIN
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from .findings import Cause, Finding, Level
+from ...checks.finding import Cause, Finding, Level
 
 _CAUSES = {
     Cause.NO_SEARCH: Cause.UNTRAINED,

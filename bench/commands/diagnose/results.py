@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 from msgspec import Struct, field
 
 from ....agents.protocol import Status
+from ...checks.finding import Finding, Level
 from ...settings import StrPath
 from ...statistics.rates import Rate
 from ...storage.manifest import DIAGNOSIS, Header, Result, load_manifest, to_data
-from .findings import Finding, Level
 from .wording import likely_cause, sentence
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ import itertools
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from ...checks.finding import FALSE_ALARMS, Cause, Finding, Kind, Level
 from ...statistics.significance import binomial_tail, mcnemar
-from .findings import FALSE_ALARMS, Cause, Finding, Kind, Level
 from .trials import Turn
 
 Reading = tuple[Cause, str, Mapping[str, str]]

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from ....agents.tactics import loses_at_once
 from ....engine.game import Game
+from ...checks.finding import FALSE_ALARMS, Cause, Finding, Kind, Level
 from ...statistics.significance import mcnemar
 from .asking import Answer
 from .cases import Case
-from .findings import FALSE_ALARMS, Cause, Finding, Kind, Level
 from .games import GameRow
 from .trials import Turn
 

@@ -7,9 +7,9 @@ from enum import StrEnum
 from typing import Any
 
 from ....agents.protocol import Capabilities
+from ...checks.finding import Cause, Finding, Kind, Level
 from .asking import Answer
 from .cases import Case
-from .findings import Cause, Finding, Kind, Level
 from .truth import LOSS, WIN
 
 Turn = tuple[Case, Answer]

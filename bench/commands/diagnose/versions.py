@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ....agents.protocol import Capabilities
 from ....engine.position import Position, identity
+from ...checks.finding import Cause, Finding, Kind, bug_if
 from .asking import Answer
 from .cases import Case
-from .findings import Cause, Finding, Kind, bug_if
 from .trials import Turn
 
 _MOST_EXPLORED, _FEWEST_ALIKE = 3000, 10

@@ -1,6 +1,6 @@
 """A finding in words: what happens, and what in the code is likely to cause it."""
 
-from .findings import Cause, Finding, Kind
+from ...checks.finding import Cause, Finding, Kind
 
 _CAUSES = {
     Cause.ALWAYS: "The adapter: how the position is read, or how the move is written.",

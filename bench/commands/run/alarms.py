@@ -7,7 +7,7 @@ from statistics import NormalDist
 from typing import Literal
 
 from ....agents.protocol import Status
-from ...findings import Finding
+from ..conclusion import Conclusion
 from .curves import later_points
 from .mistakes import Mistake, Mistakes
 from .results import Run
@@ -15,7 +15,7 @@ from .summary import AgentSummary, blunders
 
 Unfit = Literal["failed", "forfeited", "remembers"]
 Unsound = Literal["within_depth", "at_horizon", "below_random", "missed_wins", "missed_blocks"]
-Alarm = Finding[Unfit | Unsound | Literal["weak_on_curve"], Sequence[AgentSummary] | Mistake]
+Alarm = Conclusion[Unfit | Unsound | Literal["weak_on_curve"], Sequence[AgentSummary] | Mistake]
 
 # One random player in a thousand would be accused.
 _FAR_BELOW = NormalDist().inv_cdf(0.001)
@@ -37,7 +37,7 @@ def alarms(run: Run, mistakes: Mistakes) -> Iterator[Alarm]:
         elif kind in ("failed", "forfeited") or not superseded:
             yield alarm
     if weak:
-        yield Finding("weak_on_curve", weak, len(weak))
+        yield Conclusion("weak_on_curve", weak, len(weak))
 
 
 def subject(alarm: Alarm) -> str:
@@ -48,17 +48,17 @@ def subject(alarm: Alarm) -> str:
 def _alarms(run: Run, mistakes: Mistakes) -> Iterator[Alarm]:
     for agent, games in itertools.zip_longest(run.agents, run.play_outs):
         if agent.failures:
-            yield Finding("failed", [agent], agent.failures, len(run.suite), alarming=True)
+            yield Conclusion("failed", [agent], agent.failures, len(run.suite), alarming=True)
         elif games and (lost := sum(game.status != Status.OK for game in games)):
-            yield Finding("forfeited", [agent], lost, len(games), alarming=True)
+            yield Conclusion("forfeited", [agent], lost, len(games), alarming=True)
         if memory := run.manifest.memories.get(agent.agent):
-            yield Finding("remembers", [agent], memory.count, memory.of, alarming=True)
+            yield Conclusion("remembers", [agent], memory.count, memory.of, alarming=True)
     inside = [[each for each in made if each.within_depth] for made in mistakes.values()]
     for made in sorted(filter(None, inside), key=len, reverse=True):
         plainest = min(made, key=lambda mistake: mistake.horizon or 0)
         is_short = all(each.horizon == each.depth != 1 for each in made)
         kind = "at_horizon" if is_short else "within_depth"
-        yield Finding(kind, plainest, len(made), len(mistakes[plainest.agent]), alarming=not is_short)
+        yield Conclusion(kind, plainest, len(made), len(mistakes[plainest.agent]), alarming=not is_short)
     for at in users_bots(run):
         yield from _below_random(run, at)
         if not run.manifest.specs[at].capabilities.weakened:
@@ -76,7 +76,7 @@ def _below_random(run: Run, at: int) -> Iterator[Alarm]:
     count = int(moves.optimal.sum())
     # The normal curve is no guide to a few positions.
     if spread >= 2 and count + 0.5 < chances.sum() + _FAR_BELOW * spread:
-        yield Finding("below_random", [run.agents[at]], count, len(chances), alarming=True)
+        yield Conclusion("below_random", [run.agents[at]], count, len(chances), alarming=True)
 
 
 def _blunders(run: Run, at: int) -> Iterator[Alarm]:
@@ -85,4 +85,4 @@ def _blunders(run: Run, at: int) -> Iterator[Alarm]:
     kinds = "missed_wins", "missed_blocks"
     for kind, places, among in zip(kinds, missed, run.suite.tactics, strict=True):
         if count := int((~failed[places]).sum()):
-            yield Finding(kind, [run.agents[at]], count, int((~failed[among]).sum()))
+            yield Conclusion(kind, [run.agents[at]], count, int((~failed[among]).sum()))

@@ -12,13 +12,13 @@ from ....agents.specs.sweeps import Sweeps
 from ....engine.errors import PlymarkError
 from ....engine.feedback import log
 from ....engine.game import Game
+from ...checks.statefulness import CALLS, Memory, find_memory
 from ...execution.pool import Pool
 from ...job import Job, JobOptions, command, open_job
 from ...storage.text_files import write_whole
 from ...suites.request import Positions, suite_request
 from ...suites.sampling import build_suite
 from ...suites.suite import NOT_DRAWN, Suite, read_suite
-from .memory import CALLS, Memory, find_memory
 from .moves import MoveRow, Moves, grade
 from .play_outs import PlayOut, PlayOutPlan, play_to_the_end
 from .results import MOVES, PLAY_OUTS, SUITE, Run, RunManifest, load_run, summaries

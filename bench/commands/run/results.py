@@ -14,12 +14,12 @@ from msgspec.structs import asdict, replace
 
 from ....engine.errors import unknown
 from ....engine.game import Published
+from ...checks.statefulness import Memory
 from ...settings import StrPath
 from ...statistics.rates import rate
 from ...storage.journal import Journal
 from ...storage.manifest import RUN, Header, Result, load_manifest, to_data, to_frame
 from ...suites.suite import Suite, SuiteHeader, read_suite
-from .memory import Memory
 from .moves import MoveRow, Moves, read_moves
 from .play_outs import PlayOut, PlayOutPlan, read_play_outs
 from .summary import BREAKDOWNS, AgentSummary, summarise

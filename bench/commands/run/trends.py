@@ -4,8 +4,8 @@ import collections
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from ...findings import Finding
 from ...statistics.trends import Shape, curve_shape
+from ..conclusion import Conclusion
 from .comparison import change
 from .curves import Curve, Point, varied_options
 from .results import Run
@@ -26,7 +26,7 @@ class Trend:
     behind: Point | None
 
 
-def trends(run: Run) -> Iterator[Finding[Shape, Trend]]:
+def trends(run: Run) -> Iterator[Conclusion[Shape, Trend]]:
     """A finding's `count` is the gain from its start to its end, in positions."""
     for found in varied_options(run).values() if run.suite.decisive.any() else ():
         by_bot = collections.defaultdict(list)
@@ -37,7 +37,7 @@ def trends(run: Run) -> Iterator[Finding[Shape, Trend]]:
             yield from map(trend, its if len(its) <= _MOST_OF_A_BOT else its[-1:])
 
 
-def trend(curve: Curve) -> Finding[Shape, Trend]:
+def trend(curve: Curve) -> Conclusion[Shape, Trend]:
     points = curve.points
 
     def beats(one: int, other: int, among: int) -> bool:
@@ -58,4 +58,4 @@ def trend(curve: Curve) -> Finding[Shape, Trend]:
         points[level],
         None if behind is None else points[behind],
     )
-    return Finding(shape, about, counts[end] - counts[start], len(last.run.suite))
+    return Conclusion(shape, about, counts[end] - counts[start], len(last.run.suite))

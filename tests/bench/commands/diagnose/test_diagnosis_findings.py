@@ -3,11 +3,11 @@ import json
 import pytest
 
 from plymark.agents.protocol import Capabilities, Status
+from plymark.bench.checks.finding import Cause, Finding, Kind, Level
 from plymark.bench.commands.diagnose.asking import Answer
 from plymark.bench.commands.diagnose.cases import Case
 from plymark.bench.commands.diagnose.explaining import explained
 from plymark.bench.commands.diagnose.failures import failures
-from plymark.bench.commands.diagnose.findings import Cause, Finding, Kind, Level
 from plymark.bench.commands.diagnose.finishing import never_finishes
 from plymark.bench.commands.diagnose.games import GameRow
 from plymark.bench.commands.diagnose.truth import WIN, Truth

@@ -10,7 +10,7 @@ from plymark.agents.registry import resolve_agents
 from plymark.agents.seeding import move_seed
 from plymark.agents.start import start_agent
 from plymark.bench import load_match, match
-from plymark.bench.commands.match.findings import match_findings
+from plymark.bench.commands.match.conclusions import match_conclusions
 from plymark.bench.statistics.intervals import wilson
 from plymark.engine import PlymarkError, load_game
 from plymark.oracle import load_oracle
@@ -241,7 +241,7 @@ def test_a_gauntlet_plays_only_the_first_agent_against_the_rest():
 def test_a_lead_that_is_not_clear_crowns_nobody():
     result = play("shift-three", {"a": "easy", "b": "easy", "c": "random"}, games=30, review=False)
     assert len({row["score"] for row in result.to_dict()["standings"]}) == 3
-    leaders = next(match_findings(result))
+    leaders = next(match_conclusions(result))
     assert (leaders.kind, {each.agent for each in leaders.about}) == ("leaders", {"a", "b"})
 
 

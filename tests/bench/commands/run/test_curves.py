@@ -16,7 +16,7 @@ from plymark.bench.commands.run.mistakes import find_mistakes
 from plymark.bench.commands.run.trends import trend
 from plymark.bench.statistics.rates import rate
 from plymark.engine import PlymarkError
-from plymark.reports.run.findings import run_sentence
+from plymark.reports.run.sentences import run_sentence
 
 SIZE = 400
 

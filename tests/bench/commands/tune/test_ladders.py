@@ -8,7 +8,7 @@ import pytest
 from plymark.agents.registry import resolve_agents
 from plymark.bench import load_run, load_tuning, match, run, tune
 from plymark.bench.commands.tune.census import Census
-from plymark.bench.commands.tune.findings import tuning_findings
+from plymark.bench.commands.tune.conclusions import tuning_conclusions
 from plymark.engine import PlymarkError, load_game
 from plymark.reports.run.tables import run_blocks
 from plymark.reports.tables import to_markdown
@@ -51,7 +51,7 @@ def tuned(targets=None, game="shift-three", **options):
 
 
 def kinds(result):
-    return [finding.kind for finding in tuning_findings(result)]
+    return [finding.kind for finding in tuning_conclusions(result)]
 
 
 def test_a_ceiling_brings_in_the_guard_only_for_the_presets_that_have_one(tmp_path):
@@ -88,7 +88,9 @@ def test_a_ceiling_that_no_candidate_meets_is_said():
 
 def test_an_audit_names_a_preset_over_its_ceiling():
     result = tuned(agents=["blind=negamax:depth=1", "sharp=negamax:depth=2"], max_blunders="1%")
-    assert [each.about.name for each in tuning_findings(result) if each.kind == "over_ceiling"] == ["blind"]
+    assert [each.about.name for each in tuning_conclusions(result) if each.kind == "over_ceiling"] == [
+        "blind"
+    ]
 
 
 @pytest.mark.slow

@@ -4,9 +4,9 @@ import collections
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from ...findings import Finding
 from ...statistics.significance import is_clear
 from ...statistics.trends import Shape
+from ..conclusion import Conclusion
 from .alarms import Alarm, alarms
 from .comparison import Change, change
 from .curves import Replica, beside_published
@@ -19,49 +19,51 @@ from .trends import Trend, trends
 Lead = Literal["nothing_decisive", "alone", "tie", "clear_lead", "unclear_lead"]
 Games = Literal["converts_most", "converts_alike", "reversal"]
 Other = Literal["too_shallow", "commonest_mistake", "slow_wins", "published", "presets"]
-RunFinding = (
+RunConclusion = (
     Alarm
-    | Finding[
+    | Conclusion[
         Lead | Shape | Games | Other,
         Sequence[AgentSummary] | Change | Mistake | Trend | Replica | Reversal,
     ]
 )
-ChangeFinding = Finding[Literal["worse", "better", "unclear", "same"], Change]
+ChangeConclusion = Conclusion[Literal["worse", "better", "unclear", "same"], Change]
 
 
-def run_findings(run: Run, mistakes: Mistakes) -> Iterator[RunFinding]:
+def run_conclusions(run: Run, mistakes: Mistakes) -> Iterator[RunConclusion]:
     """What is alarming, then who played best, then the rest."""
     doubts = list(alarms(run, mistakes))
     yield from (each for each in doubts if each.alarming)
     yield _lead(run)
-    yield from play_out_findings(run)
+    yield from play_out_conclusions(run)
     yield from (each for each in doubts if not each.alarming)
     yield from trends(run)
     if explained := [agent for at, agent in enumerate(run.agents) if _lacks_only_depth(run, at, mistakes)]:
-        yield Finding("too_shallow", explained)
+        yield Conclusion("too_shallow", explained)
     if replicas := beside_published(run):
-        yield Finding("published", replicas[-1])
+        yield Conclusion("published", replicas[-1])
     presets = [agent for agent, spec in zip(run.agents, run.manifest.specs, strict=True) if spec.preset]
     if len(presets) > 1 and run.suite.decisive.any():
-        yield Finding("presets", presets)
+        yield Conclusion("presets", presets)
     yield from _commonest_mistake(run, mistakes)
     if slow := [
         each for each in run.agents if each.wins_held.rate == 1 and each.fastest.rate not in (1, None)
     ]:
         slowest = min(slow, key=lambda agent: agent.fastest.count or 0)
-        yield Finding("slow_wins", [slowest], slowest.fastest.count or 0, slowest.fastest.of or 0)
+        yield Conclusion("slow_wins", [slowest], slowest.fastest.count or 0, slowest.fastest.of or 0)
 
 
-def play_out_findings(run: Run) -> Iterator[RunFinding]:
+def play_out_conclusions(run: Run) -> Iterator[RunConclusion]:
     """Who converts most, with all whom it does not clearly beat; and where games overturn moves."""
     shares = {at: share.rate for at in distinct(run) if (share := run.agents[at].converted) and share.of}
     if len(shares) < 2:
         return
     first, *rest = sorted(shares, key=lambda at: -(shares[at] or 0))
     alike = [at for at in rest if not converts_clearly_more(run, first, at)]
-    yield Finding("converts_alike" if alike else "converts_most", [run.agents[at] for at in (first, *alike)])
+    yield Conclusion(
+        "converts_alike" if alike else "converts_most", [run.agents[at] for at in (first, *alike)]
+    )
     if overturned := reversal(run):
-        yield Finding("reversal", overturned)
+        yield Conclusion("reversal", overturned)
 
 
 def _lacks_only_depth(run: Run, at: int, mistakes: Mistakes) -> bool:
@@ -77,27 +79,27 @@ def _lacks_only_depth(run: Run, at: int, mistakes: Mistakes) -> bool:
     )
 
 
-def change_finding(each: Change) -> ChangeFinding:
+def change_conclusion(each: Change) -> ChangeConclusion:
     if each.is_clear:
         worse = each.broken > each.fixed
-        return Finding("worse" if worse else "better", each, alarming=worse)
-    return Finding("unclear" if each.fixed or each.broken else "same", each)
+        return Conclusion("worse" if worse else "better", each, alarming=worse)
+    return Conclusion("unclear" if each.fixed or each.broken else "same", each)
 
 
-def _lead(run: Run) -> RunFinding:
+def _lead(run: Run) -> RunConclusion:
     if not run.suite.decisive.any():
-        return Finding("nothing_decisive", run.agents)
+        return Conclusion("nothing_decisive", run.agents)
     counts = {at: run.agents[at].optimal.count or 0 for at in distinct(run)}
     record = max(counts.values()), len(run.suite)
     best = [run.agents[at] for at, count in counts.items() if count == record[0]]
     if len(best) > 1 or len(counts) == 1:
-        return Finding("tie" if len(best) > 1 else "alone", best, *record)
+        return Conclusion("tie" if len(best) > 1 else "alone", best, *record)
     first, second, *_ = sorted(counts, key=lambda at: -counts[at])
     lead = change(run, second, run, first)
-    return Finding("clear_lead" if lead.is_clear else "unclear_lead", lead, *record)
+    return Conclusion("clear_lead" if lead.is_clear else "unclear_lead", lead, *record)
 
 
-def _commonest_mistake(run: Run, mistakes: Mistakes) -> Iterator[RunFinding]:
+def _commonest_mistake(run: Run, mistakes: Mistakes) -> Iterator[RunConclusion]:
     """Random play would outnumber all the rest, so it is left out."""
     randoms = random_players(run)
     labels = [run.agents[at].agent for at in distinct(run)]
@@ -108,4 +110,6 @@ def _commonest_mistake(run: Run, mistakes: Mistakes) -> Iterator[RunFinding]:
     places = collections.Counter(name for name, _ in {(each.kind, each.at) for each in made})
     rival = max((count for name, count in places.items() if name != kind), default=0)
     if most > next_most and places[kind] > rival and is_clear(places[kind], rival):
-        yield Finding("commonest_mistake", next(each for each in made if each.kind == kind), most, len(made))
+        yield Conclusion(
+            "commonest_mistake", next(each for each in made if each.kind == kind), most, len(made)
+        )

@@ -12,18 +12,18 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from ....agents.protocol import Status
-from ....agents.registry import resolve_agents
-from ....agents.seeding import digest, move_seed
-from ....agents.tactics import sound_moves
-from ....engine.errors import PlymarkError
-from ....engine.position import Position
-from ...execution.playing import ask, play_game
-from ...execution.pool import Pool
-from ...execution.scheduler import Series, run_series
-from ...execution.worker import WorkerState
-from ...statistics.significance import binomial_tail
-from ...storage.journal import Journal
+from ...agents.protocol import Status
+from ...agents.registry import resolve_agents
+from ...agents.seeding import digest, move_seed
+from ...agents.tactics import sound_moves
+from ...engine.errors import PlymarkError
+from ...engine.position import Position
+from ..execution.playing import ask, play_game
+from ..execution.pool import Pool
+from ..execution.scheduler import Series, run_series
+from ..execution.worker import WorkerState
+from ..statistics.significance import binomial_tail
+from ..storage.journal import Journal
 
 CALLS = 100
 

@@ -2,25 +2,25 @@
 
 import statistics
 
-from ...bench.commands.match.findings import Forfeits, MatchFinding
+from ...bench.commands.conclusion import Conclusion
+from ...bench.commands.match.conclusions import Forfeits, MatchConclusion
 from ...bench.commands.match.results import Match
 from ...bench.commands.match.summary import Pair, Standing
-from ...bench.findings import Finding
 from ...bench.statistics.ratings import Advantage, Rating
 from ...bench.statistics.sprt import Sprt
 from ..figures import EXACT_PLACES, counted, interval, listed, percent
 
 
-def match_sentence(match: Match, finding: MatchFinding) -> str:
-    match finding:
-        case Finding("forfeits", Forfeits() as forfeits, count, of):
+def match_sentence(match: Match, conclusion: MatchConclusion) -> str:
+    match conclusion:
+        case Conclusion("forfeits", Forfeits() as forfeits, count, of):
             cause = forfeits.detail.partition("\n")[0]
             return f"{forfeits_text(forfeits, count, of)} {cause}"
-        case Finding("sprt", Pair(agent, opponent, sprt=Sprt() as test)):
+        case Conclusion("sprt", Pair(agent, opponent, sprt=Sprt() as test)):
             return _sprt_sentence(agent, opponent, test) + _forfeits_note(match, agent, opponent)
-        case Finding("exact_score", Pair(ahead, behind, score)):
+        case Conclusion("exact_score", Pair(ahead, behind, score)):
             return f"{ahead} can expect {percent(score, EXACT_PLACES)} of the points against {behind}."
-        case Finding(kind, Pair(ahead, behind, score) as pair):
+        case Conclusion(kind, Pair(ahead, behind, score) as pair):
             # Where a sequential test stopped the games, the verdict is its own.
             is_tested = any(
                 each.sprt for each in _pairs_of(match, ahead) if behind in (each.agent, each.opponent)
@@ -29,17 +29,17 @@ def match_sentence(match: Match, finding: MatchFinding) -> str:
             margin = f"95% interval {interval(pair)}%"
             took = f"{ahead} took {percent(score)} of the points against {behind} ({margin}){doubt}."
             return took + _forfeits_note(match, ahead, behind)
-        case Finding("leaders", [Rating(agent, elo, low, high)]):
+        case Conclusion("leaders", [Rating(agent, elo, low, high)]):
             lead = f"{agent} is rated highest, at {elo_text(elo)} Elo"
             if rivals := _unbeaten_by(match, agent):
                 return f"{lead}, though their own games do not show it to be ahead of {listed(rivals)}."
             return lead + ", clear of all the others" * (low < high) + "."
-        case Finding("leaders", [Standing(agent, score)]):
+        case Conclusion("leaders", [Standing(agent, score)]):
             return f"{agent} scored most against all the others: {percent(score)} of the points."
-        case Finding("leaders", [*leaders]):
+        case Conclusion("leaders", [*leaders]):
             names = listed([row.agent for row in leaders if isinstance(row, Rating | Standing)])
             return f"No agent is shown to be the strongest: {names} are too close to tell apart."
-    raise NotImplementedError(finding.kind)
+    raise NotImplementedError(conclusion.kind)
 
 
 def forfeits_text(forfeits: Forfeits, count: int, of: int) -> str:

@@ -1,11 +1,12 @@
-"""The sentence for each kind of finding in a run."""
+"""The sentence for each kind of conclusion in a run."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from ...bench.commands.conclusion import Conclusion
 from ...bench.commands.run.alarms import Alarm, subject, users_bots
 from ...bench.commands.run.comparison import Change, Edit
+from ...bench.commands.run.conclusions import ChangeConclusion, RunConclusion
 from ...bench.commands.run.curves import Point, Replica, varied_options
-from ...bench.commands.run.findings import ChangeFinding, RunFinding
 from ...bench.commands.run.mistakes import Mistake, random_players
 from ...bench.commands.run.ranking import (
     CLEARLY_SLOWER,
@@ -18,7 +19,6 @@ from ...bench.commands.run.ranking import (
 from ...bench.commands.run.results import Run
 from ...bench.commands.run.summary import AgentSummary
 from ...bench.commands.run.trends import Trend
-from ...bench.findings import Finding
 from ...bench.statistics.rates import Rate
 from ..figures import amount, counted, duration, interval, listed, percent, places_for, plies_text
 from .commands import diagnose_command
@@ -27,18 +27,18 @@ _FAILED = {"illegal": "illegal", "timeout": "late", "crash": "crashed"}
 _CHANGED = {"worse": "got worse", "better": "got better", "unclear": "shows no clear change"}
 
 
-def run_sentence(run: Run, finding: RunFinding) -> str:
-    count, of = finding.count, finding.of
-    match finding:
-        case Finding("nothing_decisive"):
+def run_sentence(run: Run, conclusion: RunConclusion) -> str:
+    count, of = conclusion.count, conclusion.of
+    match conclusion:
+        case Conclusion("nothing_decisive"):
             return "Every legal move is optimal in these positions, so they cannot tell agents apart."
-        case Finding("alone", [agent]):
+        case Conclusion("alone", [agent]):
             return f"{_name(run, agent)} played {_record(run, agent)}, {_pace(agent)}."
-        case Finding("tie", [*best]):
+        case Conclusion("tie", [*best]):
             cost = _cheapest(run, best) if count else ""
             names = listed([_name(run, agent) for agent in best])
             return f"{names} tie for best, each with {_record(run, best[0])}.{cost}"
-        case Finding(kind, Change(second, first)):
+        case Conclusion(kind, Change(second, first)):
             leader, runner_up = _name(run, first), f"{_name(run, second)} with {_share(second.optimal)}"
             if kind == "clear_lead":
                 return f"{leader} played best: {_record(run, first)}. Next came {runner_up}."
@@ -46,48 +46,48 @@ def run_sentence(run: Run, finding: RunFinding) -> str:
                 f"No agent is clearly best. {leader} played {_record(run, first)}. Next came {runner_up}, "
                 "which is close enough to be chance."
             )
-        case Finding("converts_most", [agent]):
+        case Conclusion("converts_most", [agent]):
             return f"Played to the end, {_name(run, agent)} converts the most: {_converted(agent)}."
-        case Finding("converts_alike", [first, *rest]):
+        case Conclusion("converts_alike", [first, *rest]):
             return (
                 f"Played to the end, {_name(run, first)} converts {_converted(first)}, which is not clearly "
                 f"more than {listed([_name(run, agent) for agent in rest])}."
             )
-        case Finding(_, Reversal(games, moves)):
+        case Conclusion(_, Reversal(games, moves)):
             one, other = run.agents[moves], run.agents[games]
             return (
                 f"Single moves flatter {one.agent}: it has {_share(one.optimal)} optimal against "
                 f"{_share(other.optimal)} for {other.agent}, and converts {_converted(one)} against "
                 f"{_converted(other)}."
             )
-        case Finding("forfeited", [agent]):
+        case Conclusion("forfeited", [agent]):
             return (
                 f"{agent.agent} failed a move in {count:,} of the {counted(of, 'game')} that it played out."
             )
-        case Finding("remembers", [agent]):
+        case Conclusion("remembers", [agent]):
             return (
                 f"The answers of {agent.agent} depend on what it was asked before, as when a bot keeps its "
                 "own board. A study drops it into the middle of games, so these figures may misgrade it."
             )
-        case Finding("below_random", [agent]):
+        case Conclusion("below_random", [agent]):
             return (
                 f"{agent.agent} is clearly worse than random play, with {count:,} of its {of:,} legal moves "
                 "optimal. This points to a bug, such as a wrong sign or moves numbered differently."
             )
-        case Finding("weak_on_curve", [*agents]):
+        case Conclusion("weak_on_curve", [*agents]):
             return f"{_names(agents)} {'is' if count == 1 else 'are'} clearly worse than random play."
-        case Finding("missed_wins", [agent]):
+        case Conclusion("missed_wins", [agent]):
             among = counted(of, "position") + " that it answered" * bool(agent.failures)
             return f"{agent.agent} passed up a win in one in {count:,} of {among}."
-        case Finding("missed_blocks", [agent]):
+        case Conclusion("missed_blocks", [agent]):
             among = counted(of, "position") + " that it answered" * bool(agent.failures)
             return f"{agent.agent} missed a forced block in {count:,} of {among}."
-        case Finding("at_horizon", Mistake() as plainest):
+        case Conclusion("at_horizon", Mistake() as plainest):
             return (
                 f"{plainest.agent} made {counted(count, 'mistake')} that the last ply of its stated depth "
                 "would show, and none nearer. It may just count depth differently."
             )
-        case Finding("within_depth", Mistake() as plainest):
+        case Conclusion("within_depth", Mistake() as plainest):
             oversight = "missed a win" if plainest.missed_win else "walked into a loss"
             return (
                 f"{plainest.agent} made {counted(count, 'mistake')} within the depth that it states: "
@@ -96,22 +96,22 @@ def run_sentence(run: Run, finding: RunFinding) -> str:
                 "that depth cannot do so. Unless it prunes, stops at a budget of its own or plays at random "
                 "on purpose, this points to a bug."
             )
-        case Finding("failed", [agent]):
+        case Conclusion("failed", [agent]):
             moves = f"{counted(count, 'move')} ({_failures(run, agent)})"
             return f"{agent.agent} failed on {moves}. A failed move is not optimal."
-        case Finding(kind, Trend() as trend):
+        case Conclusion(kind, Trend() as trend):
             return _trend_sentence(run, kind, trend, count)
-        case Finding("too_shallow", [*agents]):
+        case Conclusion("too_shallow", [*agents]):
             return (
                 f"Every mistake of {_names(agents)} lies beyond the depth searched, "
                 "so too little depth is enough to explain them."
             )
-        case Finding(_, Replica(source, theirs, ours)):
+        case Conclusion(_, Replica(source, theirs, ours)):
             return (
                 f"At depth {theirs.depth}, {source} found {theirs.optimal} of {theirs.of} moves optimal. "
                 f"This run found {ours.optimal.count:,} of {ours.optimal.of:,}."
             )
-        case Finding("presets", [*presets]):
+        case Conclusion("presets", [*presets]):
             rates = listed(
                 [
                     f"{agent.agent} {percent(agent.decisive.rate, places_for(len(run.suite)))}"
@@ -120,16 +120,16 @@ def run_sentence(run: Run, finding: RunFinding) -> str:
                 most=8,
             )
             return f"In decisive positions, where a mistake is possible, the presets score: {rates}."
-        case Finding("commonest_mistake", Mistake() as one):
+        case Conclusion("commonest_mistake", Mistake() as one):
             whose = "Leaving random play aside, the" if random_players(run) else "The"
             turn = f"a {one.solution.value} into a {one.verdict.value}"
             return f"{whose} commonest mistake turns {turn}: {count:,} of {of:,}."
-        case Finding("slow_wins", [agent]):
+        case Conclusion("slow_wins", [agent]):
             return (
                 f"{agent.agent} kept every win, but chose a quickest one in only {count:,} "
                 f"of the {of:,} won positions whose distance is known."
             )
-    raise NotImplementedError(finding.kind)
+    raise NotImplementedError(conclusion.kind)
 
 
 def diagnose_hints(run: Run, doubts: Iterable[Alarm]) -> Iterator[tuple[str, str]]:
@@ -141,13 +141,13 @@ def diagnose_hints(run: Run, doubts: Iterable[Alarm]) -> Iterator[tuple[str, str
             yield f"To look for a bug in {spec.agent}:", command
 
 
-def change_sentence(finding: ChangeFinding) -> str:
-    each = finding.about
+def change_sentence(conclusion: ChangeConclusion) -> str:
+    each = conclusion.about
     edits = f" What changed: {'; '.join(map(_edit_text, each.edits))}." if each.edits else ""
-    if finding.kind == "same":
+    if conclusion.kind == "same":
         return f"No change for {each.label}: the very same positions were played optimally.{edits}"
     return (
-        f"{each.label} {_CHANGED[finding.kind]}: from {_share(each.before.optimal)} to "
+        f"{each.label} {_CHANGED[conclusion.kind]}: from {_share(each.before.optimal)} to "
         f"{_share(each.after.optimal)} optimal, with {counted(each.fixed, 'position')} mended and "
         f"{each.broken:,} newly missed (p {p_text(each.p_value)}).{edits}"
     )

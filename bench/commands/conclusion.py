@@ -1,4 +1,4 @@
-"""What a result shows, as data. The sentence is made from it in `reports`."""
+"""One thing that a result shows, such as a lead or a trend. `reports` makes its sentence."""
 
 from dataclasses import dataclass
 from typing import Generic, TypeVar
@@ -8,7 +8,7 @@ About = TypeVar("About", covariant=True)
 
 
 @dataclass(frozen=True)
-class Finding(Generic[Kind, About]):
+class Conclusion(Generic[Kind, About]):
     kind: Kind
     about: About
     """The part of the result that it concerns, which holds most of its figures."""

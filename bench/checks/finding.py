@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from ....engine.drawing import Drawing
+from ...engine.drawing import Drawing
 
 FALSE_ALARMS = 0.001
 """The chance of one that each family of tests is allowed. A diagnosis has about ten families."""

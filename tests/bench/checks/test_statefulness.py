@@ -5,7 +5,7 @@ import pytest
 
 from plymark.agents.registry import resolve_agents
 from plymark.agents.tactics import sound_moves
-from plymark.bench.commands.run.memory import CALLS, find_memory
+from plymark.bench.checks.statefulness import CALLS, find_memory
 from plymark.bench.execution.pool import open_pool
 from plymark.bench.settings import Settings
 from plymark.bench.suites.probes import build_probes

@@ -5,8 +5,8 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from ...findings import Finding
 from ...statistics.ratings import Rating
+from ..conclusion import Conclusion
 from .results import Match
 from .summary import Pair, Standing
 
@@ -20,7 +20,7 @@ class Forfeits(NamedTuple):
     """Of the first."""
 
 
-MatchFinding = Finding[
+MatchConclusion = Conclusion[
     Literal["forfeits", "sprt", "leaders", "exact_score", "clear_lead", "unclear_lead"],
     Forfeits | Sequence[Rating | Standing] | Pair,
 ]
@@ -28,15 +28,15 @@ MatchFinding = Finding[
 _MOST_PAIRS = 6
 
 
-def match_findings(match: Match) -> Iterator[MatchFinding]:
+def match_conclusions(match: Match) -> Iterator[MatchConclusion]:
     """Failures come first. A lead is given from the side that is ahead, and only where pairs are few."""
-    yield from forfeit_findings(match)
+    yield from forfeit_conclusions(match)
     pairs = match.manifest.pairs
     for pair in pairs:
         if pair.sprt:
-            yield Finding("sprt", pair)
+            yield Conclusion("sprt", pair)
     if len(match.manifest.standings) > 2:
-        yield Finding("leaders", _leaders(match))
+        yield Conclusion("leaders", _leaders(match))
     for pair in pairs if len(pairs) <= _MOST_PAIRS else ():
         if pair.score < 0.5:
             elo, low, high = (elo and -elo for elo in (pair.elo, pair.elo_high, pair.elo_low))
@@ -44,17 +44,17 @@ def match_findings(match: Match) -> Iterator[MatchFinding]:
                 pair.opponent, pair.agent, 1 - pair.score, 1 - pair.high, 1 - pair.low, elo, low, high
             )
         sampled = "clear_lead" if pair.low > 0.5 else "unclear_lead"
-        yield Finding("exact_score" if match.manifest.exact else sampled, pair)
+        yield Conclusion("exact_score" if match.manifest.exact else sampled, pair)
 
 
-def forfeit_findings(match: Match) -> Iterator[Finding[Literal["forfeits"], Forfeits]]:
+def forfeit_conclusions(match: Match) -> Iterator[Conclusion[Literal["forfeits"], Forfeits]]:
     details = collections.defaultdict(list)
     for game in match.rows:
         if game.forfeiter:
             details[game.forfeiter, game.ending].append(game.detail)
     for (agent, ending), each in details.items():
         played = sum(agent in (game.first, game.second) for game in match.rows)
-        yield Finding("forfeits", Forfeits(agent, ending, each[0]), len(each), played, alarming=True)
+        yield Conclusion("forfeits", Forfeits(agent, ending, each[0]), len(each), played, alarming=True)
 
 
 def _leaders(match: Match) -> Sequence[Rating | Standing]:

@@ -3,41 +3,41 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from ...findings import Finding
+from ..conclusion import Conclusion
 from .results import Alike, Failed, Preset, Tuning, Wasteful
 
 Verdict = Literal["out_of_reach", "alike", "wasteful", "sound_ladder", "top_blunders"]
 Doubt = Literal["small_sample", "off_target", "too_slow", "repeats", "forfeits", "over_ceiling", "failed"]
-TuningFinding = Finding[Verdict | Doubt, Preset | Alike | Wasteful | Failed | None]
+TuningConclusion = Conclusion[Verdict | Doubt, Preset | Alike | Wasteful | Failed | None]
 
 
-def tuning_findings(tuning: Tuning) -> Iterator[TuningFinding]:
+def tuning_conclusions(tuning: Tuning) -> Iterator[TuningConclusion]:
     manifest = tuning.manifest
     for preset in manifest.presets:
         if not preset.spec:
-            yield Finding("out_of_reach", preset)
+            yield Conclusion("out_of_reach", preset)
     for pair in manifest.alike:
-        yield Finding("alike", pair)
+        yield Conclusion("alike", pair)
     for waste in manifest.wasteful:
-        yield Finding("wasteful", waste)
+        yield Conclusion("wasteful", waste)
     if manifest.audit and not (manifest.alike or manifest.wasteful):
-        yield Finding("sound_ladder", None)
+        yield Conclusion("sound_ladder", None)
     top = max(manifest.presets, key=lambda preset: preset.achieved or 0)
     if top.blunders.rate and top.max_blunders is None:
-        yield Finding("top_blunders", top)
+        yield Conclusion("top_blunders", top)
     widest = max((preset.high or 0) - (preset.low or 0) for preset in manifest.presets)
     if not manifest.audit and widest > 2 * manifest.tolerance:
-        yield Finding("small_sample", None)
+        yield Conclusion("small_sample", None)
     for preset in manifest.presets:
         if preset.spec and preset.on_target is False:
-            yield Finding("off_target", preset)
+            yield Conclusion("off_target", preset)
         if manifest.max_p95_ms is not None and (preset.p95_ms or 0) > manifest.max_p95_ms:
-            yield Finding("too_slow", preset)
+            yield Conclusion("too_slow", preset)
         if preset.max_blunders is not None and round(preset.blunders.rate or 0, 11) > preset.max_blunders:
-            yield Finding("over_ceiling", preset)
+            yield Conclusion("over_ceiling", preset)
         if preset.score and preset.score.repeats:
-            yield Finding("repeats", preset)
+            yield Conclusion("repeats", preset)
         if preset.score and preset.score.versus_failures:
-            yield Finding("forfeits", preset, preset.score.versus_failures)
+            yield Conclusion("forfeits", preset, preset.score.versus_failures)
     for failed in manifest.failed:
-        yield Finding("failed", failed)
+        yield Conclusion("failed", failed)
