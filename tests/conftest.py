@@ -54,7 +54,7 @@ def plymark(tmp_path):
             timeout=300,
         )
         assert done.returncode == status, done.stderr
-        assert "Traceback" not in done.stderr or status == 2
+        assert "Traceback" not in done.stderr
         return done
 
     return command
