@@ -53,6 +53,10 @@ class Reply:
     """A bot's own guess at the position's value for the mover, from -1 to 1."""
     batch: int = 1
     """The positions that the call was about. `ms` is an equal share of it."""
+    drew_random: bool = False
+    """It was seen to draw a random number for this move. A bot is observed only if its spec is `watched`."""
+    stateless: bool = False
+    """It is known to have kept nothing from its earlier moves. False wherever that cannot be observed."""
 
     @classmethod
     def late(cls, limit: float) -> "Reply":

@@ -17,13 +17,13 @@ class SeededGenerator:
 
     def __init__(self) -> None:
         self._bits = np.random.PCG64(0)
-        self._generator = np.random.Generator(self._bits)
+        self.generator = np.random.Generator(self._bits)
         self._state = self._bits.state
 
     def seeded(self, seed: int) -> np.random.Generator:
         self._state["state"]["state"] = seed
         self._bits.state = self._state
-        return self._generator
+        return self.generator
 
 
 def pick(moves: Sequence[str], rng: np.random.Generator) -> str:

@@ -65,6 +65,7 @@ class Weakened:
                 else:
                     plain, reply.move = _by_scores(position, reply.scores, spec, rng)
                 reply.ms += 1000 * (time.perf_counter() - began)
+                reply.drew_random = True
                 reply.guarded = plain != reply.move and plain not in sound_moves(position)
             yield reply
 

@@ -41,6 +41,8 @@ class Answer:
     value: Any = None
     by_policy: bool = False
     """It gave a policy and no move."""
+    drew_random: bool = False
+    stateless: bool = False
 
 
 class Judge:
@@ -53,6 +55,11 @@ class Judge:
 
     def reply(self, answer: Answer, position: Position, legal: Sequence[str]) -> Reply:
         """A legal move stands even if what came with it is unusable; that gets a warning."""
+        reply = self._checked(answer, position, legal)
+        reply.drew_random, reply.stateless = answer.drew_random, answer.stateless
+        return reply
+
+    def _checked(self, answer: Answer, position: Position, legal: Sequence[str]) -> Reply:
         for warning in answer.warnings:
             self.warn(warning)
         if answer.ms > self._timeout * 1000:

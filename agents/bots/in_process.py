@@ -3,6 +3,7 @@
 Nothing can stop it either, so a late move is known only once it comes.
 """
 
+import contextlib
 import time
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -71,21 +72,26 @@ class InProcessBot:
         self, positions: Sequence[Position], seed: int, call: Callable[[], list[Any]]
     ) -> list[Reply] | Reply:
         reset, self._reset_due = self._reset_due and self._bot.reset, False
+        watch = self._bot.watch
+        watched = watch.call if watch else contextlib.nullcontext
         began = time.perf_counter()
         try:
             with borrowed_generators():
                 if reset:
                     seed_borrowed(seed >> 32)
-                    reset()
+                    with watched():
+                        reset()
                 seed_borrowed(seed)
-                began = time.perf_counter()
-                returned = call()
-                ms = (time.perf_counter() - began) * 1000 / len(positions)
-            answers = [Answer(ms, **self._bot.fields_of(each)) for each in returned]
+                with watched():
+                    began = time.perf_counter()
+                    returned = call()
+                    ms = (time.perf_counter() - began) * 1000 / len(positions)
+            facts = watch.take_facts() if watch else {}
+            answers = [Answer(ms, **(self._bot.fields_of(each) | facts)) for each in returned]
         except (Exception, SystemExit) as error:
-            return Reply(
-                "", status=Status.CRASH, ms=(time.perf_counter() - began) * 1000, detail=_detail(error)
-            )
+            ms = (time.perf_counter() - began) * 1000
+            facts = watch.take_facts() if watch else {}
+            return Reply("", status=Status.CRASH, ms=ms, detail=_detail(error), **facts)
         each = zip(answers, positions, strict=True)
         return [self._judge.reply(answer, position, position.moves()) for answer, position in each]
 

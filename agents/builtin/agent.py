@@ -63,6 +63,7 @@ class BuiltIn:
             if collecting:
                 gc.enable()
         reply.ms = 1000 * seconds
+        reply.drew_random = reply.stateless = True  # Every chooser breaks its ties at random.
         return reply if seconds <= self._timeout else Reply.late(self._timeout)
 
     def choose_each(self, asked: Asked) -> Replies:

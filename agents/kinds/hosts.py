@@ -47,7 +47,7 @@ _PYTHON_HOST = f"{_PRELUDE}; from {__package__}.python.host import main; main()"
 
 class Hosted:
     def __init__(self, spec: AgentSpec, game: Game, timeout: float) -> None:
-        setup: dict[str, Any] = {"name": spec.name, "ms": timeout * 1000}
+        setup: dict[str, Any] = {"name": spec.name, "ms": timeout * 1000, "watched": spec.watched}
         self._encode: Callable[[Any], bytes]
         if spec.kind is Kind.JAVASCRIPT:
             self.command = [find_node(), str(Path(__file__).parent / "javascript" / "host.cjs")]

@@ -47,6 +47,8 @@ class AgentSpec:
     preset: bool = False
     in_process: bool = field(default=False, kw_only=True)
     """Whether a Python object plays in the caller's process, and not as a copy in its own."""
+    watched: bool = field(default=False, kw_only=True, compare=False)
+    """Whether to observe the bot's random draws and state for its replies. That slows each call a little."""
     typed: str = field(default="", compare=False)
     """The text that asked for it, ranges and all; empty where it came as a table or an object."""
     swept: Mapping[str, str] = field(default_factory=dict, compare=False)

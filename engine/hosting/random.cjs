@@ -1,6 +1,15 @@
 // A Math.random that can be seeded.
 "use strict";
 
+let drew = false;
+
+/** Return whether Math.random was called since this was last called. */
+function drewRandom() {
+  const before = drew;
+  drew = false;
+  return before;
+}
+
 /** Math.random becomes sfc32, a small generator that can be seeded. Gives the function that seeds it. */
 function replaceRandom() {
   const state = new Int32Array(4);
@@ -13,11 +22,14 @@ function replaceRandom() {
     state[2] = ((c << 21) | (c >>> 11)) + result;
     return result >>> 0;
   }
-  Math.random = () => ((next() >>> 5) * 2 ** 26 + (next() >>> 6)) / 2 ** 53;
+  Math.random = () => {
+    drew = true;
+    return ((next() >>> 5) * 2 ** 26 + (next() >>> 6)) / 2 ** 53;
+  };
   return (digits) => {
     for (let word = 0; word < 4; word++) state[word] = parseInt(digits.slice(8 * word, 8 * word + 8), 16);
     for (let round = 0; round < 12; round++) next();
   };
 }
 
-module.exports = { replaceRandom };
+module.exports = { drewRandom, replaceRandom };

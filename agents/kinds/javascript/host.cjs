@@ -8,7 +8,7 @@ const util = require("node:util");
 const { revive } = require("../../../engine/hosting/states.cjs");
 const { deliver, isClass, loadModule } = require("../../../engine/hosting/load_module.cjs");
 const page = require("../../../engine/hosting/page.cjs");
-const { replaceRandom } = require("../../../engine/hosting/random.cjs");
+const { drewRandom, replaceRandom } = require("../../../engine/hosting/random.cjs");
 
 // Taken now: a page's script may declare globals of the same names.
 const { process, setImmediate } = globalThis;
@@ -203,6 +203,7 @@ async function serve() {
 
   /** A reset if one is due, then a timed call. */
   async function call(number, reset, digits, ask, fieldsOf) {
+    drewRandom();
     if (reset) {
       seed([...digits].reverse().join(""));
       const answer = await timed(() => bot.reset(), () => ({}));
@@ -211,7 +212,7 @@ async function serve() {
     }
     const context = { rng, options: { ...setup.options } };
     seed(digits);
-    return timed(() => ask(context), fieldsOf);
+    return { ...(await timed(() => ask(context), fieldsOf)), drew_random: drewRandom() };
   }
 
   for (let burst; (burst = receive()); ) {
@@ -220,7 +221,8 @@ async function serve() {
       const positions = requests.map(positionOf);
       const ask = (context) => batchAnswers(chooseBatch, positions, context);
       const { each = [], ...answer } = await call(number, reset, batchSeed, ask, (all) => ({ each: all.map(fieldsOf) }));
-      for (const message of [answer, ...each]) send(number, message);
+      send(number, answer);
+      for (const fields of each) send(number, { ...fields, drew_random: answer.drew_random });
       await new Promise(setImmediate);
       continue;
     }

@@ -17,6 +17,7 @@ from ....engine.hosting.sources import import_file
 from ...bots.answers import number
 from ...seeding import SeededGenerator
 from ...specs.spec import AgentSpec, Kind
+from .watch import Watch
 
 _Parameter = inspect.Parameter
 _BATCH = "choose_batch"
@@ -46,10 +47,11 @@ class PythonBot:
             raise PlymarkError(
                 f"A bot is a function, or a class with a `choose` method, not {reprlib.repr(target)}."
             )
-        self._one = one and _seeded_call(one, options, known)
+        self._rng = SeededGenerator()
+        self._one = one and _seeded_call(one, options, known, self._rng)
         self._many, warnings = None, []
         try:
-            self._many = many and _seeded_call(many, options, known)
+            self._many = many and _seeded_call(many, options, known, self._rng)
         except PlymarkError as error:
             if not one:
                 raise
@@ -57,6 +59,13 @@ class PythonBot:
         resets = (getattr(holder, "reset", None) for holder in holders)
         self.reset = next((_blocking(reset) for reset in resets if _needs_no_arguments(reset)), None)
         self.greeting = {"batches": bool(self._many), "chooses": bool(one), "warnings": warnings}
+        self.watch = None
+        if spec.watched:
+            called = [functools.partial(each, **options) for each in (one, many) if callable(each)]
+            is_function = all(_is_plain_function(each.func) for each in called)
+            self.watch = Watch(
+                called, [self._rng.generator], may_keep_state=bool(self.reset) or not is_function
+            )
 
     def call_for(self, position: Any, seed: int) -> Callable[[], Any]:
         if self._one:
@@ -103,11 +112,15 @@ def batch_function(target: Any) -> Any:
     return target if is_named else getattr(target, _BATCH, None)
 
 
+def _is_plain_function(function: Any) -> bool:
+    return not inspect.ismethod(function) and inspect.isfunction(inspect.unwrap(function))
+
+
 def _seeded_call(
-    function: Any, options: Mapping[str, Any], known: list[str]
+    function: Any, options: Mapping[str, Any], known: list[str], rng: SeededGenerator
 ) -> Callable[[Any, int], Callable[[], Any]]:
     """From what is asked and its seed to a call that is ready to be timed."""
-    generator = SeededGenerator() if "rng" in _keywords(function, 1) else None
+    generator = rng if "rng" in _keywords(function, 1) else None
     _check_call(function, 1, {**options, "rng": None} if generator else options, known)
     bound = functools.partial(_blocking(function), **options)
     if generator:

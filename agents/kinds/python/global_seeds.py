@@ -1,6 +1,7 @@
 """The generators that a Python bot draws from without being handed one: Python's, NumPy's and PyTorch's."""
 
 import contextlib
+import pickle
 import random
 import sys
 from collections.abc import Iterator, Sequence
@@ -56,6 +57,12 @@ def borrowed_generators() -> Iterator[None]:
         np.random.set_state(numpy)
         for generator, state in torch:
             generator.set_state(state)
+
+
+def global_states() -> list[Any]:
+    """Return the state of each generator, in a form that can be compared."""
+    torch = [bytes(generator.get_state().tolist()) for generator in _torch_generators()]
+    return [random.getstate(), pickle.dumps(np.random.get_state()), *torch]
 
 
 def _seed_python_and_numpy(seed: int) -> None:

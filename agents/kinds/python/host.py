@@ -20,6 +20,7 @@ from .bot import PythonBot
 from .game_modules import GameModules
 from .global_seeds import HostSeeds
 from .tracebacks import cause_and_place
+from .watch import Watch
 
 Message = dict[str, Any]
 
@@ -40,6 +41,7 @@ def main() -> None:
 class _Host:
     _bot: Any = None
     _game: GameModules | None = None
+    _watch: Watch | None = None
 
     def __init__(self, answers: BinaryIO) -> None:
         self._answers, self._seeds = answers, HostSeeds()
@@ -55,6 +57,10 @@ class _Host:
             self._before_the_bot = set(sys.modules)
             self._seeds.seed(0)  # For tables that it draws when it is imported.
             self._bot = PythonBot(pickle.loads(setup["bot"])) if self._game else KaggleBot(setup)
+            if self._game:
+                self._watch = self._bot.watch
+            elif setup["watched"]:
+                self._watch = Watch([], [], may_keep_state=True)
         except BaseException as error:
             self._send(0, {"error": str(error) if isinstance(error, PlymarkError) else _report(error)})
             return False
@@ -68,7 +74,8 @@ class _Host:
             if not reset or self._reset(first, seed):
                 call = bot.call_for_batch([position_of(sent) for sent, _, _ in requests], seed)
                 timed = self._timed(call, seed, lambda listed: {"each": list(map(bot.fields_of, listed))})
-                each = timed.pop("each", [])
+                facts = self._watch.take_facts() if self._watch else {}
+                each = [fields | facts for fields in timed.pop("each", [])]
                 for message in (timed, *each):
                     self._send(first, message)
             return
@@ -77,6 +84,8 @@ class _Host:
             if reset and not self._reset(number, seed):
                 break
             answer = self._timed(bot.call_for(position_of(sent), seed), seed, bot.fields_of)
+            if self._watch:
+                answer |= self._watch.take_facts()
             self._send(number, answer)
             has_move = "by_policy" in answer or ("wrong" not in answer and answer.get("move") in legal)
             if not has_move or answer["ms"] > self._ms:
@@ -88,6 +97,12 @@ class _Host:
 
     def _timed(self, call: Callable[[], Any], seed: int, fields_of: Callable[[Any], Message]) -> Message:
         self._seeds.seed(seed)
+        if self._watch:
+            with self._watch.call():
+                return self._call(call, fields_of)
+        return self._call(call, fields_of)
+
+    def _call(self, call: Callable[[], Any], fields_of: Callable[[Any], Message]) -> Message:
         began = time.perf_counter()
         try:
             returned = call()

@@ -1,0 +1,208 @@
+"""Observe whether a Python bot draws random numbers, and whether it keeps state between calls."""
+
+import contextlib
+import functools
+import gc
+import os
+import pickle
+import random
+import sys
+import sysconfig
+import types
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from .global_seeds import global_states
+
+_LARGEST_STATE_BYTES = 500_000
+"""A larger state would be too slow to compare after every call, so it is taken to change."""
+_GENERATOR_TYPES = (random.Random, np.random.RandomState, np.random.Generator, np.random.BitGenerator)
+_FUNCTION_CACHE = type(functools.cache(len))
+_STANDARD_LIBRARY = sysconfig.get_path("stdlib")
+
+
+class Watch:
+    """Compares a bot's generators and data before and after each of its calls."""
+
+    def __init__(self, functions: Sequence[Any], rngs: Sequence[Any], *, may_keep_state: bool) -> None:
+        """`functions` are what we call, with their options, and `rngs` are the generators that we pass."""
+        self._functions = functions
+        first = self._snapshot()
+        self._generators = [*rngs, *first.generators]
+        self._state = None if may_keep_state else first.checksum
+        self._modules = set(sys.modules)
+        self._drew = False
+
+    @contextlib.contextmanager
+    def call(self) -> Iterator[None]:
+        """Watch one call or reset. The generators must be seeded already."""
+        before = self._generator_states()
+        with _entropy_requests() as requests:
+            try:
+                yield
+            finally:
+                self._drew = self._drew or bool(requests) or self._generator_states() != before
+
+    def take_facts(self) -> dict[str, Any]:
+        """Return the fields for the reply to the latest move. A draw in the reset before it counts."""
+        if self._state is not None and (
+            self._imported_own_code() or self._snapshot().checksum != self._state
+        ):
+            self._state = None
+        drew, self._drew = self._drew, False
+        return {"drew_random": drew, "stateless": self._state is not None}
+
+    def _generator_states(self) -> list[Any]:
+        return [*global_states(), *map(pickle.dumps, self._generators)]
+
+    def _imported_own_code(self) -> bool:
+        """Return whether it imported a file of its own during a call. No snapshot reaches that file."""
+        if len(sys.modules) == len(self._modules):
+            return False
+        before, self._modules = self._modules, set(sys.modules)
+        return not all(_is_library(name, ()) for name in self._modules - before)
+
+    def _snapshot(self) -> "_Snapshot":
+        snapshot = _Snapshot({_package(function) for function in self._functions})
+        try:
+            snapshot.dump(self._functions)
+        except Exception:  # Its data is too large, or holds something that hides its state, such as a file.
+            snapshot.checksum = None
+        return snapshot
+
+
+class _Snapshot(pickle.Pickler):
+    """A checksum of all the data that some functions can reach, outside of installed libraries."""
+
+    def __init__(self, own_packages: set[str]) -> None:
+        super().__init__(self, pickle.HIGHEST_PROTOCOL)
+        self._own_packages = own_packages
+        self._size = 0
+        self.checksum: int | None = 0
+        self.generators: list[Any] = []
+
+    def write(self, data: Any) -> None:
+        self._size += memoryview(data).nbytes
+        if self._size > _LARGEST_STATE_BYTES:
+            raise OverflowError
+        self.checksum = zlib.crc32(bytes(data), self.checksum or 0)
+
+    def reducer_override(self, obj: Any) -> Any:
+        """Pickle would save code by its name. This saves the data that the code can reach."""
+        if obj is object or (held := self._data_of(obj)) is None:
+            return NotImplemented
+        return object, (), held
+
+    def _data_of(self, obj: Any) -> list[Any] | None:
+        if isinstance(obj, _GENERATOR_TYPES):
+            if not isinstance(obj, random.SystemRandom):
+                self.generators.append(obj)
+            return []
+        if isinstance(obj, types.ModuleType):
+            return [] if self._is_library(obj.__name__) else self._globals(vars(obj))
+        if isinstance(obj, types.FunctionType):
+            cells = [gc.get_referents(cell) for cell in obj.__closure__ or ()]
+            own = None if self._is_library(obj.__globals__.get("__name__", "")) else obj.__globals__
+            return [cells, obj.__defaults__, obj.__kwdefaults__, vars(obj), own and self._globals(own)]
+        if isinstance(obj, type):
+            return (
+                [] if self._is_library(obj.__module__) else [obj.__bases__, _without_dunder_data(vars(obj))]
+            )
+        if isinstance(obj, _FUNCTION_CACHE):
+            return [obj.__wrapped__, _mutable_results(obj)]
+        if isinstance(obj, types.BuiltinFunctionType):
+            return [obj.__self__]
+        if isinstance(obj, types.MethodType | property | classmethod | staticmethod | types.MappingProxyType):
+            return gc.get_referents(obj)
+        if isinstance(obj, functools.cached_property):
+            return [obj.func]
+        if isinstance(obj, types.MemberDescriptorType) or type(obj).__module__ == "typing":
+            return []
+        return None
+
+    def _globals(self, names: Mapping[str, Any]) -> list[Any]:
+        if not str(names.get("__file__") or ".py").endswith(".py"):
+            raise TypeError("Compiled code hides its state.")
+        return [_without_dunder_data(names)]
+
+    def _is_library(self, module: str) -> bool:
+        return _is_library(module, tuple(self._own_packages))
+
+
+@functools.cache
+def _is_library(module: str, own_packages: tuple[str, ...]) -> bool:
+    """Return whether a module is Python's, Plymark's or installed. A bot's own package never is."""
+    package = module.partition(".")[0]
+    if package in own_packages or package not in sys.modules or package == "__main__":
+        return False
+    file = str(vars(sys.modules[package]).get("__file__") or "")
+    is_installed = "site-packages" in file or "dist-packages" in file or file.startswith(_STANDARD_LIBRARY)
+    return is_installed or package == "plymark" or (package in sys.stdlib_module_names and not file)
+
+
+def _package(function: Any) -> str:
+    while isinstance(function, functools.partial):
+        function = function.func
+    return str(getattr(function, "__module__", "")).partition(".")[0]
+
+
+def _without_dunder_data(names: Mapping[str, Any]) -> dict[str, Any]:
+    """Leave out Python's own bookkeeping, such as `__builtins__` and `_abc_impl`, but not special methods."""
+    return {
+        name: value
+        for name, value in names.items()
+        if name != "_abc_impl" and (not name.endswith("__") or isinstance(value, types.FunctionType))
+    }
+
+
+def _mutable_results(cached_function: Any) -> list[Any]:
+    """A `functools.cache` of numbers changes no answer. One that holds an object, such as an engine, may."""
+    held = gc.get_referents(cached_function)
+    if cached_function.cache_info().maxsize is None:
+        # Its results are in a dict. A bounded cache refers to its keys and results directly.
+        held = [result for each in held if type(each) is dict for result in each.values()]
+    else:
+        cache = next(each for each in held if type(each) is dict and each is not vars(cached_function))
+        held = [each for each in held if each is not cache]
+    suspect = {cls for cls in set(map(type, held)) if issubclass(cls, tuple) or not _is_hashed_by_value(cls)}
+    return [each for each in held if type(each) in suspect and not _is_immutable(each)]
+
+
+def _is_immutable(value: Any) -> bool:
+    if isinstance(value, tuple):
+        return all(map(_is_immutable, value))
+    return isinstance(value, type) or _is_hashed_by_value(type(value))
+
+
+def _is_hashed_by_value(cls: type) -> bool:
+    return cls is type(None) or cls.__hash__ not in (None, object.__hash__)
+
+
+@contextlib.contextmanager
+def _entropy_requests() -> Iterator[list[object]]:
+    """Record each request for the system's randomness, which is how an unseeded generator starts."""
+    requests: list[object] = []
+    urandom, seed = os.urandom, random.Random.seed
+
+    def recorded_urandom(size: int) -> bytes:
+        requests.append(size)
+        return urandom(size)
+
+    def recorded_seed(self: random.Random, a: Any = None, version: int = 2) -> None:
+        if a is None:
+            requests.append(self)
+        seed(self, a, version)
+
+    def install(new_urandom: Any, new_seed: Any) -> None:
+        # `secrets` and NumPy's `default_rng()` go through the name in `random`.
+        os.urandom = random._urandom = new_urandom  # pyright: ignore[reportAttributeAccessIssue]
+        random.Random.seed = new_seed
+
+    install(recorded_urandom, recorded_seed)
+    try:
+        yield requests
+    finally:
+        install(urandom, seed)
