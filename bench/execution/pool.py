@@ -1,5 +1,6 @@
 """Where a job's tasks run: in this process, in joblib's workers, or on a cluster."""
 
+import collections
 import contextlib
 import functools
 import logging
@@ -43,6 +44,8 @@ class Pool:
         """The state for the tasks that this process does itself."""
         self.game, self.settings, self.specs = here.game, here.settings, here.specs
         self.workers = cluster.threads if cluster else here.settings.workers
+        self.calls = collections.Counter[int]()
+        """The moves asked of each agent by `ask` and `play`, resumed ones included."""
         self._cluster = cluster
         self._job = uuid.uuid4().hex
         self._has_started = False

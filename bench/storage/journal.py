@@ -6,10 +6,11 @@ Columns are found by name, and a file keeps those that it began with.
 
 import contextlib
 import csv
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any, BinaryIO, Generic, TypeVar
+from typing import Any, BinaryIO, Generic, TypeVar, get_args, get_origin
 
 import msgspec
 from msgspec import Struct
@@ -25,9 +26,11 @@ csv.field_size_limit(1 << 24)
 
 
 class Journal(Generic[Row]):
-    def __init__(self, path: Path, row: type[Row]) -> None:
+    def __init__(self, path: Path, row: type[Row], columns: Sequence[str] = ()) -> None:
+        """A new file stores the fields named in `columns`, or all. A dict is stored as JSON."""
         self.path, self._row = path, row
-        self._columns = list(row.__struct_fields__)
+        self._columns = list(columns or row.__struct_fields__)
+        self._dicts = {field.name for field in fields(row) if _is_dict(field.type)}
         self._texts = {field.name for field in fields(row) if field.type is str}
         self._kept = 0
 
@@ -39,7 +42,7 @@ class Journal(Generic[Row]):
                 try:
                     header = next(lines, [])
                     yield from (self._parsed(header, cells) for cells in lines if any(cells))
-                except (csv.Error, msgspec.ValidationError) as error:
+                except (csv.Error, json.JSONDecodeError, msgspec.ValidationError) as error:
                     raise damaged(self.path, f"line {lines.line_num}: {error}") from None
         except OSError as error:
             raise damaged(self.path, error.strerror) from None
@@ -55,7 +58,7 @@ class Journal(Generic[Row]):
                     read += len(line)
                     yield line.decode("utf-8-sig" if read == len(line) else "utf-8", "replace")
 
-        torn = FileNotFoundError, csv.Error, msgspec.ValidationError
+        torn = FileNotFoundError, csv.Error, json.JSONDecodeError, msgspec.ValidationError
         with contextlib.suppress(*torn), self.path.open("rb") as file:
             lines = csv.reader(whole_lines(file), strict=True)
             header = next(lines, [])
@@ -77,6 +80,8 @@ class Journal(Generic[Row]):
         columns = zip(*map(astuple, rows), strict=True)
         found: dict[str, Any] = dict(zip(self._row.__struct_fields__, columns, strict=False))
         found |= {name: map(to_cell, found[name]) for name in self._texts & found.keys()}
+        for name in self._dicts:
+            found[name] = [None if each is None else json.dumps(each) for each in found[name]]
         with self._writing() as file:
             file.write(
                 _csv(zip(*(found.get(name, [None] * len(rows)) for name in self._columns), strict=True))
@@ -99,6 +104,8 @@ class Journal(Generic[Row]):
         texts = self._texts
         pairs = zip(header, cells, strict=True)
         named = {name: from_cell(cell) if name in texts else cell or None for name, cell in pairs}
+        for name in self._dicts & named.keys():
+            named[name] = json.loads(named[name] or "null")
         return msgspec.convert(named, self._row, strict=False)
 
 
@@ -124,6 +131,10 @@ class JournalOfRounds(Journal[Row]):
             self._stored, self._next, self._is_cut = iter(()), None, True
             super().cut()
         super().append(rows)
+
+
+def _is_dict(kind: object) -> bool:
+    return any(get_origin(each) is dict for each in (kind, *get_args(kind)))
 
 
 def _csv(rows: Iterable[Iterable[object]]) -> bytes:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ...bench.commands.match.conclusions import forfeit_conclusions, match_conclusions
 from ...bench.commands.match.results import Match
-from ...bench.commands.match.review import SEATS, THROWN, UNKNOWN
+from ...bench.measure.last_mistake import SEATS, THROWN, UNKNOWN
 from ..blocks import column_table, failure
 from ..figures import EXACT_PLACES, chance_text, counted, interval, listed, percent, rate_text
 from ..tables import Block, Table

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ...bench.commands.match.review import SEATS
 from ...bench.commands.review.results import (
     Fit,
     GameReview,
@@ -14,6 +13,7 @@ from ...bench.commands.review.results import (
     Strength,
     shown_games,
 )
+from ...bench.measure.last_mistake import SEATS
 from ...bench.statistics.rates import Rate
 from ...engine.notation import write_line
 from ..blocks import column_table

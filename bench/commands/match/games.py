@@ -19,8 +19,8 @@ from ...execution.playing import Fixture, PlayedGame, Streak, games_together, pl
 from ...execution.pool import Pool
 from ...execution.scheduler import Series, schedule
 from ...execution.worker import WorkerState
+from ...measure.last_mistake import SEATS, Review, review
 from ...storage.journal import Journal
-from .review import SEATS, Review, review
 
 MAX_GAMES = 1_000_000
 DRAW, PLAYED, CUT_OFF = "draw", "played", "cut_off"

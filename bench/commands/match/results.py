@@ -14,12 +14,12 @@ from msgspec import field
 from msgspec.structs import asdict, astuple
 
 from ....engine.notation import write_line
+from ...measure.last_mistake import SEATS
 from ...settings import StrPath
 from ...statistics.ratings import Advantage, Rating
 from ...storage.journal import Journal
 from ...storage.manifest import MATCH, Header, Result, damaged, load_manifest, to_frame
 from .games import DRAW, GameRow
-from .review import SEATS
 from .summary import Pair, Pairing, Standing
 
 if TYPE_CHECKING:

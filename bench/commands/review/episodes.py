@@ -8,7 +8,7 @@ from msgspec import Struct, field
 
 from ....agents.kinds.columns import board_shape
 from ....engine.game import Game
-from ..match.review import SEATS
+from ...measure.last_mistake import SEATS
 from .records import Record, by_points, player_name
 
 

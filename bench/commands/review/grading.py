@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from ....engine.errors import PlymarkError, quoted
 from ....engine.notation import play_line, split_line
 from ....oracle.protocol import BY_OUTCOME, Value
-from ..match.review import POINTS, SEATS
+from ...measure.last_mistake import SEATS
+from ...measure.truth import POINTS
 from .collection import Played
 from .results import GameReview, Mistake
 from .truth import Proof, Truth

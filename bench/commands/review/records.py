@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from ....engine.errors import PlymarkError, quoted
 from ....engine.game import Game
-from ..match.review import SEATS
+from ...measure.last_mistake import SEATS
 
 Outcome = Literal["first", "second", "draw"]
 

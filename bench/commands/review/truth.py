@@ -15,8 +15,8 @@ from ....oracle.registry import load_oracle
 from ...execution.pool import Pool
 from ...execution.scheduler import Series, run_series
 from ...execution.worker import WorkerState
+from ...measure.truth import POINTS
 from ...storage.folder import Folder
-from ..match.review import POINTS
 from .collection import Collection
 from .results import WORK
 

@@ -1,23 +1,24 @@
-"""The move on which a game was thrown away."""
+"""Find the move on which a game was thrown away."""
 
 import functools
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from ....engine.errors import PlymarkError
-from ....engine.position import Position
-from ....oracle.protocol import BY_OUTCOME, Oracle, Value
+from ...engine.position import Position
+from ...oracle.protocol import BY_OUTCOME, Oracle, Value
+from .truth import POINTS, value_of
 
 SEATS: tuple[Literal["first"], Literal["second"]] = ("first", "second")
 THROWN, FLAWLESS, UNKNOWN = "thrown", "flawless", "unknown"
-POINTS = {value: outcome for outcome, value in BY_OUTCOME.items()}
+
+_cached_value = functools.lru_cache(maxsize=10_000)(value_of)
 
 
 class Review(NamedTuple):
     review: Literal["thrown", "flawless", "unknown"] = UNKNOWN
     thrown_by: str = ""
     thrown_ply: int | None = None
-    """Counted from the opening, from 1."""
+    """The first move after the opening is ply 1."""
     thrown_position: str = ""
     thrown_move: str = ""
     thrown_from: str = ""
@@ -25,7 +26,7 @@ class Review(NamedTuple):
 
 
 def review(oracle: Oracle, line: Sequence[Position], moves: Sequence[str], opener: int) -> Review:
-    """The last move that changed the value: from there on, the result stood.
+    """Find the last move that changed the value of a finished game.
 
     It works back from the end, where proofs are cheap, and stops at the first position that has none.
     """
@@ -33,7 +34,7 @@ def review(oracle: Oracle, line: Sequence[Position], moves: Sequence[str], opene
     for ply in reversed(range(len(moves))):
         position = line[ply]
         result = (last.outcome() or 0) * (1 if position.player == last.player else -1)
-        value = _value(oracle, position)
+        value = _cached_value(oracle, position)
         if value == Value.UNKNOWN:
             return Review()
         if POINTS[value] != result:
@@ -42,12 +43,3 @@ def review(oracle: Oracle, line: Sequence[Position], moves: Sequence[str], opene
                 THROWN, seat, ply + 1, str(position), moves[ply], str(value), str(BY_OUTCOME[result])
             )
     return Review(FLAWLESS)
-
-
-@functools.lru_cache(maxsize=10_000)
-def _value(oracle: Oracle, position: Position) -> Value:
-    try:
-        return oracle.verdict(position).value
-    except PlymarkError:
-        # A user's opening may lie outside what was solved.
-        return Value.UNKNOWN

@@ -1,0 +1,1 @@
+"""The one way to ask an agent, to play games, and to find what is true of a position."""
