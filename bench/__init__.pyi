@@ -15,10 +15,10 @@ from .commands.review.results import load_review as load_review
 from .commands.run.command import run as run
 from .commands.run.results import Run as Run
 from .commands.run.results import load_run as load_run
+from .commands.solve.datasets import Dataset as Dataset
+from .commands.solve.datasets import dataset as dataset
 from .commands.tune.command import tune as tune
 from .commands.tune.results import Tuning as Tuning
 from .commands.tune.results import load_tuning as load_tuning
 from .commands.verify.command import Verification as Verification
 from .commands.verify.command import verify as verify
-from .suites.datasets import Dataset as Dataset
-from .suites.datasets import dataset as dataset

@@ -8,7 +8,7 @@ import numpy as np
 from plymark.agents.builtin import negamax
 from plymark.bench.settings import Settings
 from plymark.bench.suites.request import SuiteRequest
-from plymark.bench.suites.sampling import build_suite
+from plymark.bench.suites.samples import build_suite
 from plymark.engine import load_game
 
 GAME = load_game("shift-three")

@@ -14,7 +14,7 @@ from scoreboard import figure, seconds
 from plymark.agents.builtin import negamax
 from plymark.bench.settings import Settings
 from plymark.bench.suites.request import SuiteRequest
-from plymark.bench.suites.sampling import build_suite
+from plymark.bench.suites.samples import build_suite
 from plymark.engine import load_game
 from plymark.engine.games.shift_three import boards
 from plymark.engine.games.shift_three.table import build_table

@@ -54,7 +54,7 @@ def solve(
 ) -> None:
     """Give the exact value of a position, and of each move."""
     from ..bench.config import configured
-    from ..bench.suites.solving import solve_all, solve_file
+    from ..bench.suites.solutions import solve_all, solve_file
     from ..reports import solutions as shown
 
     if position and file:
@@ -70,7 +70,7 @@ def solve(
     asked = loaded.game.parse(" ".join(position or ["start"]))
     data = None
     if positions is not None:
-        from ..bench.suites.datasets import as_arrays, labelled
+        from ..bench.commands.solve.datasets import as_arrays, labelled
 
         solutions, unproved = labelled(loaded, settings, positions, sample, leave_out or None)
         data = as_arrays(loaded.game, solutions, unproved)

@@ -14,7 +14,7 @@ from .tables import Block, Table, Verbatim
 from .text_boards import text_board
 
 if TYPE_CHECKING:
-    from ..bench.suites.datasets import Dataset
+    from ..bench.commands.solve.datasets import Dataset
 
 _LETTERS = {Value.WIN: "W", Value.DRAW: "D", Value.LOSS: "L", Value.UNKNOWN: "?"}
 _BEST_FIRST = (Value.WIN, Value.DRAW, Value.UNKNOWN, Value.LOSS)

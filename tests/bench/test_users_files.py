@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from plymark.bench import run
 from plymark.bench.config import configured
+from plymark.bench.inputs import positions as position_files
+from plymark.bench.inputs.positions import read_positions
 from plymark.bench.storage.text_files import read_text
-from plymark.bench.suites import position_files
-from plymark.bench.suites.position_files import read_positions
 from plymark.engine import PlymarkError, load_game
 
 GAME = load_game("shift-three")

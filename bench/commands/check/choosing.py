@@ -10,11 +10,11 @@ from ....engine.feedback import log
 from ....engine.game import Game
 from ....oracle.protocol import Solution
 from ....oracle.registry import has_solver
-from ...suites.position_files import in_words
+from ...inputs.positions import in_words
 from ...suites.probes import Probe, ProbeKind, build_probes
 from ...suites.request import ALL, SuiteRequest, suite_request
-from ...suites.sampling import build_suite
-from ...suites.solving import solve_all
+from ...suites.samples import build_suite
+from ...suites.solutions import solve_all
 from ...suites.suite import Suite
 from .baseline import Baseline, Entry, ProbeEntry, answers_of, legal_moves, suite_to_play
 from .limits import GAME_LIMITS, POSITION_LIMITS

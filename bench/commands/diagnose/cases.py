@@ -22,7 +22,7 @@ from ...storage.journal import Journal
 from ...suites.board_features import Feature, marks, side_and_stage
 from ...suites.probes import Probe, ProbeKind, build_probes
 from ...suites.request import SuiteRequest
-from ...suites.sampling import build_suite
+from ...suites.samples import build_suite
 from .truth import DRAW, LOSS, Truth, of_solution, truths
 
 # Shares of the calls that a diagnosis may make.

@@ -10,7 +10,7 @@ from ....engine.feedback import log, progress
 from ....engine.game import Game
 from ....engine.position import Position, identity
 from ....engine.validation.blame import blaming_rules
-from ...suites.position_files import distinct_live, in_words, listed_positions
+from ...inputs.positions import distinct_live, in_words, listed_positions
 from ...suites.request import Positions, count_file_or_list
 from .balance import Balance
 

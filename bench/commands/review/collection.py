@@ -11,10 +11,10 @@ from ....engine.errors import PlymarkError
 from ....engine.feedback import progress
 from ....engine.game import Game
 from ....engine.position import Position
-from .game_files import read_records
-from .pgn import bare_moves
-from .records import Outcome, Record, by_points
-from .replaying import replayed
+from ...inputs.records.files import read_records
+from ...inputs.records.pgn import bare_moves
+from ...inputs.records.record import Outcome, Record, by_points
+from ...inputs.records.replay import replayed
 from .results import Skipped
 
 MAX_GAMES, MAX_MOVES = 200_000, 5_000_000

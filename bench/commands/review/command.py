@@ -9,12 +9,11 @@ from typing import Unpack
 
 from ....engine.errors import PlymarkError
 from ....engine.game import Game
+from ...inputs.records.record import player_name
 from ...job import JobOptions, command, open_job
 from ...settings import StrPath
 from .collection import Collection, collect
-from .fitting import fit_stand_in, fitted_plies, search_specs
 from .grading import graded_game
-from .records import player_name
 from .results import (
     SHOWN_GAMES,
     GameReview,
@@ -25,6 +24,7 @@ from .results import (
     shown_games,
     store_games,
 )
+from .stand_in import fit_stand_in, fitted_plies, search_specs
 from .summary import player_review, player_reviews, traps
 from .truth import Truth
 

@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Any, Literal
 import msgspec
 from msgspec import Struct, field
 
+from ...inputs.records.record import Outcome
 from ...settings import StrPath
 from ...statistics.rates import Rate
 from ...storage.manifest import REVIEW, Header, Result, damaged, load_manifest, to_data, to_frame
 from ...storage.text_files import read_text, write_whole
-from .records import Outcome
 
 if TYPE_CHECKING:
     import pandas as pd

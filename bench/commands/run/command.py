@@ -17,7 +17,7 @@ from ...execution.pool import Pool
 from ...job import Job, JobOptions, command, open_job
 from ...storage.text_files import write_whole
 from ...suites.request import Positions, suite_request
-from ...suites.sampling import build_suite
+from ...suites.samples import build_suite
 from ...suites.suite import NOT_DRAWN, Suite, read_suite
 from .moves import MoveRow, Moves, grade
 from .play_outs import PlayOut, PlayOutPlan, play_to_the_end

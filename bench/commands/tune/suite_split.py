@@ -13,7 +13,7 @@ from ....oracle.registry import has_solver
 from ....oracle.retrograde import table_oracle
 from ...settings import Settings
 from ...suites.request import SuiteRequest
-from ...suites.sampling import build_suite, suite_of
+from ...suites.samples import build_suite, suite_of
 from ...suites.suite import Suite, allows_blunder
 from ..match.openings import random_line
 

@@ -10,7 +10,7 @@ from plymark.bench import run, tune
 from plymark.bench.settings import Settings
 from plymark.bench.suites import endgames
 from plymark.bench.suites.request import SuiteRequest
-from plymark.bench.suites.sampling import build_suite
+from plymark.bench.suites.samples import build_suite
 from plymark.engine import PlymarkError, load_game
 from plymark.oracle import load_oracle
 

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from plymark.bench.suites.position_files import read_positions
+from plymark.bench.inputs.positions import read_positions
 from plymark.engine import load_game
 from plymark.oracle import Value
 from plymark.oracle.connect_four.oracle import ConnectFourOracle

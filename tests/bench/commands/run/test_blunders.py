@@ -5,7 +5,7 @@ import pytest
 
 from plymark.agents import tactics
 from plymark.bench import load_run, run
-from plymark.bench.suites.sampling import suite_of
+from plymark.bench.suites.samples import suite_of
 from plymark.bench.suites.suite import sound_moves
 from plymark.engine import load_game
 from plymark.oracle import load_oracle

@@ -13,7 +13,7 @@ from plymark.bench.settings import Settings
 from plymark.bench.statistics.rates import rate
 from plymark.bench.storage.manifest import to_data
 from plymark.bench.suites.request import SuiteRequest
-from plymark.bench.suites.sampling import build_suite
+from plymark.bench.suites.samples import build_suite
 from plymark.engine import PlymarkError, load_game
 from plymark.oracle import load_oracle
 

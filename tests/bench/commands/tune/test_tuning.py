@@ -12,7 +12,7 @@ from plymark.bench.job import load_job
 from plymark.bench.settings import Settings
 from plymark.bench.storage.folder import Folder
 from plymark.bench.suites.request import SuiteRequest
-from plymark.bench.suites.sampling import build_suite
+from plymark.bench.suites.samples import build_suite
 from plymark.bench.suites.suite import sound_moves
 from plymark.engine import PlymarkError, load_game
 from plymark.reports.tables import to_markdown

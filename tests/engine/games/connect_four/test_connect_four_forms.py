@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from plymark.bench import run
-from plymark.bench.suites.position_files import listed_positions, read_positions
+from plymark.bench.inputs.positions import listed_positions, read_positions
 from plymark.engine import PlymarkError, load_game
 
 GAME = load_game("connect-four")

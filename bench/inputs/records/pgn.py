@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ....engine.game import Game
-from .records import MOVES, Record, from_fields
+from .record import MOVES, Record, from_fields
 
 TAG = re.compile(r'\s*\[\s*(\w+)\s+"(.*?)"\s*\]')
 _COMMENT = re.compile(r"\{[^}]*\}|;.*|^%.*", re.MULTILINE)

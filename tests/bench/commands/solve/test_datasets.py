@@ -11,7 +11,8 @@ import numpy as np
 import pytest
 
 from plymark.bench import dataset, run
-from plymark.bench.suites import solving, whole_games
+from plymark.bench.suites import solutions as solving
+from plymark.bench.suites import whole_games
 from plymark.engine import PlymarkError, load_game
 from plymark.engine.games.qubic.geometry import LINES, cells, symmetries
 from plymark.oracle import load_oracle

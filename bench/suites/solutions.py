@@ -15,8 +15,8 @@ from ..execution.playing import DEFAULT_MAX_PLIES, play_game
 from ..execution.pool import open_pool
 from ..execution.scheduler import Series, run_series
 from ..execution.worker import WorkerState
+from ..inputs.positions import distinct_live, in_words, read_positions
 from ..settings import Settings
-from .position_files import distinct_live, in_words, read_positions
 from .suite import Keeps
 
 # Drawing stops after this many games running gave nothing new, or this many positions running no proof.

@@ -12,13 +12,13 @@ from typing import Any
 from ....engine.errors import PlymarkError
 from ....engine.game import Game
 from ....engine.notation import COUNTS_FROM_ZERO
+from ...commands.match.results import GAMES, load_match
 from ...storage.manifest import MATCH
 from ...storage.text_files import from_cell, read_text
-from ...suites.position_files import HEADER_SEARCH, SEPARATORS, is_content
-from ..match.results import GAMES, load_match
+from ..positions import HEADER_SEARCH, SEPARATORS, is_content
 from .episodes import episode_record
 from .pgn import TAG, pgn_records
-from .records import MOVES, Record, field_name, from_fields, move_list
+from .record import MOVES, Record, field_name, from_fields, move_list
 
 MAX_MEGABYTES = 200
 MAX_LINE_LENGTH = 100_000

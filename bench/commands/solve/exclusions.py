@@ -6,14 +6,14 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from ...engine.errors import PlymarkError
-from ...engine.position import Position
-from ...oracle.registry import load_oracle
-from ..config import Config
-from .position_files import listed_positions, read_positions
-from .request import SuiteRequest, suite_request
-from .sampling import build_suite
-from .suite import Keeps
+from ....engine.errors import PlymarkError
+from ....engine.position import Position
+from ....oracle.registry import load_oracle
+from ...config import Config
+from ...inputs.positions import listed_positions, read_positions
+from ...suites.request import SuiteRequest, suite_request
+from ...suites.samples import build_suite
+from ...suites.suite import Keeps
 
 TESTS = "tests"
 

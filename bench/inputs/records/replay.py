@@ -13,7 +13,7 @@ from ....engine.notation import play_line, read_line, split_line
 from ....engine.position import Position
 from ...storage.text_files import from_cell
 from .pgn import bare_moves
-from .records import move_list
+from .record import move_list
 
 _LONGEST_FORCED_RUN = 20
 

@@ -8,7 +8,7 @@ from plymark.bench.commands.review import collection
 from plymark.engine import load_game
 from plymark.engine.errors import PlymarkError
 
-OTHELLO = str(Path(__file__).parents[4] / "examples" / "games" / "othello.py")
+OTHELLO = str(Path(__file__).parents[3] / "examples" / "games" / "othello.py")
 WON = list("4455667")
 
 

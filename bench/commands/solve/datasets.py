@@ -8,19 +8,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...engine.errors import PlymarkError, unknown
-from ...engine.feedback import log
-from ...engine.game import Game
-from ...engine.position import Position
-from ...oracle.protocol import BY_OUTCOME, Solution, advice
-from ...oracle.registry import has_solver, load_oracle
-from ..config import Config, configured
-from ..settings import Settings, StrPath
-from .leaving_out import keeping_clear_of
-from .request import Positions, SuiteRequest, suite_request
-from .sampling import SAMPLES, build_suite, kept_threes
-from .suite import Keeps
-from .whole_games import whole_games
+from ....engine.errors import PlymarkError, unknown
+from ....engine.feedback import log
+from ....engine.game import Game
+from ....engine.position import Position
+from ....oracle.protocol import BY_OUTCOME, Solution, advice
+from ....oracle.registry import has_solver, load_oracle
+from ...config import Config, configured
+from ...settings import Settings, StrPath
+from ...suites.request import Positions, SuiteRequest, suite_request
+from ...suites.samples import SAMPLES, build_suite, kept_threes
+from ...suites.suite import Keeps
+from ...suites.whole_games import whole_games
+from .exclusions import keeping_clear_of
 
 GAMES = "games"
 _OUTCOMES = {value: outcome for outcome, value in BY_OUTCOME.items()}

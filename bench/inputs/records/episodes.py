@@ -9,7 +9,7 @@ from msgspec import Struct, field
 from ....agents.kinds.columns import board_shape
 from ....engine.game import Game
 from ...measure.last_mistake import SEATS
-from .records import Record, by_points, player_name
+from .record import Record, by_points, player_name
 
 
 class _Observation(Struct):

@@ -16,11 +16,11 @@ from ...oracle.protocol import Solution, Value, advice
 from ...oracle.registry import has_solver, load_oracle
 from ...oracle.retrograde import table_oracle
 from ...oracle.suite_file import grouped, in_turn
+from ..inputs.positions import distinct_live, listed_positions
 from ..settings import Settings
 from .endgames import endgame_solutions
-from .position_files import distinct_live, listed_positions
 from .request import SuiteRequest
-from .solving import fresh_solutions, solve_all
+from .solutions import fresh_solutions, solve_all
 from .suite import Keeps, Suite
 
 Admits = Callable[[Solution], bool]

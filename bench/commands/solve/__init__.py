@@ -1,0 +1,1 @@
+"""`plymark solve` for many positions: labelled data sets."""

@@ -1,0 +1,1 @@
+"""Readers of the files that users give: text, tables, positions and game records."""

@@ -1,0 +1,1 @@
+"""Readers of recorded games, with a file for each form."""
