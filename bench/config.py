@@ -15,8 +15,8 @@ from ..agents.specs.sweeps import Sweeps
 from ..agents.specs.syntax import SCRIPT, split_label
 from ..engine.errors import PlymarkError, unknown
 from ..engine.game import Game
-from ..engine.hosting import deadline
 from ..engine.registry import BUILT_IN, load_game, with_oracle
+from ..engine.validation.watchdog import deadline
 from .settings import Settings, StrPath, flag, resolved
 from .storage.text_files import read_text
 

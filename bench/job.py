@@ -13,8 +13,7 @@ from ..agents.protocol import DEFAULT_BATCH
 from ..agents.specs.spec import AgentSpec
 from ..engine.errors import PlymarkError
 from ..engine.game import Game
-from ..engine.hosting import deadline
-from ..engine.validation.blame import blaming_rules
+from ..engine.validation.blame import guarding_rules
 from .config import Config, configured
 from .execution.pool import Pool, open_pool
 from .settings import Settings, StrPath
@@ -67,11 +66,9 @@ class Job:
     def pool(self, specs: Sequence[AgentSpec] = ()) -> AbstractContextManager[Pool]:
         return open_pool(self.game, self.settings, specs)
 
-    @contextlib.contextmanager
-    def guarding_rules(self) -> Iterator[None]:
+    def guarding_rules(self) -> AbstractContextManager[None]:
         """Hold the game's rules to the job's deadline, and name their faults as theirs."""
-        with deadline(self.settings.timeout), blaming_rules(self.game, []):
-            yield
+        return guarding_rules(self.game, self.settings.timeout)
 
     def stored_in(self, out: StrPath | None) -> Self:
         """Return a part of this job, with a folder of its own that is resumed if it is there."""

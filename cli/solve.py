@@ -53,7 +53,7 @@ def solve(
     format: options.FormatOption = options.Format.TABLE,
 ) -> None:
     """Give the exact value of a position, and of each move."""
-    from ..bench.config import configured
+    from ..bench.job import JobOptions, open_job
     from ..bench.suites.solutions import solve_all, solve_file
     from ..reports import solutions as shown
 
@@ -65,33 +65,35 @@ def solve(
         raise PlymarkError(
             "--sample, --seed and --leave-out are for drawing positions. Give --positions too."
         )
-    loaded = configured(game, config, max_positions, oracle=oracle)
-    settings = loaded.settings(seed=seed, budget=budget, jobs=jobs)
-    asked = loaded.game.parse(" ".join(position or ["start"]))
-    data = None
-    if positions is not None:
-        from ..bench.commands.solve.datasets import as_arrays, labelled
+    given = JobOptions(
+        seed=seed, budget=budget, jobs=jobs, max_positions=max_positions, oracle=oracle, config=config
+    )
+    with open_job(game, given) as job:
+        asked = job.game.parse(" ".join(position or ["start"]))
+        data = None
+        if positions is not None:
+            from ..bench.commands.solve.datasets import as_arrays, labelled
 
-        solutions, unproved = labelled(loaded, settings, positions, sample, leave_out or None)
-        data = as_arrays(loaded.game, solutions, unproved)
-    elif file:
-        solutions = solve_file(loaded.game, settings, file)
-    else:
-        solutions = solve_all(loaded.game, settings, [asked])
+            solutions, unproved = labelled(job.config, job.settings, positions, sample, leave_out or None)
+            data = as_arrays(job.game, solutions, unproved)
+        elif file:
+            solutions = solve_file(job.game, job.settings, file)
+        else:
+            solutions = solve_all(job.game, job.settings, [asked])
 
-    whose = loaded.game.user_oracle and loaded.game.user_oracle.name
+        whose = job.game.user_oracle and job.game.user_oracle.name
 
-    def blocks() -> list[shown.Block]:
-        credit = [f"Values are on the word of {whose}, not proved."] if whose else []
-        if file or data:
-            return [shown.solutions_table(solutions), *shown.unproved_advice(solutions), *credit]
-        return [*shown.solution_blocks(loaded.game, asked, solutions[0]), *credit]
+        def blocks() -> list[shown.Block]:
+            credit = [f"Values are on the word of {whose}, not proved."] if whose else []
+            if file or data:
+                return [shown.solutions_table(solutions), *shown.unproved_advice(solutions), *credit]
+            return [*shown.solution_blocks(job.game, asked, solutions[0]), *credit]
 
-    def rows() -> Iterable[Sequence[Any]]:
-        return shown.dataset_rows(solutions, data) if data else shown.solution_rows(solutions)
+        def rows() -> Iterable[Sequence[Any]]:
+            return shown.dataset_rows(solutions, data) if data else shown.solution_rows(solutions)
 
-    if format == options.Format.JSON:
-        dicts = shown.dataset_dicts(solutions, data) if data else map(shown.solution_dict, solutions)
-        write("".join(json.dumps(each | {"oracle": whose}) + "\n" for each in dicts))
-    else:
-        emit(format, data=list, rows=rows, blocks=blocks)
+        if format == options.Format.JSON:
+            dicts = shown.dataset_dicts(solutions, data) if data else map(shown.solution_dict, solutions)
+            write("".join(json.dumps(each | {"oracle": whose}) + "\n" for each in dicts))
+        else:
+            emit(format, data=list, rows=rows, blocks=blocks)

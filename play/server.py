@@ -14,6 +14,7 @@ from ..bench.config import Config, configured
 from ..bench.settings import Settings, StrPath
 from ..engine.errors import PlymarkError
 from ..engine.feedback import log
+from ..engine.validation.blame import guarding_rules
 from .line import steps_of
 from .opponent import Opponent
 from .routes import Api, build_app
@@ -66,10 +67,12 @@ def serving(
 ) -> Iterator[str]:
     """The address of a running server. Leaving the block ends it, and its bots."""
     game = file.game
-    opening = game.start_clock(game.parse(position or "start"))
-    steps = steps_of(opening, line)
     adviser = Adviser(game, settings.budget)
     with contextlib.ExitStack() as stack:
+        # The server's threads take this deadline too.
+        stack.enter_context(guarding_rules(game, settings.timeout))
+        opening = game.start_clock(game.parse(position or "start"))
+        steps = steps_of(opening, line)
         server = stack.enter_context(_listen(port or 0))
         opponents, first = _seat(file, settings, agents, stack)
         server.set_app(

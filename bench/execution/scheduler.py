@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from ...engine.feedback import progress
-from ...engine.hosting import deadline
+from ...engine.validation.blame import guarding_rules
 from ..storage.journal import Journal
 from .pool import Pool
 from .worker import WorkerState
@@ -191,6 +191,6 @@ def _do_batch(
     number: int, work: Callable[[WorkerState, Any], Iterable[Any]], items: Sequence[Any], state: WorkerState
 ) -> Outcome:
     began = time.perf_counter()
-    with deadline(state.settings.timeout):
+    with guarding_rules(state.game, state.settings.timeout):
         results = list(work(state, items))
     return number, results, time.perf_counter() - began

@@ -18,8 +18,9 @@ from ..notation import PositionWithLine, read_with_line, without_line
 from ..position import Position, identity, plies_left
 from ..rules import CLASS_PREFIX, MAX_POSITIONS, Rules, text_digest
 from ..validation.checks import observe
-from ..validation.faults import FaultError, Visit, explain
+from ..validation.faults import RULES_ERRORS, FaultError, Visit, explain
 from ..validation.walk import check_briefly
+from ..validation.watchdog import deadline
 from .sketching import Sketcher
 from .versions import check_in_another_process, sample_games
 
@@ -40,7 +41,7 @@ TWIN_STUDY = dataclasses.replace(LARGE_STUDY, sample="standard", min_plies=12)
 
 
 def game_of(rules: Rules, limit: int) -> Game:
-    with contextlib.redirect_stdout(sys.stderr):
+    with deadline(), contextlib.redirect_stdout(sys.stderr):
         behaviour = json.dumps(sample_games(rules))
     place = rules.title if rules.address.startswith(CLASS_PREFIX) else rules.address
     checked = CheckedRules(rules, TableCache(place, rules.content + behaviour), limit)
@@ -134,7 +135,7 @@ class CheckedRules:
             observe(Visit(position))
         except FaultError as error:
             return _Refusal(error.fault.problem)
-        except Exception as error:
+        except RULES_ERRORS as error:
             return _Refusal(error if isinstance(error, PlymarkError) else explain("parse()", error))
         return position
 
@@ -188,7 +189,7 @@ class CheckedRules:
     @contextlib.contextmanager
     def _working(self) -> Iterator[None]:
         # What the rules print must not mix with a command's results.
-        with self._cache.locked(), contextlib.redirect_stdout(sys.stderr):
+        with self._cache.locked(), deadline(), contextlib.redirect_stdout(sys.stderr):
             try:
                 yield
             except FaultError as error:

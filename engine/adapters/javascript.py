@@ -16,7 +16,6 @@ from ..enumeration.graph import Graph, ranked, words
 from ..enumeration.size import ExcessError, check_size, most_moves
 from ..errors import PlymarkError, quoted
 from ..feedback import progress
-from ..hosting import deadline, rules_seconds
 from ..hosting.node import find_node
 from ..hosting.process import GoneError, HostedProcess, LateError
 from ..hosting.sources import digest_files, local_files
@@ -25,6 +24,7 @@ from ..notation import without_line
 from ..rules import Rules
 from ..validation.faults import ForeignError, is_timeout
 from ..validation.walk import UNSTEADY, diagnose
+from ..validation.watchdog import deadline, rules_seconds
 from .versions import code_digest
 
 _HOST = Path(__file__).with_name("game_host.cjs")
@@ -60,7 +60,7 @@ class _Host:
 
     def ask(self, *request: Any, at: str = "", advance: Callable[[int], None] | None = None) -> Any:
         """`at` is the position that the request is about. Each report of progress renews the deadline."""
-        (path, name, _), seconds = self._arguments, rules_seconds.get()
+        (path, name, _), seconds = self._arguments, rules_seconds()
         with self._lock:
             try:
                 if self._process is None:
@@ -225,7 +225,7 @@ def _beside(
 
     def call(*request: Any) -> Any:
         alive()
-        with deadline(max(rules_seconds.get(), _EXPLORING_SECONDS)):
+        with deadline(max(rules_seconds(), _EXPLORING_SECONDS)):
             return host.ask("search", *request, at=str(position), advance=lambda _: alive())
 
     try:
@@ -243,7 +243,7 @@ def _beside(
 def _explore(host: _Host, rules: Rules, limit: int) -> Graph:
     """Node explores, in a process of its own so that its memory goes back, and leaves the arrays in files."""
     # Node times each position itself, so as to say which one stalls. Our own deadline is a second guard.
-    seconds = min(max(rules_seconds.get(), _EXPLORING_SECONDS), 1e6)
+    seconds = min(max(rules_seconds(), _EXPLORING_SECONDS), 1e6)
     with tempfile.TemporaryDirectory(prefix="plymark-") as name:
         with progress(f"Exploring {rules.title}") as advance, contextlib.closing(host), deadline(3 * seconds):
             check_size(functools.partial(_random_games, host), limit)
@@ -268,7 +268,7 @@ def _explore(host: _Host, rules: Rules, limit: int) -> Graph:
 
 def _random_games(host: _Host, count: int, plies: int) -> list[list[int]]:
     try:
-        with deadline(max(rules_seconds.get(), _EXPLORING_SECONDS)):
+        with deadline(max(rules_seconds(), _EXPLORING_SECONDS)):
             return host.ask("sample", count, plies, advance=lambda _: None)
     except ForeignError:
         return []  # Exploring meets the same fault, and can say where.

@@ -19,7 +19,8 @@ from ..hosting.sources import INSTALL_FOLDERS, digest_files, import_file, local_
 from ..move_order import MoveOrder
 from ..position import plies_left
 from ..rules import CLASS_PREFIX, Rules, itself, text_digest
-from ..validation.faults import explain
+from ..validation.faults import RULES_ERRORS, explain, is_timeout
+from ..validation.watchdog import deadline, load_in_time, watch
 from .versions import code_digest
 
 _METHODS = ("moves", "play", "outcome")
@@ -33,7 +34,7 @@ def file_rules(spec: str, path: Path, name: str) -> Rules:
     # Read before the import: an edit in between then makes the cache miss, and never lie.
     content = digest_files(files)
     with _loading(spec):
-        module = import_file(path)
+        module = load_in_time(import_file, path)
     classes = {key: value for key, value in vars(module).items() if _is_position_class(value)}
     if not name:
         if len(classes) != 1:
@@ -47,7 +48,7 @@ def file_rules(spec: str, path: Path, name: str) -> Rules:
 
 def entry_point_rules(entry: EntryPoint) -> Rules:
     with _loading(f"the game {entry.name} ({entry.value})"):
-        position_class = entry.load()
+        position_class = load_in_time(entry.load)
     files = _files_of(position_class)
     content = f"{entry.value} {entry.dist and entry.dist.version} {digest_files(files)}"
     return _rules(position_class, entry.name, entry.name, files, content)
@@ -108,15 +109,15 @@ def _rules(position_class: Any, name: str, address: str, files: list[Path], cont
         raise PlymarkError(
             f"{name} is not a game: {cause}. A game's class has player, moves(), play(move) and outcome()."
         )
+    watch(position_class)
     try:
-        with contextlib.redirect_stdout(sys.stderr):
+        with deadline(), contextlib.redirect_stdout(sys.stderr):
             start = position_class()
             bare = bare_positions(start)
             keyed = plies_left(start) is not None and callable(getattr(start, "key", None))
-    except Exception as error:
-        raise PlymarkError(
-            f"{explain(f'{position_class.__name__}()', error)} With no arguments, it must give the start."
-        ) from error
+    except RULES_ERRORS as error:
+        advice = "" if is_timeout(error) else " With no arguments, it must give the start."
+        raise PlymarkError(explain(f"{position_class.__name__}()", error) + advice) from error
     return Rules(
         name=name,
         address=address,
@@ -195,5 +196,5 @@ def _loading(what: str) -> Iterator[None]:
     try:
         with contextlib.redirect_stdout(sys.stderr):
             yield
-    except (Exception, SystemExit) as error:
+    except RULES_ERRORS as error:
         raise PlymarkError(explain(f"Loading {what}", error)) from error

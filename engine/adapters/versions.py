@@ -16,7 +16,7 @@ from ..errors import quoted
 from ..hosting.sources import JAVASCRIPT_SUFFIXES
 from ..notation import write_line
 from ..rules import Rules, text_digest
-from ..validation.faults import Fault, FaultError, is_timeout
+from ..validation.faults import RULES_ERRORS, Fault, FaultError, is_timeout
 from .draw_code import Token, drop_python_draw, without_javascript_draw
 
 _SAMPLE_GAMES = 4
@@ -113,7 +113,7 @@ def sample_games(rules: Rules) -> list[list[Any]]:
                 # Only `random()` is promised to be the same in every Python version.
                 line = [*line, moves[int(rng.random() * len(moves))]]
                 position = position.play(line[-1])
-        except Exception as error:
+        except RULES_ERRORS as error:
             # Other faults are for the checks to report. A version must not depend on the clock.
             if is_timeout(error):
                 raise FaultError(Fault("timeout", str(error), tuple(line)), rules.name) from error

@@ -19,7 +19,7 @@ from ..feedback import progress
 from ..kernels.compiled_rules import LIVE
 from ..position import plies_left
 from ..rules import Rules, itself, move_sum
-from ..validation.faults import FaultError, explain
+from ..validation.faults import RULES_ERRORS, Fault, FaultError, explain, is_timeout
 from ..validation.walk import UNSTEADY, diagnose, twins_fault
 from .graph import Graph, Replayer, ranked, words
 from .size import ExcessError, check_size, memory_watch, most_moves, random_games
@@ -71,7 +71,7 @@ class _Explorer:
             self._expand(limit)
         except MemoryError:
             raise
-        except Exception as error:
+        except RULES_ERRORS as error:
             raise self._fault(len(self.outcome), error) from error
 
     def _expand(self, limit: int) -> None:
@@ -131,7 +131,7 @@ class _Explorer:
                     fingerprint = bytes(self._fingerprints[16 * index : 16 * index + 16])
                 else:
                     fingerprint = self._rules.fingerprint(self._waiting.popleft())
-            except Exception as error:
+            except RULES_ERRORS as error:
                 raise self._fault(index, error) from error
             if (twin := self._numbers.setdefault(fingerprint, index)) != index:
                 raise twins_fault(self._rules, self._replayer.line(twin), self._replayer.line(index))
@@ -154,6 +154,8 @@ class _Explorer:
             cut_short=self._cut_short,
         )
 
-    def _fault(self, index: int, error: Exception) -> FaultError:
+    def _fault(self, index: int, error: BaseException) -> FaultError:
+        if is_timeout(error):
+            return FaultError(Fault("timeout", str(error), self._replayer.line(index)))
         problem = UNSTEADY if isinstance(error, _SuspectError) else explain("the rules", error)
         return diagnose(self._rules, [self._replayer.line(index)], problem)

@@ -13,7 +13,7 @@ import psutil
 from ..bare_rules import BareRules, bare_positions
 from ..errors import TooLargeError
 from ..position import Position
-from ..validation.faults import is_timeout
+from ..validation.faults import RULES_ERRORS, is_timeout
 
 _GAMES = 3200
 _FIRST_GAMES, _MOST_GAMES = 25, 25_600
@@ -55,7 +55,7 @@ def random_games(rules: BareRules, start: Position, rng: random.Random, count: i
             while len(met) < plies and (moves := rules.moves(state)):
                 state = rules.play(state, rng.choice(moves))
                 met.append(hash(rules.identity(state)))
-        except Exception as error:  # A fault in the rules is for the checks to report.
+        except RULES_ERRORS as error:  # A fault in the rules is for the checks to report.
             if is_timeout(error):
                 break
     return games

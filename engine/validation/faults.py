@@ -16,6 +16,9 @@ _ENGINE_FOLDER = Path(__file__).parents[1]
 
 T = TypeVar("T")
 
+RULES_ERRORS = (Exception, SystemExit)
+"""What counts as a fault of the rules when they raise it. Ctrl-C does not."""
+
 
 @dataclass(frozen=True)
 class Fault:
@@ -39,7 +42,7 @@ class FaultError(PlymarkError):
 
 
 class Visit(NamedTuple):
-    """A position, and how play got there."""
+    """A position, and the moves that led to it."""
 
     position: Any
     before: Visit | None = None
@@ -61,25 +64,31 @@ class Visit(NamedTuple):
         return FaultError(Fault(kind, problem, self.line))
 
     def call(self, what: str, function: Callable[..., T], *args: Any) -> T:
-        """Run a piece of the user's rules; what it raises is a fault here."""
+        """Call a function of the user's rules, and report what it raises as a fault at this position."""
         try:
             return function(*args)
-        except Exception as error:
-            kind = error.kind if isinstance(error, ForeignError) else "error"
+        except RULES_ERRORS as error:
+            kind = error.kind if isinstance(error, ForeignError | TimeoutExit) else "error"
             raise self.fault(kind, explain(what, error)) from error
 
 
 class ForeignError(PlymarkError):
-    """An error in rules that run outside Python. Its message already says what failed, and where."""
+    """An error of JavaScript rules, or a missed deadline. Its message says what failed, and where."""
 
     def __init__(self, message: str, kind: str = "error") -> None:
         super().__init__(message)
         self.kind = kind
 
 
-def is_timeout(error: Exception) -> bool:
-    """Whether the rules gave no answer. Asking on would only cost more waits."""
-    return isinstance(error, ForeignError) and error.kind == "timeout"
+class TimeoutExit(SystemExit):
+    """Stops Python rules that missed their deadline and caught the first error with `except Exception`."""
+
+    kind = "timeout"
+
+
+def is_timeout(error: BaseException) -> bool:
+    """Return whether the rules gave no answer in time."""
+    return isinstance(error, ForeignError | TimeoutExit) and error.kind == "timeout"
 
 
 def place(line: tuple[str, ...]) -> str:
@@ -89,8 +98,8 @@ def place(line: tuple[str, ...]) -> str:
 
 
 def explain(what: str, error: BaseException) -> str:
-    """One sentence on an exception in the user's code, with its file and line."""
-    if isinstance(error, ForeignError):
+    """Describe an exception in the user's code in one sentence, with its file and line."""
+    if isinstance(error, ForeignError | TimeoutExit):
         return str(error)
     frames = [
         frame

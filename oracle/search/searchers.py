@@ -9,7 +9,8 @@ from typing import Any
 from ...engine.errors import OutOfTimeError, PlymarkError, quoted
 from ...engine.position import Position
 from ...engine.rules import Rules
-from ...engine.validation.faults import ForeignError, explain
+from ...engine.validation import watchdog
+from ...engine.validation.faults import RULES_ERRORS, ForeignError, explain
 from . import prover
 from .prover import EndingError, Prover
 from .questions import Progress, Question, Reachable, Searcher
@@ -31,10 +32,11 @@ def _in_python(rules: Rules, position: Position, deadline: float) -> Iterator[Se
     assert rules.bare
     searcher = None
     try:
-        yield (searcher := Prover(rules.bare, rules.bare.state(position), deadline))
+        with watchdog.deadline():
+            yield (searcher := Prover(rules.bare, rules.bare.state(position), deadline))
     except (OutOfTimeError, MemoryError):
         raise
-    except Exception as error:
+    except RULES_ERRORS as error:
         problem = _ENDING if isinstance(error, EndingError) else explain("they", error)
         raise _fault(
             rules, f"{problem} Look at {_near(searcher.latest if searcher else position)}."

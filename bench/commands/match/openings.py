@@ -9,7 +9,6 @@ from ....engine.errors import PlymarkError
 from ....engine.feedback import log, progress
 from ....engine.game import Game
 from ....engine.position import Position, identity
-from ....engine.validation.blame import blaming_rules
 from ...inputs.positions import distinct_live, in_words, listed_positions
 from ...suites.request import Positions, count_file_or_list
 from .balance import Balance
@@ -72,11 +71,9 @@ def sprt_openings(
 
 def random_line(game: Game, seed: int, plies: int) -> list[Position]:
     """The start, and the position after each of up to `plies` random moves."""
-    line, played = [game.start()], []
-    with blaming_rules(game, played):
-        while len(played) < plies and (moves := line[-1].moves()):
-            played.append(moves[digest(seed, len(line)) % len(moves)])
-            line.append(line[-1].play(played[-1]))
+    line = [game.start()]
+    while len(line) <= plies and (moves := line[-1].moves()):
+        line.append(line[-1].play(moves[digest(seed, len(line)) % len(moves)]))
     return line
 
 
@@ -122,6 +119,5 @@ def _random_openings(game: Game, count: int, seed: int, balance: Balance | None)
 
 
 def _is_open(game: Game, position: Position) -> bool:
-    with blaming_rules(game, [], str(position)):
-        moves = position.moves()
-        return bool(moves) and not any(wins_at_once(position, move) for move in moves)
+    moves = position.moves()
+    return bool(moves) and not any(wins_at_once(position, move) for move in moves)

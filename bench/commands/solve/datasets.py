@@ -14,7 +14,8 @@ from ....engine.game import Game
 from ....engine.position import Position
 from ....oracle.protocol import BY_OUTCOME, Solution, advice
 from ....oracle.registry import has_solver, load_oracle
-from ...config import Config, configured
+from ...config import Config
+from ...job import JobOptions, open_job
 from ...settings import Settings, StrPath
 from ...suites.request import Positions, SuiteRequest, suite_request
 from ...suites.samples import SAMPLES, build_suite, kept_threes
@@ -79,9 +80,17 @@ def dataset(
     unless the game is small enough for `uniform`. `leave_out` is `"tests"`, a file of positions, a data set,
     or a list of those and of positions; their transpositions and mirror images go too.
     """
-    file = configured(game, config, max_positions, timeout, oracle)
-    settings = file.settings(seed=seed, jobs=jobs, timeout=timeout, budget=budget)
-    return as_arrays(file.game, *labelled(file, settings, positions, sample, leave_out))
+    options = JobOptions(
+        seed=seed,
+        jobs=jobs,
+        timeout=timeout,
+        budget=budget,
+        max_positions=max_positions,
+        oracle=oracle,
+        config=config,
+    )
+    with open_job(game, options) as job:
+        return as_arrays(job.game, *labelled(job.config, job.settings, positions, sample, leave_out))
 
 
 def labelled(

@@ -7,7 +7,6 @@ from ....agents.tactics import loses_at_once, wins_at_once
 from ....engine.errors import PlymarkError
 from ....engine.game import Game
 from ....engine.position import Position, identity
-from ....engine.validation.blame import blaming_rules
 from ....oracle.protocol import Solution, Value, Verdict
 from ....oracle.registry import has_solver
 from ....oracle.retrograde import table_oracle
@@ -84,9 +83,6 @@ def tactics_suite(game: Game, count: int, seed: int) -> Suite:
 
 def _two_plies_ahead(game: Game, position: Position) -> Solution:
     verdicts = dict.fromkeys(position.moves(), Verdict(Value.UNKNOWN))
-    with blaming_rules(game, [], str(position)):
-        wins = {move: Verdict(Value.WIN, 1) for move in verdicts if wins_at_once(position, move)}
-        verdicts |= wins or {
-            move: Verdict(Value.LOSS, 2) for move in verdicts if loses_at_once(position, move)
-        }
+    wins = {move: Verdict(Value.WIN, 1) for move in verdicts if wins_at_once(position, move)}
+    verdicts |= wins or {move: Verdict(Value.LOSS, 2) for move in verdicts if loses_at_once(position, move)}
     return Solution(str(position), Value.UNKNOWN, None, verdicts)

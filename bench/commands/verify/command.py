@@ -20,6 +20,7 @@ from ....engine.validation.checks import RuleChecks
 from ....engine.validation.comparison import PairChecks
 from ....engine.validation.faults import Fault, FaultError
 from ....engine.validation.walk import Checks, Walk, check_briefly
+from ....engine.validation.watchdog import deadline
 
 GAMES = 200
 # A game with far too many positions is walked only this far, and random games do the rest.
@@ -76,7 +77,7 @@ def verify(
     rules, other = load_rules(game), None if against is None else load_rules(against)
     search = _FaultSearch(lambda: PairChecks(rules, other, by_order) if other else RuleChecks(rules))
     # What the rules print must not mix with a command's results.
-    with contextlib.redirect_stdout(sys.stderr):
+    with deadline(), contextlib.redirect_stdout(sys.stderr):
         search.breadth_first(limit)
         if search.fault is None:
             search.random_games(games, random.Random(seed))

@@ -10,8 +10,8 @@ import pytest
 from plymark.bench import verify
 from plymark.engine import PlymarkError, load_game
 from plymark.engine.adapters import javascript
-from plymark.engine.hosting import deadline
 from plymark.engine.registry import load_rules
+from plymark.engine.validation.watchdog import deadline
 from plymark.oracle import load_oracle
 
 PILE = """

@@ -14,7 +14,7 @@ from plymark.engine.adapters import javascript
 from plymark.engine.bare_rules import bare_positions
 from plymark.engine.enumeration import exploring
 from plymark.engine.errors import OutOfTimeError
-from plymark.engine.hosting import deadline
+from plymark.engine.validation.watchdog import deadline
 from plymark.oracle import Value, load_oracle
 from plymark.oracle.search import oracle as search_oracle
 from plymark.oracle.search.analysis import Analysis
