@@ -1,4 +1,4 @@
-"""From what users write, on a command line, in `plymark.toml` or in Python, to checked specs."""
+"""Turns the agents of a command line, of `plymark.toml` or of a Python call into checked specs."""
 
 import contextlib
 import importlib.metadata
@@ -11,12 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from ..engine.errors import PlymarkError, quoted, unknown
-from ..engine.feedback import log
 from ..engine.game import Game
+from ..engine.redaction import hide_settings
 from . import bots
 from .builtin import agent as built_in
-from .specs.options import HARNESS_OPTIONS, check_options
-from .specs.spec import AgentSpec, Kind, option_text
+from .specs.options import BOT_PREFIX, HARNESS_OPTIONS, PLYMARK_PREFIX, check_options, setting_name, spelled
+from .specs.secret_options import hidden, revealed
+from .specs.spec import AgentSpec, Kind, all_settings, option_text
 from .specs.sweeps import Sweeps, Swept, is_file, read_sweeps
 from .specs.syntax import (
     MAX_AGENTS,
@@ -43,7 +44,7 @@ class Named:
 def resolve_agents(
     agents: Agents, game: Game, named: Named | None = None, sweep: Sweeps = None
 ) -> list[AgentSpec]:
-    """A spec for each agent meant, with ranges and sweeps spread out. Paths start from the working folder."""
+    """Return a spec for each agent, with ranges and sweeps expanded. Paths start from the working folder."""
     resolver = _Resolver(game, named or Named())
     if isinstance(agents, Mapping):
         entries = [(str(label), entry) for label, entry in agents.items()]
@@ -51,13 +52,15 @@ def resolve_agents(
         several = isinstance(agents, Iterable) and not isinstance(agents, str) and not _is_bot(agents)
         entries = [resolver.labelled(entry) for entry in (agents if several else [agents])]
     families = [resolver.family(label, entry) for label, entry in entries]
-    sweeps = read_sweeps(sweep) if families else {}
+    written = read_sweeps(sweep) if families else {}
+    sweeps, prefixed = _by_setting_name(written)
     takers = {option: _takers(families, option, values[0].value, game) for option, values in sweeps.items()}
     specs: dict[str, AgentSpec] = {}
     for at, (label, entry) in enumerate(entries):
         own = {option: values for option, values in sweeps.items() if at in takers[option]}
-        with _naming(label, entry):
-            members = [entry] if entry is families[at] and not own else resolver.specs(families[at], own)
+        family = _with_spellings(families[at], own, prefixed)
+        with _agent_errors(label, entry):
+            members = [entry] if isinstance(entry, AgentSpec) and not own else resolver.specs(family, own)
         for spec in members:
             if specs.setdefault(spec.label, spec) != spec:
                 raise PlymarkError(
@@ -68,20 +71,31 @@ def resolve_agents(
     return list(specs.values())
 
 
-def has_own_guard(spec: AgentSpec, game: Game) -> bool:
-    """Whether `guard` in its spec goes to the bot, as it did before the harness had such an option."""
-    options = {name: value for name, value in spec.options.items() if name not in HARNESS_OPTIONS}
-    return spec.is_bot and bots.names_option(replace(spec, options=options), game, "guard")
+def with_clear_names(specs: Sequence[AgentSpec], game: Game, names: Collection[str]) -> list[AgentSpec]:
+    """Return the specs, set to write these options as `plymark.NAME` wherever a bare name is ambiguous."""
+    firsts = {spec.source: spec for spec in reversed(specs)}
+    ambiguous = {
+        source: [name for name in names if _is_ambiguous(spec, game, name)] for source, spec in firsts.items()
+    }
+    return [_with_spellings(spec, ambiguous[spec.source], HARNESS_OPTIONS) for spec in specs]
+
+
+def _is_ambiguous(spec: AgentSpec, game: Game, name: str) -> bool:
+    """Return whether the bot has an option of its own with the name of one of Plymark's."""
+    if not spec.is_bot:
+        return False
+    value = True if name == "guard" else getattr(spec, name) or 1
+    return name in spec.options or bool(bots.has_option(spec, game, name, value))
 
 
 @contextlib.contextmanager
-def _naming(label: str | None, entry: Any) -> Iterator[None]:
-    """An error says which agent it is about."""
+def _agent_errors(label: str | None, entry: Any) -> Iterator[None]:
+    """Put the agent's name before an error's message."""
     try:
         yield
     except PlymarkError as error:
         name = label or (entry if isinstance(entry, str) else "")
-        if not name or quoted(name) in str(error):
+        if not name or hide_settings(quoted(name)) in str(error):
             raise
         raise PlymarkError(f"Agent {quoted(name)}: {error}") from None
 
@@ -102,23 +116,29 @@ class _Resolver:
 
     def family(self, label: str | None, entry: Any) -> AgentSpec:
         if isinstance(entry, AgentSpec):
-            return entry
-        with _naming(label, entry):
+            return replace(entry, options=all_settings(entry.options, {}))
+        with _agent_errors(label, entry):
             family = self._family(entry, Path())
+            family = replace(family, target=revealed(family.target))
         typed = entry if isinstance(entry, str) else ""
         preset = (label or typed) in self.game.presets
-        return replace(family, label=label or typed or family.label, preset=preset, typed=typed)
+        label, source, typed = map(hide_settings, (label or typed or family.label, family.source, typed))
+        return replace(family, label=label, source=source, preset=preset, typed=typed)
 
     def specs(self, family: AgentSpec, sweeps: Mapping[str, Sequence[Swept]]) -> list[AgentSpec]:
-        members = _members(family, sweeps)
-        options = members[0].options
-        is_own = "guard" in options and has_own_guard(members[0], self.game)
-        if is_own and options.keys() & {"noise", "temperature"}:
-            log.info(f"{family.source} names guard itself, so that option goes to it and not to the harness.")
-        return [_checked(spec, {"guard"} if is_own else ()) for spec in members]
+        members = [_checked(spec) for spec in _members(family, sweeps)]
+        given = {**family.options, **sweeps}
+        for name in HARNESS_OPTIONS:
+            if name in given and name not in family.prefixed and _is_ambiguous(members[0], self.game, name):
+                value = "VALUES" if len(members) > 1 else option_text(getattr(members[0], name))
+                raise PlymarkError(
+                    f"The option {name} is ambiguous: Plymark has it, and so does this bot. "
+                    f"Write bot.{name}={value} for the bot's, or plymark.{name}={value} for Plymark's."
+                )
+        return members
 
     def _family(self, entry: Any, folder: Path) -> AgentSpec:
-        """A spec whose options are unchecked, and may be lists of values."""
+        """Return a spec whose options are unchecked, go by `setting_name`, and may be lists of values."""
         if isinstance(entry, Mapping):
             return self._from_table(dict(entry), folder)
         if isinstance(entry, str):
@@ -137,6 +157,10 @@ class _Resolver:
             command = join_command(command)
         if use is None and not isinstance(command, str):
             raise PlymarkError('`command` must be a list of words, such as ["./engine", "--flag"].')
+        for prefix in (BOT_PREFIX, PLYMARK_PREFIX):
+            # TOML reads `bot.noise = 1` as a table named `bot`.
+            if isinstance(table.get(owner := prefix.rstrip(".")), Mapping):
+                table |= {prefix + name: value for name, value in table.pop(owner).items()}
         ranges = {name: read_value(value) for name, value in table.items() if _is_range(value)}
         return _with_options(self._family(f"ugi:{command}" if use is None else use, folder), table | ranges)
 
@@ -185,11 +209,31 @@ def _existing(path: str, folder: Path) -> str:
 
 
 def _with_options(spec: AgentSpec, options: Mapping[str, Any]) -> AgentSpec:
-    return replace(spec, options={**spec.options, **options})
+    settings, prefixed = _by_setting_name(options)
+    return _with_spellings(replace(spec, options={**spec.options, **settings}), settings, prefixed)
+
+
+def _by_setting_name(written: Mapping[str, Any]) -> tuple[dict[str, Any], set[str]]:
+    """Return the options by `setting_name`, and the names that were written as `plymark.NAME`."""
+    settings = {}
+    for key, value in written.items():
+        if (name := setting_name(key)) in settings:
+            raise PlymarkError(f"The option {name} is given twice. For the bot's own, write bot.{name} once.")
+        settings[name] = value
+    return settings, {name for name in settings if PLYMARK_PREFIX + name in written}
+
+
+def _with_spellings(spec: AgentSpec, given: Collection[str], prefixed: Collection[str]) -> AgentSpec:
+    """Record how Plymark's options are written. Those in `given` replace an earlier spelling."""
+    names = [name for name in HARNESS_OPTIONS if name in (prefixed if name in given else spec.prefixed)]
+    return replace(spec, prefixed=tuple(names))
 
 
 def _takers(families: Sequence[AgentSpec], option: str, first: Any, game: Game) -> list[int]:
-    """Whom a sweep applies to. A preset, and an agent that sets the option, only if no other takes it."""
+    """Return the places of the agents that a sweep applies to.
+
+    It applies to a preset, or to an agent that sets the option, only if no other agent takes it.
+    """
 
     def may_take(spec: AgentSpec) -> bool:
         if spec.is_bot:
@@ -202,12 +246,9 @@ def _takers(families: Sequence[AgentSpec], option: str, first: Any, game: Game) 
     def takes(spec: AgentSpec) -> bool:
         if not spec.is_bot or option in HARNESS_OPTIONS or option in spec.options:
             return True
-        options = {
-            name: value
-            for name, value in _members(spec, {})[0].options.items()
-            if name not in HARNESS_OPTIONS
-        }
-        return bots.names_option(replace(spec, options=options | {option: first}), game, option)
+        name = option.removeprefix(BOT_PREFIX)
+        member = _checked(_members(spec, {})[0])
+        return bots.has_option(member, game, name, revealed({name: first})[name]) is not False
 
     found = [at for at, spec in enumerate(families) if may_take(spec)]
     # Asking a bot takes starting it. One that is alone refuses an unknown option by itself.
@@ -220,7 +261,7 @@ def _takers(families: Sequence[AgentSpec], option: str, first: Any, game: Game) 
 
 
 def _members(family: AgentSpec, sweeps: Mapping[str, Sequence[Swept]]) -> list[AgentSpec]:
-    """An agent for each combination of the listed and the swept values."""
+    """Return an agent for each combination of the listed and the swept values."""
     lists = {name: value for name, value in family.options.items() if isinstance(value, list | range)}
     if not 0 < math.prod(map(len, {**lists, **sweeps}.values())) <= MAX_AGENTS:
         raise PlymarkError(f"Its lists of values must make from 1 to {MAX_AGENTS} agents.")
@@ -232,12 +273,14 @@ def _members(family: AgentSpec, sweeps: Mapping[str, Sequence[Swept]]) -> list[A
     if family.folder != str(Path().resolve()):
         # A bot runs in the folder of its configuration file, and a sweep's paths start from ours.
         sweeps = {name: [each.anchored() for each in values] for name, values in sweeps.items()}
+    listed, sweeps = _without_secret_names(listed), _without_secret_names(sweeps)
     members = []
     for values in itertools.product(*listed.values(), *sweeps.values()):
         chosen = dict(zip([*listed, *sweeps], values, strict=True))
         member = replace(
-            _with_options(family, {name: each.value for name, each in chosen.items()}),
-            label=_member_label(family.label, chosen, sweeps),
+            family,
+            options={**family.options, **{name: each.value for name, each in chosen.items()}},
+            label=_member_label(family, chosen, sweeps),
             preset=family.preset and not sweeps,
             swept={name: chosen[name].name for name in sweeps},
             inputs=tuple(str(each.value) for each in values if each.is_path),
@@ -246,26 +289,38 @@ def _members(family: AgentSpec, sweeps: Mapping[str, Sequence[Swept]]) -> list[A
     return members
 
 
-def _member_label(name: str, chosen: Mapping[str, Swept], swept: Collection[str]) -> str:
-    """`negamax:depth=2..9` gives `negamax:depth=7`, and `mine` gives `mine[depth=7]`."""
-    untyped = []
-    for option, value in chosen.items():
-        setting = f"{option}={value.name}"
+def _without_secret_names(options: Mapping[str, Sequence[Swept]]) -> dict[str, list[Swept]]:
+    """Name each value that holds a secret by its place in the list, as in `api_key=#2`."""
+    return {
+        option: [
+            each._replace(name=f"#{at}") if hidden({option: each.value})[option] is not each.value else each
+            for at, each in enumerate(values, 1)
+        ]
+        for option, values in options.items()
+    }
+
+
+def _member_label(family: AgentSpec, chosen: Mapping[str, Swept], swept: Collection[str]) -> str:
+    """Return a label with the chosen values, such as `negamax:depth=7` or `mine[depth=7]`."""
+    label, untyped = family.label, []
+    for option, (written, value) in zip(chosen, spelled(chosen, family.prefixed).items(), strict=True):
+        setting = f"{written}={value.name}"
+        prefix = re.escape(PLYMARK_PREFIX if option in HARNESS_OPTIONS else BOT_PREFIX)
         replaced = "[^,]+" if option in swept else r"-?\d+\.\.-?\d+"
-        typed = re.search(rf"(?<=[:,])\s*{re.escape(option)}\s*=\s*{replaced}", name)
-        if typed:
-            name = name[: typed.start()] + setting + name[typed.end() :]
+        if typed := re.search(rf"(?<=[:,])\s*(?:{prefix})?{re.escape(option)}\s*=\s*{replaced}", label):
+            label = label[: typed.start()] + setting + label[typed.end() :]
         else:
             untyped.append(setting)
-    return f"{name}[{','.join(untyped)}]" if untyped else name
+    return f"{label}[{','.join(untyped)}]" if untyped else label
 
 
-def _checked(spec: AgentSpec, own: Collection[str]) -> AgentSpec:
+def _checked(spec: AgentSpec) -> AgentSpec:
+    """Check the options of one agent, and part Plymark's from its own."""
     if not spec.label.strip():
         raise PlymarkError("An agent's label cannot be empty.")
-    options = dict(spec.options)
-    harness = {name: options.pop(name) for name in HARNESS_OPTIONS if name in options and name not in own}
+    harness = {name: value for name, value in spec.options.items() if name in HARNESS_OPTIONS}
+    own = {key.removeprefix(BOT_PREFIX): value for key, value in spec.options.items() if key not in harness}
     check_options(spec.source, harness, HARNESS_OPTIONS)
     if not spec.is_bot:
-        check_options(spec.target, options, built_in.module_of(spec.target).OPTIONS)
-    return replace(spec, options=options, **harness)
+        check_options(spec.target, own, built_in.module_of(spec.target).OPTIONS)
+    return replace(spec, options=revealed(own), **harness)

@@ -3,9 +3,15 @@
 import difflib
 from collections.abc import Iterable
 
+from .redaction import hide_settings
+
 
 class PlymarkError(ValueError):
     """A user's mistake. The message gives the cause and the fix."""
+
+    def __init__(self, *arguments: object) -> None:
+        # A message may quote a spec that could not even be parsed.
+        super().__init__(*(hide_settings(each) if isinstance(each, str) else each for each in arguments))
 
 
 class TooLargeError(PlymarkError):

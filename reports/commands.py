@@ -10,7 +10,8 @@ from typing import Any
 import oslex
 
 from ..agents.protocol import DEFAULT_TIMEOUT
-from ..agents.specs.spec import option_text
+from ..agents.specs.options import spelled
+from ..agents.specs.spec import spec_text
 from ..agents.specs.syntax import SCRIPT, split_label, split_options
 from ..bench.storage.manifest import Header, StoredSpec
 from ..engine.errors import PlymarkError
@@ -42,20 +43,28 @@ def agent_words(manifest: Header, spec: StoredSpec) -> list[str]:
     paths_hold = not config or not spec.is_bot or PurePath(config).parent == PurePath()
     if paths_hold and _reads_back(spec):
         # Most commands take the user's oracle only from there.
-        return [*(["--config", config] if config and manifest.oracle else []), "-a", spec.spec]
+        return [*(["--config", config] if config and manifest.oracle else []), "-a", _full_text(spec)]
     if not (config and spec.typed):
         return []
     if not spec.swept:
         return ["--config", config, "-a", spec.typed]
-    settings = spec.options | spec.weakening
-    swept = {name: settings.get(name, 0) for name in spec.swept}
-    text = f"{spec.typed}:" + ",".join(f"{name}={option_text(value)}" for name, value in swept.items())
+    swept = swept_settings(spec)
+    text = spec_text(spec.typed, swept)
     return ["--config", config, "-a", text] if _parsed(text) == (spec.typed, swept) else []
+
+
+def swept_settings(spec: StoredSpec) -> dict[str, Any]:
+    """Return the options that a sweep gave this agent, as a command writes them."""
+    return spelled({name: spec.settings.get(name, 0) for name in spec.swept}, spec.prefixed)
+
+
+def _full_text(spec: StoredSpec) -> str:
+    return spec_text(spec.source, spelled(spec.settings, spec.prefixed))
 
 
 def _reads_back(spec: StoredSpec) -> bool:
     """A configuration file can give options that a spec has no way to write, such as text with a comma."""
-    return _parsed(spec.spec) == (spec.source, spec.options | spec.weakening)
+    return _parsed(_full_text(spec)) == (spec.source, spelled(spec.settings, spec.prefixed))
 
 
 def _parsed(text: str) -> tuple[str, dict[str, Any]] | None:

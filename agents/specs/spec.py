@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
+from .options import own_setting, spelled
+from .secret_options import hidden, secrets_of
+
 
 class Kind(StrEnum):
     BUILT_IN = "built-in"
@@ -24,24 +27,26 @@ class Kind(StrEnum):
 
 
 FILE_KINDS = (Kind.PYTHON_FILE, Kind.JAVASCRIPT, Kind.KAGGLE)
-"""Those whose `target` is a path."""
+"""The kinds whose `target` is a path."""
 
 
 @dataclass(frozen=True)
 class AgentSpec:
     label: str
     source: str
-    """The spec without its label and options, as typed; for a preset, that of what it stands for."""
+    """The spec without its label and options, as typed. A preset has the source of its agent."""
     kind: Kind
-    target: Any
+    target: Any = field(repr=False)
     name: str = ""
-    """Empty where the spec names none."""
-    options: Mapping[str, Any] = field(default_factory=dict)
-    """The agent's own: those of the harness, which follow, are not among them."""
+    """The function or class in `target`, or empty if the spec names none."""
+    options: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    """The agent's own options. Only this and `target` hold secrets in full, so neither is ever shown."""
     noise: float = 0.0
     temperature: float = 0.0
     guard: bool | None = field(default=None, kw_only=True)
-    """Whether those two are kept from blundering. If it is not given, temperature is and noise is not."""
+    """Whether noise and temperature avoid blunders. If it is not given, only temperature does."""
+    prefixed: tuple[str, ...] = field(default=(), kw_only=True, compare=False)
+    """The options of Plymark that its text writes as `plymark.NAME`."""
     folder: str = ""
     """The absolute folder that the spec's paths were relative to."""
     preset: bool = False
@@ -50,7 +55,7 @@ class AgentSpec:
     watched: bool = field(default=False, kw_only=True, compare=False)
     """Whether to observe the bot's random draws and state for its replies. That slows each call a little."""
     typed: str = field(default="", compare=False)
-    """The text that asked for it, ranges and all; empty where it came as a table or an object."""
+    """The spec as typed, with its ranges. It is empty for a table or an object."""
     swept: Mapping[str, str] = field(default_factory=dict, compare=False)
     """The options that a sweep gave it, each with a short name for its value."""
     inputs: tuple[str, ...] = field(default=(), compare=False)
@@ -79,15 +84,32 @@ class AgentSpec:
         return weakening_options(self.noise, self.temperature, self.guard)
 
     @property
+    def settings(self) -> dict[str, Any]:
+        """All of its options as a spec writes them, secrets in full."""
+        return spelled(all_settings(self.options, self.weakening), self.prefixed)
+
+    @property
+    def secrets(self) -> set[str]:
+        return secrets_of([dict(self.options), self.target])
+
+    @property
     def text(self) -> str:
-        """The spec in full, without its label."""
-        options = {**self.options, **self.weakening}
-        listed = ",".join(f"{name}={option_text(value)}" for name, value in options.items())
-        return f"{self.source}:{listed}" if listed else self.source
+        """The whole spec without its label, and with its secrets hidden."""
+        return spec_text(self.source, hidden(self.settings))
+
+
+def spec_text(source: str, settings: Mapping[str, Any]) -> str:
+    listed = ",".join(f"{name}={option_text(value)}" for name, value in settings.items())
+    return f"{source}:{listed}" if listed else source
+
+
+def all_settings(options: Mapping[str, Any], weakening: Mapping[str, Any]) -> dict[str, Any]:
+    """Return a bot's options and Plymark's in one mapping, each under its `setting_name`."""
+    return {own_setting(name): value for name, value in options.items()} | dict(weakening)
 
 
 def weakening_options(noise: float, temperature: float, guard: bool | None) -> dict[str, Any]:
-    """The harness's options that are in force. A guard alone has nothing to guard."""
+    """Return the options of Plymark that have an effect. A guard alone has none."""
     options = {name: value for name, value in (("noise", noise), ("temperature", temperature)) if value}
     return options | {"guard": guard} if options and guard is not None else options
 

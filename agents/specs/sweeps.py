@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
 from ...engine.errors import PlymarkError, quoted
+from .secret_options import hidden
 from .spec import option_text
 from .syntax import read_value
 
@@ -124,8 +125,9 @@ def _paths(pattern: str) -> list[Path]:
 
 
 def _refuse(option: str, pattern: str) -> list[Path]:
+    shown = hidden({option: pattern})[option]
     where = "" if Path(pattern).is_absolute() else f" in {Path.cwd()}"
-    raise PlymarkError(f"The sweep of {option} finds no file: nothing matches {pattern}{where}.")
+    raise PlymarkError(f"The sweep of {option} finds no file: nothing matches {shown}{where}.")
 
 
 def _natural(value: Any) -> tuple[Any, ...]:

@@ -22,7 +22,8 @@ from msgspec import Struct
 
 from ...agents import bots
 from ...agents.capabilities import Capabilities, capabilities
-from ...agents.specs.spec import AgentSpec, Kind, weakening_options
+from ...agents.specs.secret_options import hidden
+from ...agents.specs.spec import AgentSpec, Kind, all_settings, weakening_options
 from ...engine.errors import PlymarkError
 from ...engine.game import Game
 from ...engine.hosting.sources import digest_files
@@ -82,6 +83,7 @@ class StoredSpec(Struct, frozen=True):
     files: list[SourceFile]
     code: str | None
     guard: bool | None = None
+    prefixed: list[str] = []
     swept: dict[str, str] = {}
     inputs: list[SourceFile] = []
     """By their paths as given."""
@@ -101,6 +103,11 @@ class StoredSpec(Struct, frozen=True):
     @property
     def weakening(self) -> dict[str, Any]:
         return weakening_options(self.noise, self.temperature, self.guard)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The bot's options and Plymark's, under the names that `swept` has for them."""
+        return all_settings(self.options, self.weakening)
 
     @property
     def capabilities(self) -> Capabilities:
@@ -276,10 +283,11 @@ def _stored_spec(spec: AgentSpec) -> StoredSpec:
         typed=spec.typed,
         kind=spec.kind,
         source=spec.source,
-        options=json.loads(json.dumps(dict(spec.options), default=_option_data), parse_constant=str),
+        options=json.loads(json.dumps(hidden(dict(spec.options)), default=_option_data), parse_constant=str),
         noise=spec.noise,
         temperature=spec.temperature,
         guard=spec.guard,
+        prefixed=list(spec.prefixed),
         preset=spec.preset,
         files=[SourceFile(path.name, file_digest(path)) for path in files],
         code=_code_digest(spec.target) if spec.is_object else None,

@@ -3,7 +3,7 @@
 from ...agents.specs.sweeps import sweep_text
 from ...bench.commands.run.results import RunManifest
 from ...bench.storage.manifest import StoredSpec
-from ..commands import agent_words, command_line, has_spec, limit_words, timeout_words
+from ..commands import agent_words, command_line, has_spec, limit_words, swept_settings, timeout_words
 
 
 def run_command(manifest: RunManifest, spec: StoredSpec, position: str) -> str:
@@ -18,11 +18,10 @@ def run_command(manifest: RunManifest, spec: StoredSpec, position: str) -> str:
 
 def _sweep_words(manifest: RunManifest, spec: StoredSpec) -> list[str]:
     """A sweep can say what a spec cannot: a path with a comma, or the option of a UGI engine."""
-    settings = spec.options | spec.weakening
-    swept = {name: settings.get(name, 0) for name in spec.swept}
+    swept = swept_settings(spec)
     if not (swept and spec.typed) or any(
-        name.startswith("#") or not isinstance(swept[option], str | int | float)
-        for option, name in spec.swept.items()
+        name.startswith("#") or not isinstance(value, str | int | float)
+        for name, value in zip(spec.swept.values(), swept.values(), strict=True)
     ):
         return []
     config = ["--config", manifest.config] if manifest.config else []

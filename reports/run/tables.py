@@ -243,10 +243,11 @@ def caveats(run: Run) -> Iterator[str]:
         yield f"{'Candidates left out of the standard suite' if shipped else 'Positions left out'}: {counts}."
     for agent, spec in zip(run.agents, run.manifest.specs, strict=True):
         if agent.guarded:
+            switch = "plymark.guard" if spec.prefixed or "guard" in spec.options else "guard"
             yield (
                 f"The guard changed {agent.guarded:,} of the {counted(len(run.suite), 'move')} of "
-                f"{agent.agent}, which would have been blunders."
-            ) + " guard=false turns it off." * ("guard" not in spec.options)
+                f"{agent.agent}, which would have been blunders. {switch}=false turns it off."
+            )
         if spec.guard and not spec.weakening:
             yield f"The guard did nothing for {agent.agent}: it acts only on noise and temperature."
         if agent.unproved:

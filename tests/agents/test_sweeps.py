@@ -18,7 +18,7 @@ def folder(tmp_path, monkeypatch):
     for name in (*NETS, "my nets/a,b.pt", "my nets/c[1].pt"):
         Path(name).parent.mkdir(exist_ok=True)
         Path(name).write_text(name)
-    Path("net.js").write_text("export const choose = (position, { ckpt, depth }) => position.moves[0];")
+    Path("net.js").write_text("export const choose = (p, { options: { ckpt, depth } }) => p.moves[0];")
     Path("plain.js").write_text("export const choose = (position) => position.moves[0];")
 
 

@@ -1,7 +1,6 @@
 import collections
 import math
 import random
-import sys
 from pathlib import Path
 
 import pytest
@@ -14,7 +13,6 @@ from plymark.agents.specs.spec import AgentSpec, Kind
 from plymark.agents.start import start_agent
 from plymark.engine import load_game
 from plymark.engine.errors import PlymarkError
-from plymark.engine.hosting.sources import import_file
 
 from reference.whole_games import sound_moves
 
@@ -120,48 +118,6 @@ def test_a_move_counts_as_guarded_just_where_the_unguarded_agent_blunders(option
         unguarded = plain.choose(position, seed)
         assert guarded.choose(position, seed).guarded == (unguarded.move not in sound)
         assert not unguarded.guarded
-
-
-@pytest.mark.parametrize(
-    ("file", "source", "is_own"),
-    [
-        ("a.py", "def choose(position): guard = 1", False),
-        ("a.py", "def choose(position, guard): pass", True),
-        ("a.py", "def choose(position, **options): return options['guard']", True),
-        ("a.py", "def choose(position, **options): pass  # guard against nothing", False),
-        ("a.js", "function choose(position, { options: { guard } }) {}", True),
-        ("a.js", "function choose(position, { options }) { return options.guard; }", True),
-        ("a.js", "function choose(position) {} // We guard the centre.", False),
-    ],
-)
-def test_guard_goes_to_a_bot_that_names_it(tmp_path, file, source, is_own):
-    (tmp_path / file).write_text(source)
-    [spec] = resolve_agents(f"{tmp_path / file}:choose:noise=0.1,guard=true", CONNECT_FOUR)
-    assert (spec.options, spec.guard) == (({"guard": True}, None) if is_own else ({}, True))
-    assert "guard=true" in spec.text
-
-
-def test_guard_is_the_harnesss_for_a_model_that_cannot_be_copied_whatever_its_file_says(tmp_path):
-    (file := tmp_path / "locked_model.py").write_text(
-        "import threading\n"
-        "class Model:\n"
-        "    def __init__(self): self.lock = threading.Lock()\n"
-        "    def choose(self, position): return '4'\n"
-        "agents = {'mine': {'use': Model(), 'noise': 0.1, 'guard': True}}\n"
-    )
-    [spec] = resolve_agents(import_file(file).agents, CONNECT_FOUR)
-    assert (spec.options, spec.guards_noise) == ({}, True)
-
-
-@pytest.mark.parametrize("offered", ["Column", "Guard"])
-def test_guard_goes_to_an_engine_that_offers_it(tmp_path, offered):
-    example = Path(__file__).parents[2] / "examples" / "bots" / "ugi_engine.py"
-    (engine := tmp_path / "engine.py").write_text(
-        example.read_text().replace("name Column", f"name {offered}")
-    )
-    table = {"command": [sys.executable, str(engine)], "noise": 0.1, "guard": True}
-    [spec] = resolve_agents({"mine": table}, CONNECT_FOUR)
-    assert ("guard" in spec.options, spec.guards_noise) == (offered == "Guard", offered != "Guard")
 
 
 def test_a_guard_is_true_or_false():

@@ -9,6 +9,7 @@ const { revive } = require("../../../engine/hosting/states.cjs");
 const { deliver, isClass, loadModule } = require("../../../engine/hosting/load_module.cjs");
 const page = require("../../../engine/hosting/page.cjs");
 const { drewRandom, replaceRandom } = require("../../../engine/hosting/random.cjs");
+const { optionsForBot } = require("./watch.cjs");
 
 // Taken now: a page's script may declare globals of the same names.
 const { process, setImmediate } = globalThis;
@@ -95,7 +96,7 @@ function findBot({ get, names }, { file, name, options }) {
   if (bot === undefined) {
     throw new Refusal(`Its file has no function '${name || "choose"}'. It has: ${names.join(", ") || "none"}.`);
   }
-  if (isClass(bot)) bot = new bot(options);
+  if (isClass(bot)) bot = new bot(optionsForBot(options));
   const method = (key) => (typeof bot?.[key] === "function" ? bot[key].bind(bot) : undefined);
   if (method("choose") || batchIn(method)) return { choose: method("choose"), chooseBatch: batchIn(method), reset: method("reset") };
   if (typeof bot !== "function") {
@@ -210,7 +211,7 @@ async function serve() {
       if (answer.error) return answer;
       send(number, answer);
     }
-    const context = { rng, options: { ...setup.options } };
+    const context = { rng, options: optionsForBot(setup.options) };
     seed(digits);
     return { ...(await timed(() => ask(context), fieldsOf)), drew_random: drewRandom() };
   }

@@ -101,7 +101,7 @@ def unpaired(before: Run, after: Run, paired: Sequence[Change]) -> tuple[list[st
 
 def _edits(before: StoredSpec, after: StoredSpec) -> list[Edit]:
     def settings(spec: StoredSpec) -> dict[str, object]:
-        return {**spec.weakening, **spec.options}
+        return spec.settings
 
     def code(spec: StoredSpec) -> dict[str, object]:
         own = {file.name: [each for each in spec.files if each.name == file.name] for file in spec.files}

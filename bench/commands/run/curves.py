@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ....agents.protocol import Capabilities, Status
-from ....agents.specs.options import HARNESS_OPTIONS
+from ....agents.specs.options import HARNESS_OPTIONS, setting_name
 from ....agents.specs.spec import option_text
 from ....agents.specs.sweeps import short_names
 from ....engine.errors import PlymarkError
@@ -105,13 +105,14 @@ class Replica:
 
 def varied_options(run: Run) -> dict[str, list[Curve]]:
     """Each option that makes a curve of two points or more, with those curves. The longest comes first."""
-    names = dict.fromkeys(name for spec in run.manifest.specs for name in (*spec.options, *spec.weakening))
+    names = dict.fromkeys(name for spec in run.manifest.specs for name in spec.settings)
     found = {name: [each for each in curves(run, name) if len(each.points) > 1] for name in names}
     return dict(sorted((item for item in found.items() if item[1]), key=lambda item: -len(item[1][0].points)))
 
 
 def curves(run: Run, option: str) -> list[Curve]:
     """Longest first. An agent that does not set the option is in none."""
+    option = setting_name(option)
     groups: dict[str, dict[str, Point]] = collections.defaultdict(dict)
     for at, spec in enumerate(run.manifest.specs):
         settings = _settings(spec, option)
@@ -176,7 +177,7 @@ def _settings(spec: StoredSpec, option: str) -> dict[str, Any]:
     unset = {option: 0, "guard": spec.guard} if option in ("noise", "temperature") else {}
     # Objects are stored as text, in which two models may look the same.
     objects = {name: place for name, place in spec.swept.items() if place.startswith("#")}
-    return unset | spec.weakening | spec.options | objects
+    return unset | spec.settings | objects
 
 
 def _curve(option: str, points: Sequence[Point]) -> Curve:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
-from ....agents.registry import Agents, resolve_agents
+from ....agents.registry import Agents, resolve_agents, with_clear_names
 from ....agents.specs.spec import AgentSpec
 from ....engine.errors import PlymarkError
 from ....engine.feedback import progress
@@ -100,6 +100,10 @@ def _search(evaluator: Evaluator, candidates: Sequence[AgentSpec]) -> dict[str, 
     """Find the presets, and store their figures."""
     goals = evaluator.goals
     ceilings = [goals.ceiling(), *goals.max_blunders.values()]
+    turned = [goals.weaken] if goals.weaken in KNOBS else []
+    if any(each is not None for each in ceilings):
+        turned.append("guard")
+    candidates = with_clear_names(candidates, evaluator.game, turned)
     searches = {each: Search(evaluator, candidates, KNOBS.get(goals.weaken), each) for each in ceilings}
     usual, targets, reachable = searches[goals.ceiling()], goals.targets, None
     if goals.levels:

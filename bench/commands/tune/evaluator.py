@@ -13,7 +13,6 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from ....agents.builtin.distributions import distributions, why_inexact
-from ....agents.registry import has_own_guard
 from ....agents.seeding import digest
 from ....agents.specs.spec import AgentSpec
 from ....agents.weakening import softmax
@@ -70,7 +69,6 @@ class Evaluator:
     _move_scores: dict[Key, list[Mapping[str, float] | None]] = field(default_factory=dict)
     _is_tabulated: dict[Key, bool] = field(default_factory=dict)
     _blunders: dict[Key, Rate] = field(default_factory=dict)
-    _has_own_guard: dict[str, bool] = field(default_factory=dict)
     _failed: collections.Counter[tuple[str, bool, Unit]] = field(default_factory=collections.Counter)
 
     @property
@@ -114,16 +112,6 @@ class Evaluator:
                 self._blunders[key] = blunder_rate(suite, moves)
             own = (self._blunders[key].high or 0.0) if self._blunders[key].count else 0.0
         return (1 - spec.noise) * own + spec.noise * (0.0 if spec.guard else self._random_blunders)
-
-    def may_guard(self, spec: AgentSpec) -> bool:
-        """Whether `guard` is open to the search, and would mean the harness's when the spec is read again."""
-        if spec.source not in self._has_own_guard:
-            self._has_own_guard[spec.source] = is_own = has_own_guard(spec, self.game)
-            if is_own:
-                log.info(
-                    f"{spec.source} has a guard option of its own, so the search cannot guard its noise."
-                )
-        return spec.guard is None and not self._has_own_guard[spec.source]
 
     def note_failures(self, spec: AgentSpec, unit: Unit, count: int) -> None:
         is_versus = spec is self.versus

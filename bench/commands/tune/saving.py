@@ -17,7 +17,8 @@ from pygments.token import Comment
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import Table, Whitespace
 
-from ....agents.specs.spec import FILE_KINDS, AgentSpec, Kind
+from ....agents.specs.secret_options import hidden, secrets_of
+from ....agents.specs.spec import FILE_KINDS, AgentSpec, Kind, spec_text
 from ....agents.specs.syntax import SCRIPT, split_options
 from ....engine.errors import PlymarkError
 from ....engine.game import Game
@@ -64,7 +65,12 @@ def _table(spec: AgentSpec, folder: Path) -> dict[str, Any]:
     elif spec.kind in FILE_KINDS:
         source = "kaggle:" * (spec.kind == Kind.KAGGLE) + _relative(Path(spec.target), folder)
         table = {"use": source + f":{spec.name}" * bool(spec.name)}
-    return table | dict(spec.options) | spec.weakening
+    return table | spec.settings
+
+
+def _without_new_secrets(table: dict[str, Any], replaced: Any) -> dict[str, Any]:
+    """Hide a preset's secrets, unless the entry that it replaces has them: the user would lose them."""
+    return table if secrets_of(table) <= secrets_of(replaced) else hidden(table)
 
 
 def _moved(word: str, source: Path, folder: Path) -> str:
@@ -104,10 +110,11 @@ def _table_at(table: Any, keys: Sequence[str], new: Callable[[], Any]) -> Any:
 def _into_json(path: Path, before: str, game: Game, tables: Mapping[str, Any]) -> str:
     try:
         document = json.loads(before) if before.strip() else {"version": VERSION}
-        _table_at(document, _agents_keys(document, game, path.parent), dict).update(tables)
+        agents = _table_at(document, _agents_keys(document, game, path.parent), dict)
+        agents.update({name: _without_new_secrets(table, agents.get(name)) for name, table in tables.items()})
     except (ValueError, TypeError, AttributeError, RecursionError):
         raise PlymarkError(
-            f"{path} is not a JSON object that presets can be added to. Mend it, or save to another file."
+            f"{path} is not a JSON object that presets can be added to. Fix it, or save to another file."
         ) from None
     return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
 
@@ -121,7 +128,9 @@ def _into_toml(path: Path, before: str, game: Game, tables: Mapping[str, Any]) -
         agents = _table_at(document, keys, tomlkit.inline_table)
         with _above_the_gap(agents):
             for name, table in tables.items():
-                _table_at(expected, keys, dict)[name] = _set_agent(agents, name, table)
+                _table_at(expected, keys, dict)[name] = _set_agent(
+                    agents, name, _without_new_secrets(table, agents.get(name))
+                )
         after = tomlkit.dumps(document)
         is_faithful = tomllib.loads(after) == expected
     except (TOMLKitError, ValueError, TypeError):
@@ -163,7 +172,7 @@ def _set_agent(agents: MutableMapping[str, Any], name: str, table: dict[str, Any
         old.update(table)
         return table
     options = {key: value for key, value in table.items() if key != "use"}
-    text = AgentSpec("", table.get("use", ""), Kind.BUILT_IN, None, options=options).text
+    text = spec_text(table.get("use", ""), options)
     if "use" in table and _reads_back(text, table["use"], options):
         agents[name] = text
         return text

@@ -98,7 +98,7 @@ class Search:
         """Under a ceiling each comes guarded, and then plain, since plain noise reaches lower."""
         for spec in specs:
             is_noisy = spec.noise or self._knob is KNOBS["noise"]
-            if self._ceiling is not None and is_noisy and self._evaluator.may_guard(spec):
+            if self._ceiling is not None and is_noisy and spec.guard is None:
                 yield replace(spec, guard=True)
             yield spec
 

@@ -103,8 +103,9 @@ def test_guarded_noise_lifts_a_sampled_bot_to_its_target_and_under_its_ceiling(b
 
 
 @pytest.mark.slow
-def test_the_search_does_not_set_a_guard_that_would_go_to_the_bot(bots):
-    assert not tuned({"mine": 0.85}, agents=f"{bots}:own", max_blunders=0.3).specs
+def test_the_search_writes_its_guard_apart_from_the_bots_own(bots):
+    found = tuned({"mine": 0.85}, agents=f"{bots}:own", max_blunders=0.3)
+    assert found.specs["mine"].endswith(",plymark.guard=true")
 
 
 def test_a_bots_exact_match_knows_of_the_guard(bots):

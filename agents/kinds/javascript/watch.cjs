@@ -1,0 +1,35 @@
+// Notices whether a bot reads an option. agents/bots/own_options.py asks for this, and reads the mark.
+"use strict";
+
+const fs = require("node:fs");
+
+const { process } = globalThis;
+const WATCH_KEY = "plymark.watch";
+const READ_MARK = "plymark: the watched option was read";
+
+/** Tell of the read, and end the process: the bot could catch an exception. */
+function noticeRead() {
+  fs.writeSync(2, READ_MARK);
+  process.exit(1);
+}
+
+/** Return a fresh copy of the options for the bot, which notices a read of the watched one. */
+function optionsForBot({ [WATCH_KEY]: watched, ...options }) {
+  if (watched === undefined) return options;
+  let isListed = false;
+  return new Proxy(options, {
+    ownKeys(target) {
+      isListed = true;
+      return Reflect.ownKeys(target);
+    },
+    get(target, key) {
+      if (key !== watched) return target[key];
+      // `{ ...options }` reads every key. A copied number counts once it is used; no other use can be seen.
+      if (!isListed || typeof target[key] !== "number") noticeRead();
+      isListed = false;
+      return { [Symbol.toPrimitive]: noticeRead, toJSON: noticeRead };
+    },
+  });
+}
+
+module.exports = { optionsForBot };
