@@ -72,7 +72,7 @@ def probes_and_games() -> dict[str, Rest]:
     for agent, name in enumerate(AGENTS):
         moves = [[graded(agent, right, seed) for seed in range(PROBE_SEEDS)] for right in (openings, chances)]
         with open_pool(game, Settings(), specs) as pool:
-            points = ["LDW".index(step.result) / 2 for step in play_whole_games(pool, agent, GAMES_PLAYED, 0)]
+            points = [(1 + each.outcome) / 2 for each in play_whole_games(pool, agent, GAMES_PLAYED, 0)]
         rests[name] = Rest(*map(np.array, moves), np.reshape(points, (-1, 2)).T)
     return rests
 

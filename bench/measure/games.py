@@ -84,6 +84,10 @@ class SeatGame(NamedTuple):
         return self.outcome if self.row.ending == PLAYED else None
 
     @property
+    def start(self) -> str:
+        return self.row.opening
+
+    @property
     def moves(self) -> list[str]:
         """Return both sides' moves."""
         return split_line(self.row.moves)

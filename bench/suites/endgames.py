@@ -5,8 +5,6 @@ serves every later sample of that seed and budget.
 """
 
 import contextlib
-import functools
-import itertools
 import statistics
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -18,7 +16,7 @@ from msgspec import Struct
 
 from ... import agents
 from ...agents.registry import resolve_agents
-from ...agents.seeding import digest, move_seed
+from ...agents.seeding import digest
 from ...engine.cache import cache_folder
 from ...engine.errors import PlymarkError
 from ...engine.feedback import progress
@@ -27,10 +25,11 @@ from ...engine.position import identity
 from ...oracle.proof_cache import SOURCES, source_digest
 from ...oracle.protocol import Solution
 from ...oracle.registry import load_oracle
-from ..execution.playing import DEFAULT_MAX_PLIES, play_game
 from ..execution.pool import open_pool
 from ..execution.scheduler import Series, run_series
 from ..execution.worker import WorkerState
+from ..measure.game_loop import Fixture, play_game
+from ..measure.truth import solve_backwards
 from ..settings import Settings
 from ..storage.journal import Journal
 from .suite import Stretch
@@ -111,15 +110,12 @@ def _journal(game: Game, settings: Settings) -> Iterator[Journal[_Walk] | None]:
 def _walk_games(state: WorkerState, numbers: range) -> Iterator[_Walk]:
     for number in numbers:
         seed = digest("endgame", state.settings.seed, number)
-        players = [seed % len(state.specs)] * 2
+        agent = seed % len(state.specs)
         budget = (state.oracle.budget or 0) // _BUDGET_DIVISORS[number % len(_BUDGET_DIVISORS)]
         oracle = load_oracle(state.game, max(budget, 1))
-        played = play_game(
-            state, players, state.game.start(), functools.partial(move_seed, seed), DEFAULT_MAX_PLIES
-        )
+        played = play_game(state, Fixture((agent, agent), str(state.game.start()), seed))
         if played.failure:
             # It has no end to walk back from, and would pass for a short game.
             raise PlymarkError(f"A game to draw endgames from was broken off: {played.failure.detail}")
-        solved = map(oracle.solve, reversed(played.line[:-1]))
-        proved = list(itertools.takewhile(lambda solution: solution.proved, solved))
+        proved = solve_backwards(oracle, played.positions[:-1])
         yield _Walk(number, len(played.moves), msgspec.json.encode(proved).decode())

@@ -11,11 +11,12 @@ from ...engine.feedback import log
 from ...engine.game import Game
 from ...engine.position import Position, identity
 from ...oracle.protocol import Solution
-from ..execution.playing import DEFAULT_MAX_PLIES, play_game
 from ..execution.pool import open_pool
 from ..execution.scheduler import Series, run_series
 from ..execution.worker import WorkerState
 from ..inputs.positions import distinct_live, in_words, read_positions
+from ..measure.game_loop import Fixture, play_game
+from ..measure.truth import find_truth
 from ..settings import Settings
 from .suite import Keeps
 
@@ -25,7 +26,7 @@ _BARREN_GAMES, _UNPROVED_RUN = 2000, 100
 
 def solve_all(game: Game, settings: Settings, positions: Sequence[Position]) -> list[Solution]:
     with open_pool(game, settings) as pool:
-        return run_series(pool, "Solving", Series(_solve, [str(position) for position in positions]))
+        return find_truth(pool, [str(position) for position in positions])
 
 
 def solve_file(game: Game, settings: Settings, path: Path) -> list[Solution]:
@@ -36,10 +37,6 @@ def solve_file(game: Game, settings: Settings, path: Path) -> list[Solution]:
     if counts := in_words(left_out):
         log.info(f"Positions left out: {counts}.")
     return solve_all(game, settings, live)
-
-
-def _solve(state: WorkerState, texts: Sequence[str]) -> list[Solution]:
-    return [state.oracle.solve(state.game.read(text)) for text in texts]
 
 
 def fresh_solutions(
@@ -84,7 +81,9 @@ def _candidates(state: WorkerState, numbers: range) -> list[Solution | None]:
 def _position_from_game(state: WorkerState, seed: int) -> Position | None:
     """A live position, picked uniformly from one game; None if the game ended too early."""
     start = state.game.start()
-    agents = [digest(seed, "seat", seat ^ start.player) % len(state.specs) for seat in (0, 1)]
-    played = play_game(state, agents, start, lambda plies, _: digest(seed, plies + 1), DEFAULT_MAX_PLIES)
-    late = played.line[state.game.study.min_plies : None if played.failure else -1]
+    first, second = [digest(seed, "seat", seat ^ start.player) % len(state.specs) for seat in (0, 1)]
+    played = play_game(
+        state, Fixture((first, second), str(start), seed), lambda plies, _: digest(seed, plies + 1)
+    )
+    late = played.positions[state.game.study.min_plies : None if played.failure else -1]
     return late[digest(seed, "pick") % len(late)] if late else None

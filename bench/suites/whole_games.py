@@ -2,24 +2,23 @@
 
 import collections
 import functools
-import itertools
 import sys
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 from ...agents.registry import resolve_agents
-from ...agents.seeding import digest, move_seed
+from ...agents.seeding import digest
 from ...engine.errors import PlymarkError
 from ...engine.feedback import progress
 from ...engine.game import Game
-from ...engine.position import Position
 from ...oracle.protocol import Solution, Value
 from ...oracle.suite_file import in_turn
-from ..execution.playing import DEFAULT_MAX_PLIES, play_game
 from ..execution.pool import open_pool
 from ..execution.scheduler import Series, run_series
 from ..execution.worker import WorkerState
+from ..measure.game_loop import Fixture, play_game
+from ..measure.truth import solve_backwards
 from ..settings import Settings
 from .suite import Keeps
 
@@ -88,20 +87,13 @@ def whole_games(
 def _walks(state: WorkerState, numbers: range) -> Iterator[_Walk]:
     for number in numbers:
         seed = digest("whole game", state.settings.seed, number)
-        players = [digest(seed, seat) % len(state.specs) for seat in (0, 1)]
-        played = play_game(
-            state, players, state.game.start(), functools.partial(move_seed, seed), DEFAULT_MAX_PLIES
-        )
+        first, second = [digest(seed, seat) % len(state.specs) for seat in (0, 1)]
+        played = play_game(state, Fixture((first, second), str(state.game.start()), seed))
         if played.failure:
             raise PlymarkError(f"A game to draw positions from was broken off: {played.failure.detail}")
-        live = played.line[:-1]
-        proved = _back_from_the_end(state, live)
+        live = played.positions[:-1]
+        proved = solve_backwards(state.oracle, live)
         # An opening book may prove the first plies, though the search gave out later.
         untried = live[: -len(proved) - 1]
-        proved += _back_from_the_end(state, untried[: state.game.study.min_plies])
+        proved += solve_backwards(state.oracle, untried[: state.game.study.min_plies])
         yield _Walk(proved, len(live) - len(proved))
-
-
-def _back_from_the_end(state: WorkerState, line: Sequence[Position]) -> list[Solution]:
-    solved = map(state.oracle.solve, reversed(line))
-    return list(itertools.takewhile(lambda solution: solution.proved, solved))

@@ -1,13 +1,11 @@
 """Whole games: given on the command line, kept, saved and opened."""
 
 import contextlib
-import functools
 import json
 
-from plymark.agents.seeding import move_seed
 from plymark.bench.config import configured
-from plymark.bench.execution.playing import play_game
 from plymark.bench.execution.worker import WorkerState
+from plymark.bench.measure.game_loop import Fixture, play_game
 from plymark.engine import load_game
 from plymark.engine.notation import write_line
 from plymark.play.line import steps_of
@@ -24,7 +22,8 @@ def test_a_given_game_is_stepped_through_and_with_its_seed_the_bot_repeats_its_m
     file, seed, opening = configured("shift-three", None, None), 2**127 + 12345, "d1 d3"
     start = file.game.parse(opening)
     with contextlib.closing(WorkerState(file.game, file.settings(), file.agents(["random"]))) as state:
-        line, moves, *_ = play_game(state, [0, 0], start, functools.partial(move_seed, seed))
+        game = play_game(state, Fixture((0, 0), str(start), seed))
+    line, moves = game.positions, game.moves
     assert len(moves) >= 8
 
     me = visit("shift-three", ["random"], position=opening, line=write_line(moves), seed=seed)

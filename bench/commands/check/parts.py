@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from ...statistics.paired import PairedTest, Verdict
 from ...statistics.significance import mcnemar
 from .baseline import Baseline, Entry, ProbeEntry, missed
+from .probing import as_miss
 from .recording import Play
 from .results import Miss, Part
 
@@ -68,7 +69,7 @@ class PartJudge:
         new = [each for each in entries if self.label in each.missed_by and each.position not in was_missed]
         # The simplest first: a position's text grows with its pieces where it is a line of moves.
         new.sort(key=lambda each: len(each.position))
-        return replace(part, missed=[self.play.moves[each[0]].as_miss(each[1], each.right) for each in new])
+        return replace(part, missed=[as_miss(self.play.moves[each[0]], each[1], each.right) for each in new])
 
     def _first_blunders(self, part: Part, recurring: Recurring) -> Part:
         """One is enough, unless it was the bot's own luck, which the baseline may have been spared."""

@@ -11,11 +11,13 @@ from ....agents.protocol import Status
 from ....agents.tactics import each_sound_move
 from ....engine.game import Game
 from ...execution.pool import Pool
+from ...measure.answers import Answer
+from ...measure.games import GameRow
 from ..run.results import Run
 from .baseline import Baseline, Entry, ProbeEntry, baseline_of
 from .identity import source_of
 from .plan import Plan
-from .probing import Step, ask_probes, play_whole_games
+from .probing import as_miss, ask_probes, play_whole_games
 from .results import Miss
 
 Graded = TypeVar("Graded", Entry, ProbeEntry)
@@ -25,7 +27,7 @@ Graded = TypeVar("Graded", Entry, ProbeEntry)
 class Play:
     """One agent's."""
 
-    moves: Mapping[str, Step] = field(default_factory=dict)
+    moves: Mapping[str, Answer] = field(default_factory=dict)
     """In the probes."""
     games: str = ""
     failed: Sequence[Miss] = ()
@@ -51,12 +53,12 @@ def _play(pool: Pool, plan: Plan, run: Run, agent: int, probes: Sequence[ProbeEn
     if allowed < 0:
         return Play()
     entries = {probe.position: probe for probe in probes}
-    moves = ask_probes(pool, agent, list(entries), allowed, plan.journal("probes", spec, Step))
-    failed = [step.as_miss(entries[step.position].kind, ()) for step in moves if step.status != Status.OK]
-    spare, journal = allowed - len(failed), plan.journal("games", spec, Step)
+    moves = ask_probes(pool, agent, list(entries), allowed, plan.journal("probes", spec, Answer))
+    failed = [as_miss(each, entries[each.position].kind) for each in moves if not each.is_ok]
+    spare, journal = allowed - len(failed), plan.journal("games", spec, GameRow)
     games = play_whole_games(pool, agent, plan.games, spare, journal) if spare >= 0 else []
-    failed += [step.as_miss("game", ()) for step in games if step.status != Status.OK]
-    results = "".join(step.result for step in games)
+    failed += [as_miss(game.failure, "game") for game in games if game.failure]
+    results = "".join("LDW"[1 + game.outcome] for game in games)
     blunder = next(_blunders(plan, run, agent), None)
     return Play({step.position: step for step in moves}, results, failed, len(failed) <= allowed, blunder)
 

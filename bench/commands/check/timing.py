@@ -7,10 +7,10 @@ from msgspec import Struct
 
 from ....agents.protocol import Status
 from ....engine.errors import PlymarkError, quoted
-from ...execution.playing import ask
 from ...execution.pool import Pool
 from ...execution.scheduler import Series, run_series
 from ...execution.worker import WorkerState
+from ...measure.answers import answer_each
 from ...storage.journal import Journal
 
 FEWEST_POSITIONS = 30
@@ -32,10 +32,10 @@ def _time_both(state: WorkerState, positions: Sequence[tuple[int, str]]) -> Iter
     for number, text in positions:
         # Whoever goes second finds the processor's caches warm, so each goes second as often.
         order = (0, 1) if number % 2 else (1, 0)
-        replies = {agent: reply for agent in order for reply in ask(state, agent, [text])}
+        replies = {agent: reply for agent in order for reply in answer_each(state, [text], agent)}
         if replies[1].status != Status.OK:
             raise PlymarkError(
                 f"The reference agent {quoted(state.specs[1].label)} failed in {text} ({replies[1].status}), "
                 "so its time means nothing. Choose another --reference."
             )
-        yield Times(replies[0].ms, replies[1].ms)
+        yield Times(replies[0].ms or 0.0, replies[1].ms or 0.0)

@@ -11,11 +11,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from ....agents.tactics import wins_at_once
 from ....engine.game import Game
 from ...checks.finding import FALSE_ALARMS, Cause, Finding, Kind, Level
+from ...measure.truth import LOSS
 from ...statistics.significance import binomial_tail, fisher
 from ...suites.board_features import Feature, line_features
 from ...suites.probes import ProbeKind
 from .trials import Retries, Task, Trial, chance_by_habit, misses, plainest, repeats
-from .truth import LOSS
 
 Spot = tuple[Feature, ...]
 """The positions that have all of these."""

@@ -1,14 +1,11 @@
 """The positions that a bot is asked about, each with the truth about its moves."""
 
 import functools
-import json
 import random
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-import msgspec
 import numpy as np
-from msgspec import Struct
 
 from ....agents.seeding import digest
 from ....agents.tactics import merits, sound_moves, wins_at_once
@@ -17,17 +14,17 @@ from ....engine.game import Game
 from ....engine.position import Position
 from ....oracle.registry import has_solver, load_oracle
 from ...execution.pool import Pool
-from ...execution.scheduler import Series, run_series
+from ...measure.truth import DRAW, LOSS, Truth, find_truth
 from ...storage.journal import Journal
 from ...suites.board_features import Feature, marks, side_and_stage
 from ...suites.probes import Probe, ProbeKind, build_probes
 from ...suites.request import SuiteRequest
 from ...suites.samples import build_suite
-from .truth import DRAW, LOSS, Truth, of_solution, truths
 
 # Shares of the calls that a diagnosis may make.
 _PROBES, _LEAD_UPS, _SUITE = 0.16, 0.1, 0.08
-_FIRST_DEPTH, _FAR, _PROBES_A_GAME = 12, 1000, 15
+USUAL_HORIZON = 12
+_FAR, _PROBES_A_GAME = 1000, 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,26 +73,16 @@ class Case:
         return side_and_stage(game, self.position) | set(self.probe.features if self.probe else ())
 
 
-class TruthRow(Struct):
-    position: str
-    horizon: int | None
-    ends: str
-
-
 def judged(
-    pool: Pool, texts: Sequence[str], journal: Journal[TruthRow] | None, effort: int = 1, depth: int = 0
+    pool: Pool, texts: Sequence[str], journal: Journal[Truth] | None, effort: int = 1, depth: int = 0
 ) -> list[Truth]:
-    series = Series(
-        functools.partial(truths, effort, depth or _FIRST_DEPTH),
-        texts,
-        row=lambda at, truth: TruthRow(texts[at], truth.horizon, json.dumps(truth.ends)),
-        is_row=lambda at, row: row.position == texts[at],
+    horizon = depth or USUAL_HORIZON
+    return find_truth(
+        pool, texts, Truth.of, journal, horizon=horizon, effort=effort, title="Judging positions"
     )
-    rows = run_series(pool, "Judging positions", series, journal)
-    return [msgspec.convert({"ends": json.loads(row.ends), "horizon": row.horizon}, Truth) for row in rows]
 
 
-def build_cases(pool: Pool, calls: int, journal: Journal[TruthRow] | None) -> list[Case]:
+def build_cases(pool: Pool, calls: int, journal: Journal[Truth] | None) -> list[Case]:
     """Probes, the positions that lead up to them, and the game's suite, in a seeded order."""
     game, rng = pool.game, random.Random(digest("diagnosis", pool.settings.seed))
     probes = {each.position: each for each in build_probes(game, pool.settings.seed, int(calls * _PROBES))}
@@ -121,7 +108,7 @@ def live_texts(game: Game, listed: Iterable[str]) -> list[str]:
     return list(positions)
 
 
-def listed_cases(pool: Pool, texts: Sequence[str], journal: Journal[TruthRow] | None) -> list[Case]:
+def listed_cases(pool: Pool, texts: Sequence[str], journal: Journal[Truth] | None) -> list[Case]:
     found = zip(texts, judged(pool, texts, journal), strict=True)
     start = str(pool.game.start())
     return [
@@ -146,7 +133,7 @@ def new_case(
 
 
 def searched_again(
-    pool: Pool, cases: Sequence[Case], journal: Journal[TruthRow] | None, effort: int, depth: int, last: bool
+    pool: Pool, cases: Sequence[Case], journal: Journal[Truth] | None, effort: int, depth: int, last: bool
 ) -> dict[Case, Case]:
     """Each with the truth of a longer search, if that went further."""
     found = zip(cases, judged(pool, [case.text for case in cases], journal, effort, depth), strict=True)
@@ -200,4 +187,4 @@ def _suite(pool: Pool, count: int) -> dict[str, Truth]:
         )
     except PlymarkError:
         return {}  # No move of this game is a mistake.
-    return {solution.position: of_solution(solution) for solution in suite.solutions}
+    return {solution.position: Truth.of(solution) for solution in suite.solutions}

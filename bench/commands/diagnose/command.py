@@ -7,8 +7,9 @@ from ....agents.registry import Agents, resolve_agents
 from ....engine.errors import PlymarkError
 from ....engine.game import Game
 from ...job import JobOptions, command, open_job
+from ...measure.truth import Truth
 from ...storage.manifest import DIAGNOSIS
-from .cases import TruthRow, build_cases, listed_cases, live_texts
+from .cases import build_cases, listed_cases, live_texts
 from .examining import Plan, examine
 from .games import opponents
 from .results import CALLS, Diagnosis, DiagnosisManifest
@@ -45,7 +46,7 @@ def diagnose(
                 return Diagnosis(folder.manifest, folder.path)
             with job.pool([*specs, *resolve_agents(opponents(game), game)]) as pool:
                 folder.save()
-                journal = folder.journal(f"{DIAGNOSIS.tables[0]}/truth.csv", TruthRow)
+                journal = folder.journal(f"{DIAGNOSIS.tables[0]}/truth.csv", Truth)
                 cases = listed_cases(pool, listed, journal) if listed else build_cases(pool, calls, journal)
                 plan = Plan(pool, folder, cases, calls, bool(listed), len(bots) if other else None)
                 theirs = (

@@ -10,21 +10,25 @@ from msgspec.structs import replace
 
 from ....agents.capabilities import capabilities
 from ....agents.protocol import Status
+from ....agents.seeding import digest
 from ....engine.game import Game
 from ...checks.finding import Cause, Finding, Kind, Level, bug_if
 from ...checks.statefulness import Memory, Sign, find_memory
 from ...execution.pool import Pool
+from ...measure.answers import Answer, Question, ask
+from ...measure.failure_limit import FailureLimit
+from ...measure.games import GameRow, SeatGame
+from ...measure.truth import Truth, solver
 from ...statistics.rates import rate
 from ...storage.folder import Folder
 from ...storage.journal import Journal, Row
 from ...storage.manifest import DIAGNOSIS
 from . import finishing
-from .asking import Answer, answers
 from .blind_spots import blind_spots, share_in_spot
-from .cases import Case, TruthRow, has_suite, searched_again
+from .cases import USUAL_HORIZON, Case, has_suite, searched_again
 from .explaining import explained
 from .failures import failures
-from .games import DEEPEST_OPPONENT, GameRow, play
+from .games import DEEPEST_OPPONENT, play_from
 from .missing import below_random, missed
 from .networks import of_a_policy
 from .results import AgentDiagnosis, DiagnosisManifest, ListedAnswer
@@ -43,7 +47,6 @@ from .trials import (
     shown_horizon,
     trials_of,
 )
-from .truth import judge
 from .versions import disagreements
 
 # Shares of the calls that a diagnosis may make.
@@ -52,6 +55,8 @@ _OPENINGS, _LONGEST_GAME = 40, 150
 _SEEDS, _SETTLED, _SETTLING_EFFORT, _USUAL_DEPTH = 6, 30, 50, 4
 _MOST_SEEDS = 30
 _SHALLOW, _DEEPER, _DEEPER_EFFORT = 3, 100, 10
+# Timeouts count even when they are not in a row: a hang in each lost position would take hours.
+_LIMIT = FailureLimit(timeouts=10)
 
 
 @dataclass(frozen=True)
@@ -75,12 +80,10 @@ class Plan:
             case for case in self.cases if (case.is_sharp or self.is_listed) and not case.truth.reaches(6)
         ]
         chosen = sharp[:_DEEPER] if self.is_listed or not has_suite(self.pool.game) else []
-        return searched_again(
-            self.pool, chosen, self.journal("deeper", TruthRow), _DEEPER_EFFORT, 0, last=False
-        )
+        return searched_again(self.pool, chosen, self.journal("deeper", Truth), _DEEPER_EFFORT, 0, last=False)
 
     def answers_by_text(self, agent: int, texts: Sequence[str], name: str) -> dict[str, Answer]:
-        found = answers(self.pool, agent, texts, self.journal(name, Answer))
+        found = ask(self.pool, agent, texts, self.journal(name, Answer), _LIMIT)
         return {answer.position: answer for answer in found if answer.is_ok}
 
 
@@ -93,7 +96,7 @@ class _Examination:
     def __init__(self, plan: Plan, agent: int) -> None:
         self._plan, self._agent, self._pool, self._game = plan, agent, plan.pool, plan.pool.game
         self._stated = capabilities(plan.pool.specs[agent])
-        self._calls = self._games = 0
+        self._games = 0
 
     def run(self, theirs: dict[str, Answer]) -> AgentDiagnosis:
         plan, game = self._plan, self._game
@@ -125,7 +128,7 @@ class _Examination:
         return AgentDiagnosis(
             agent=self._pool.specs[self._agent].label,
             findings=[_drawn(game, finding) for finding in found],
-            calls=self._calls,
+            calls=self._pool.calls[self._agent],
             asked=len(given),
             games=self._games,
             stated_depth=depth,
@@ -139,9 +142,10 @@ class _Examination:
         return self._plan.journal(f"{self._agent + 1}-{name}", row)
 
     def _ask(self, name: str, texts: Sequence[str], seeds: int = 0) -> list[Answer]:
-        given = answers(self._pool, self._agent, texts, self._journal(name, Answer), seeds)
-        self._calls += len(given)
-        return given
+        """Ask about each position, or with `seeds`, about each under so many other seeds."""
+        seed, shifts = self._pool.settings.seed, range(1, seeds + 1) if seeds else [0]
+        questions = [Question(text, digest(seed + shift, text)) for shift in shifts for text in texts]
+        return ask(self._pool, self._agent, questions, self._journal(name, Answer), _LIMIT)
 
     def _settled(self, turns: list[Turn], depth: int | None) -> list[Turn]:
         """With a longer search of the smallest positions where its move looks wrong."""
@@ -156,7 +160,7 @@ class _Examination:
             for sort in (True, False)
         )
         cases = [case for each in sorts for case in each[:_SETTLED]]
-        journal = self._journal("settled", TruthRow)
+        journal = self._journal("settled", Truth)
         settled = searched_again(self._pool, cases, journal, _SETTLING_EFFORT, depth + BEYOND, last=True)
         return [(settled.get(case, case), answer) for case, answer in turns]
 
@@ -184,9 +188,9 @@ class _Examination:
     def _memory(self, turns: Sequence[Turn]) -> Iterator[Finding]:
         texts = [case.text for case, _ in turns]
         blunders = [case.text for case, answer in turns if answer.move not in case.sound][:_SETTLED]
-        calls, journal = self._plan.calls - self._calls - 1, self._journal("memory", Memory)
+        calls, journal = self._plan.calls - self._pool.calls[self._agent] - 1, self._journal("memory", Memory)
         memory = find_memory(self._pool, self._agent, texts, max(0, calls), journal, blunders)
-        self._calls += memory.calls
+        self._pool.calls[self._agent] += memory.calls
         if memory.sign is not Sign.NONE:
             shown = memory.count, memory.of, memory.position, memory.move, [memory.other_move]
             yield Finding(Kind.REMEMBERS, Level.BUG, Cause(memory.sign), *shown, alone=False)
@@ -196,7 +200,8 @@ class _Examination:
         defender = len(pool.specs) - 1
         won = finishing.won_starts(self._game, cases)
         rows = self._play("play-outs", defender, won, finishing.PLIES, _PLAY_OUTS)
-        yield from finishing.never_finishes(self._game, rows, judge(pool.here), depth)
+        solve = solver(pool.here, USUAL_HORIZON)
+        yield from finishing.never_finishes(self._game, rows, lambda each: Truth.of(solve(each)), depth)
         if plan.is_listed:
             return
         half = min(max(1, (depth or _USUAL_DEPTH) // 2), DEEPEST_OPPONENT)
@@ -209,19 +214,18 @@ class _Examination:
             texts = [case.text for case in cases if case.is_decisive]
             theirs = plan.answers_by_text(opponent, texts, f"{self._agent + 1}-negamax")
             yield from strength(self._game, turns, theirs, games, half)
-        if not has_failed and (failed := [row for row in (*rows, *games) if row.status is not Status.OK]):
+        if not has_failed and (failed := [each.failure for each in (*rows, *games) if each.failure]):
             yield self._failed_game(failed)
 
     def _play(
         self, name: str, opponent: int, starts: Sequence[tuple[str, int]], plies: int, share: float
-    ) -> list[GameRow]:
+    ) -> list[SeatGame]:
         calls, journal = int(self._plan.calls * share), self._journal(name, GameRow)
-        rows = play(self._pool, (self._agent, opponent), starts, min(plies, calls), calls, journal)
-        self._calls += sum(row.calls for row in rows)
+        rows = play_from(self._pool, self._agent, opponent, starts, min(plies, calls), calls, journal)
         self._games += len(rows)
         return rows
 
-    def _failed_game(self, failed: Sequence[GameRow]) -> Finding:
+    def _failed_game(self, failed: Sequence[Answer]) -> Finding:
         row = min(failed, key=lambda row: (row.status is Status.TIMEOUT, len(row.position)))
         [again] = self._ask("failed", [row.position])
         is_sure = row.status is not Status.TIMEOUT or not again.is_ok

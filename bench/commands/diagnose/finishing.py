@@ -8,9 +8,10 @@ from ....agents.protocol import Status
 from ....engine.game import Game
 from ....engine.position import Position, plies_left
 from ...checks.finding import FALSE_ALARMS, Cause, Finding, Kind, bug_if
+from ...measure.games import SeatGame
+from ...measure.truth import WIN, Truth
 from .cases import Case
-from .games import GameRow, Start
-from .truth import WIN, Truth
+from .games import Start
 
 PLIES = 40
 _STARTS, _FURTHEST, _STALL = 24, 5, 10
@@ -34,9 +35,9 @@ def won_starts(game: Game, cases: Sequence[Case]) -> list[Start]:
 
 
 def never_finishes(
-    game: Game, rows: Sequence[GameRow], judge: Callable[[Position], Truth], depth: int | None
+    game: Game, rows: Sequence[SeatGame], judge: Callable[[Position], Truth], depth: int | None
 ) -> Iterator[Finding]:
-    stalls: list[tuple[bool, GameRow]] = []
+    stalls: list[tuple[bool, SeatGame]] = []
     for row in rows:
         if row.result == WIN or row.status is not Status.OK or row.calls < _STALL:
             continue
@@ -71,7 +72,7 @@ def never_finishes(
         )
 
 
-def _turns(game: Game, row: GameRow) -> list[tuple[Position, str]]:
+def _turns(game: Game, row: SeatGame) -> list[tuple[Position, str]]:
     start = game.start_clock(game.read(row.start))
     line = itertools.accumulate(row.moves, lambda position, move: position.play(move), initial=start)
-    return [turn for turn in zip(line, row.moves, strict=False) if turn[0].player == row.player]
+    return [turn for turn in zip(line, row.moves, strict=False) if turn[0].player == start.player]

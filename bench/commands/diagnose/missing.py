@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from ...checks.finding import FALSE_ALARMS, Cause, Finding, Kind, bug_if
+from ...measure.truth import WIN
 from ...statistics.intervals import wilson
 from ...statistics.significance import binomial_tail, fisher
 from .trials import Retries, Task, Trial, chance_by_habit, mean_chance, misses, plainest, repeats
-from .truth import WIN
 
 _KINDS = {Task.WIN: Kind.MISSED_WIN, Task.BLOCK: Kind.MISSED_BLOCK, Task.DEEP: Kind.WITHIN_DEPTH}
 # Misses as a share of those of a random move: above this, a bot is not searching at all.

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from ....agents.tactics import loses_at_once
 from ....engine.game import Game
 from ...checks.finding import FALSE_ALARMS, Cause, Finding, Kind, Level
+from ...measure.answers import Answer
+from ...measure.games import SeatGame
 from ...statistics.significance import mcnemar
-from .asking import Answer
 from .cases import Case
-from .games import GameRow
 from .trials import Turn
 
 # To be clearly weaker, it must lose this many times as often as it gains.
@@ -20,7 +20,7 @@ _LEAST_INVERTED, _QUIET_PLIES = 0.7, 6
 
 
 def strength(
-    game: Game, turns: Sequence[Turn], theirs: Mapping[str, Answer], games: Sequence[GameRow], depth: int
+    game: Game, turns: Sequence[Turn], theirs: Mapping[str, Answer], games: Sequence[SeatGame], depth: int
 ) -> Iterator[Finding]:
     """`theirs` are the answers of negamax at `depth`, which was also the opponent in `games`."""
     turns = sorted((turn for turn in turns if turn[1].is_ok), key=lambda turn: turn[0].size)
@@ -128,7 +128,7 @@ def _leanings(quiet: Sequence[_Quiet]) -> tuple[int, int]:
 
 
 def _wrong_sign(
-    game: Game, quiet: Sequence[_Quiet], games: Sequence[GameRow], is_weak: bool
+    game: Game, quiet: Sequence[_Quiet], games: Sequence[SeatGame], is_weak: bool
 ) -> Finding | None:
     """The game's own evaluation might be the inverted one, so the bot must lose by it as well."""
 
@@ -138,7 +138,8 @@ def _wrong_sign(
     sides = [[each for each in quiet if each.case.position.player == player] for player in (0, 1)]
     counts = list(map(_leanings, sides))
     for player, (against, along) in enumerate(counts):
-        loses = _is_behind([row.result or 0 for row in games if row.player == player], 0.05)
+        seat = player != game.start().player
+        loses = _is_behind([row.result or 0 for row in games if row.seat == seat], 0.05)
         if leans(against, along) and leans(*counts[1 - player][::-1]) and loses:
             shown = _plainest(sides[player]) or sides[player][0]
             figures = against, against + along, shown.case.text, shown.move, shown.best

@@ -8,9 +8,9 @@ from typing import Any
 
 from ....agents.protocol import Capabilities
 from ...checks.finding import Cause, Finding, Kind, Level
-from .asking import Answer
+from ...measure.answers import Answer
+from ...measure.truth import LOSS, WIN
 from .cases import Case
-from .truth import LOSS, WIN
 
 Turn = tuple[Case, Answer]
 

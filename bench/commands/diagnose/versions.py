@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from ....agents.protocol import Capabilities
 from ....engine.position import Position, identity
 from ...checks.finding import Cause, Finding, Kind, bug_if
-from .asking import Answer
+from ...measure.answers import Answer
 from .cases import Case
 from .trials import Turn
 
@@ -64,7 +64,7 @@ def _score_alike(cases: Sequence[Case], causes: Sequence[Cause | None], depth: i
 
 
 def _difference(own: Answer, their: Answer) -> Cause | None:
-    ours, theirs = own.scored, their.scored
+    ours, theirs = own.scores or {}, their.scores or {}
     if not (own.move in ours and their.move in theirs):
         return Cause.OTHER_MOVE if own.move != their.move else None
     if not _same(ours[own.move], theirs[their.move]):

@@ -1,28 +1,26 @@
 """The stand-in: the search, noise and guard that explain the players' moves best."""
 
-import functools
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from msgspec import Struct
 
-from ....agents.protocol import Status
 from ....agents.registry import resolve_agents
 from ....agents.seeding import digest, pick
 from ....agents.specs.spec import AgentSpec
 from ....engine.errors import PlymarkError, unknown
 from ....engine.game import Game
-from ....engine.notation import split_line, write_line
+from ....engine.notation import split_line
 from ....oracle.protocol import Value
-from ...execution.playing import ask
-from ...execution.worker import WorkerState
+from ...measure.answers import Answer, ask
+from ...measure.failure_limit import FIRST_FAILURE
+from ...measure.truth import value_for_mover
 from ...statistics.intervals import mean_interval
 from ...statistics.likelihood import FOLDS, Floats, Model, bits_by_game, ranked
 from ...statistics.rates import rate, rate_over_games
 from .collection import Collection
 from .grading import Graded
 from .results import Candidate, Fit, Strength
-from .truth import Truth, keeps_value
+from .truth import Truth
 
 MOST_MOVES = 4000
 DEEPEST = 10
@@ -31,13 +29,6 @@ _PATIENCE = 3
 # No deeper after a search of so many nodes a position. Unlike time, that is the same on every machine.
 _COMPILED_NODES, _PLAIN_NODES = 30_000, 300
 _SEARCH = "negamax:depth={}"
-
-
-class Searched(Struct, gc=False):
-    position: str
-    best: str
-    """The moves that the search picks among, as a line; empty if it ran out of time."""
-    nodes: int
 
 
 class Searches:
@@ -50,16 +41,18 @@ class Searches:
 
     def deepen(self, positions: Sequence[int]) -> Iterator[int]:
         """Each depth as it is searched, while that is affordable."""
-        game = self._truth.collection.game
+        game, texts = self._truth.collection.game, self._truth.collection.texts(positions)
         is_compiled = game.compiled and (game.has_table() or not game.table)
         for depth in range(1, DEEPEST + 1):
-            work = functools.partial(_search, depth - 1)
-            rows = self._truth.each(f"Fitting, depth {depth}", f"depth-{depth}", Searched, work, positions)
-            if not all(row.best for row in rows.values()):
+            journal = self._truth.journal(f"depth-{depth}", Answer)
+            answers = ask(
+                self._truth.pool, depth - 1, texts, journal, FIRST_FAILURE, f"Fitting, depth {depth}"
+            )
+            if not all(answer.scores for answer in answers):
                 return
-            self.best[depth] = {position: split_line(row.best) for position, row in rows.items()}
+            self.best[depth] = dict(zip(positions, map(_best_moves, answers), strict=True))
             yield depth
-            nodes = np.mean([row.nodes for row in rows.values()])
+            nodes = np.mean([answer.nodes or 0 for answer in answers])
             if nodes > (_COMPILED_NODES if is_compiled else _PLAIN_NODES):
                 return
 
@@ -167,8 +160,8 @@ def _decisive(truth: Truth, moves: Sequence[Graded], replies: Sequence[str]) -> 
     pairs = []
     for move, after in asked:
         if (value := truth.proofs[after].value) != Value.UNKNOWN:
-            before = collection.positions[move.position], truth.proofs[move.position].value
-            kept = keeps_value(*before, collection.positions[after], value)
+            reached = value_for_mover(collection.positions[move.position], collection.positions[after], value)
+            kept = reached == truth.proofs[move.position].value
             pairs.append((move.optimal, kept, move.game))
     return _strength(pairs)
 
@@ -182,8 +175,7 @@ def _strength(pairs: Sequence[tuple[bool | None, bool, int]]) -> Strength:
     return Strength(rate_over_games(theirs, games), rate_over_games(ours, games), not low <= 0.5 <= high)
 
 
-def _search(agent: int, state: WorkerState, texts: Sequence[str]) -> Iterator[Searched]:
-    for text, reply in zip(texts, ask(state, agent, texts), strict=True):
-        scores = (reply.status == Status.OK and reply.scores) or {}
-        top = max(scores.values(), default=0)
-        yield Searched(text, write_line([move for move in scores if scores[move] == top]), reply.nodes or 0)
+def _best_moves(answer: Answer) -> list[str]:
+    scores = answer.scores or {}
+    top = max(scores.values())
+    return [move for move in scores if scores[move] == top]

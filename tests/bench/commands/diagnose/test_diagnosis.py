@@ -1,4 +1,5 @@
 import collections
+import csv
 import functools
 import json
 import shutil
@@ -144,9 +145,11 @@ def test_a_diagnosis_resumes_from_any_point_to_the_same_result(tmp_path):
     with pytest.raises(PlymarkError, match="unfinished"):
         load_diagnosis(cut)
     assert asked(out=cut, resume=True).to_dict() == whole.to_dict()
-    assert all(
-        path.read_bytes() == (whole.folder / "answers" / path.name).read_bytes() for path in cut.glob("*/*")
-    )
+
+    def untimed(path):
+        return [row | {"ms": ""} for row in csv.DictReader(path.read_text().splitlines())]
+
+    assert all(untimed(path) == untimed(whole.folder / "answers" / path.name) for path in cut.glob("*/*"))
 
 
 @pytest.mark.parametrize(

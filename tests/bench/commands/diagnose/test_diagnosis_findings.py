@@ -1,17 +1,15 @@
-import json
-
 import pytest
 
 from plymark.agents.protocol import Capabilities, Status
 from plymark.bench.checks.finding import Cause, Finding, Kind, Level
-from plymark.bench.commands.diagnose.asking import Answer
 from plymark.bench.commands.diagnose.cases import Case
 from plymark.bench.commands.diagnose.explaining import explained
 from plymark.bench.commands.diagnose.failures import failures
 from plymark.bench.commands.diagnose.finishing import never_finishes
-from plymark.bench.commands.diagnose.games import GameRow
-from plymark.bench.commands.diagnose.truth import WIN, Truth
 from plymark.bench.commands.diagnose.versions import disagreements
+from plymark.bench.measure.answers import Answer
+from plymark.bench.measure.games import GameRow, SeatGame
+from plymark.bench.measure.truth import WIN, Truth
 from plymark.engine import load_game
 from plymark.reports.diagnose.tables import evidence_blocks
 
@@ -26,7 +24,7 @@ def level_against(differs, stated=(DEEP, DEEP), depths=(None, None), wins_in=WIN
     for at, plies in enumerate(wins_in):
         case = Case(str(at), FOUR.start(), Truth({"4": (WIN, plies)} if plies else {}, 4))
         own, their = (
-            Answer(case.text, "4", Status.OK, depth, json.dumps({"4": score}), "")
+            Answer(case.text, "4", depth=depth, scores={"4": score})
             for depth, score in zip(depths, (0, int(differs(at))), strict=True)
         )
         turns.append((case, own))
@@ -60,8 +58,8 @@ def test_one_position_does_not_show_that_two_versions_score_alike():
 
 @pytest.mark.parametrize(("quickest", "right"), [("1", []), ("2", ["2"])])
 def test_a_stalled_game_never_advises_the_move_that_was_played(quickest, right):
-    line = list("121212212121565656656565")
-    row = GameRow(str(FOUR.start()), 0, None, 12, json.dumps(line), "", Status.OK, "", "")
+    line = " ".join("121212212121565656656565")
+    row = SeatGame(GameRow("", "", 1, str(FOUR.start()), "draw", "cut_off", 24, line, first_calls=12), 0)
     truth = Truth({move: (WIN, 3 if move == quickest else 5) for move in "1234567"})
     [finding] = never_finishes(FOUR, [row], lambda position: truth, 4)
     assert (finding.move, finding.right) == ("1", right)
@@ -69,7 +67,7 @@ def test_a_stalled_game_never_advises_the_move_that_was_played(quickest, right):
 
 def test_failures_elsewhere_count_those_that_another_finding_named():
     def turn(plies, truth, status):
-        return Case("", FOUR.start(), truth, plies), Answer("", "4", status, None, "", "")
+        return Case("", FOUR.start(), truth, plies), Answer("", "4", status)
 
     quiet, won = Truth({}, 4), Truth({"4": (WIN, 1)}, 4)
     turns = [turn(9, won, Status.CRASH)] * 30 + [turn(0, quiet, Status.ILLEGAL)] * 10

@@ -5,13 +5,13 @@ import random
 import pytest
 
 from plymark.agents.protocol import Capabilities, Status
-from plymark.bench.commands.diagnose.asking import Answer
 from plymark.bench.commands.diagnose.blind_spots import blind_spots
 from plymark.bench.commands.diagnose.cases import build_cases
 from plymark.bench.commands.diagnose.missing import below_random, missed
 from plymark.bench.commands.diagnose.shifts import shifted
 from plymark.bench.commands.diagnose.trials import Task, habits, trials_of
 from plymark.bench.execution.pool import open_pool
+from plymark.bench.measure.answers import Answer
 from plymark.bench.settings import Settings
 from plymark.engine import load_game
 
@@ -30,7 +30,7 @@ def random_bot(rng, moves):
             return result / plies if plies and plies <= depth else 0, liking[move] + rng.random()
 
         move = rng.choice(case.moves) if rng.random() < noise else max(case.moves, key=score)
-        return Answer(case.text, move, Status.OK, None, "", "")
+        return Answer(case.text, move, Status.OK)
 
     return answer, Capabilities(rng.choice([None, depth, depth + 1]))
 

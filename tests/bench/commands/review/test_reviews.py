@@ -8,6 +8,7 @@ import pytest
 
 from plymark.bench import load_review, match, review
 from plymark.bench.commands.review import truth
+from plymark.bench.measure import truth as measured
 from plymark.bench.statistics.rates import rate, rate_over_games
 from plymark.engine import load_game
 from plymark.engine.errors import PlymarkError
@@ -107,8 +108,10 @@ def test_a_walk_stops_at_its_first_unknown_and_asks_nothing_twice(tmp_path, monk
     path = saved(tmp_path, [*random_games("connect-four", 6, "1234567" * 2)] * 2)
     options = {"budget": 3000}
     in_workers = review("connect-four", path, jobs=2, **options)
-    asked, proved = [], truth._proved
-    monkeypatch.setattr(truth, "_proved", lambda state, at: (asked.append(at), proved(state, at))[1])
+    asked, proved = [], measured._quick_solution
+    monkeypatch.setattr(
+        measured, "_quick_solution", lambda state, at: (asked.append(at), proved(state, at))[1]
+    )
     found = review("connect-four", path, jobs=1, **options)
     assert found.to_dict() == in_workers.to_dict()
     assert len(asked) == len(set(asked)) == found.manifest.positions
@@ -120,7 +123,7 @@ def test_a_walk_stops_at_its_first_unknown_and_asks_nothing_twice(tmp_path, monk
 
 
 def test_the_cheap_proof_agrees_with_the_whole_solution(tmp_path):
-    game, oracle = load_game("connect-four"), truth.load_oracle("connect-four")
+    game, oracle = load_game("connect-four"), measured.load_oracle("connect-four")
     opening = "1234567" + "2143657" + "123456"
     games = [
         each | {"opening": opening, "moves": each["moves"][20:]} for each in random_games(game, 8, opening)
@@ -143,8 +146,10 @@ def test_a_review_resumes_without_asking_again_and_loads_whole(tmp_path, monkeyp
         review(NOUGHTS, path, fit=True, jobs=1, out=out)
     with pytest.raises(PlymarkError, match="Cannot resume"):
         review(NOUGHTS, path, jobs=1, out=out, resume=True)
-    asked, proved = [], truth._proved
-    monkeypatch.setattr(truth, "_proved", lambda state, at: (asked.append(at), proved(state, at))[1])
+    asked, proved = [], measured._quick_solution
+    monkeypatch.setattr(
+        measured, "_quick_solution", lambda state, at: (asked.append(at), proved(state, at))[1]
+    )
     review(NOUGHTS, path, fit=True, jobs=1, out=out, resume=True)
     assert load_review(out).to_dict() == whole.to_dict()
     rules = load_game(NOUGHTS)
