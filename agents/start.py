@@ -1,4 +1,4 @@
-"""From a spec to a player."""
+"""Starts the agent that a spec describes."""
 
 from ..engine.errors import PlymarkError
 from ..engine.game import Game
@@ -7,27 +7,17 @@ from .protocol import DEFAULT_TIMEOUT, Agent
 from .specs.spec import AgentSpec
 from .weakening import Weakened
 
-_LONGEST_TIMEOUT = 1_000_000
+_LONGEST_TIMEOUT_SECONDS = 1_000_000
 
 
 def start_agent(
-    spec: AgentSpec,
-    game: Game,
-    timeout: float = DEFAULT_TIMEOUT,
-    *,
-    warm_up: bool = True,
-    replacing: Agent | None = None,
+    spec: AgentSpec, game: Game, timeout: float = DEFAULT_TIMEOUT, *, warm_up: bool = True
 ) -> Agent:
-    """The caller closes it. PlymarkError if it cannot start. With `warm_up`, a bot first moves untimed.
+    """Start an agent, which the caller must close. Raises PlymarkError if it cannot start.
 
-    `replacing` is closed first. Its process lives on, if it can serve the new agent.
+    With `warm_up`, a bot first makes one untimed move.
     """
     check_timeout(timeout)
-    spare = None
-    if replacing:
-        inner = replacing.agent if isinstance(replacing, Weakened) else replacing
-        spare = getattr(inner, "hand_over", lambda heir: None)(spec)
-        replacing.close()
     if not spec.is_bot:
         agent: Agent = BuiltIn(spec, game, timeout)
     elif spec.in_process:
@@ -37,14 +27,14 @@ def start_agent(
     else:
         from .bots.supervisor import SupervisedBot
 
-        agent = SupervisedBot(spec, game, timeout, spare)
+        agent = SupervisedBot(spec, game, timeout)
         if not warm_up:
             agent.skip_warm_up()
     return Weakened(agent, spec) if spec.noise or spec.temperature else agent
 
 
 def check_timeout(timeout: float) -> None:
-    if not 0 < timeout <= _LONGEST_TIMEOUT:
+    if not 0 < timeout <= _LONGEST_TIMEOUT_SECONDS:
         raise PlymarkError(
-            f"The timeout must be above 0 and at most {_LONGEST_TIMEOUT:,} seconds, not {timeout}."
+            f"The timeout must be above 0 and at most {_LONGEST_TIMEOUT_SECONDS:,} seconds, not {timeout}."
         )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..agents.bots.locating import source_files
 from ..agents.protocol import Agent, Reply, Status
-from ..agents.specs.spec import AgentSpec, Kind
+from ..agents.specs.spec import AgentSpec
 from ..agents.start import start_agent
 from ..engine.errors import PlymarkError
 from ..engine.game import Game
@@ -113,10 +113,6 @@ class Opponent:
         if reply.status in (Status.CRASH, Status.ILLEGAL):
             # The cure may lie in a file that no import names, such as its weights.
             self._stop()
-            if was_cold and self.spec.kind == Kind.UGI:
-                # It may have died of our notation, and a warm-up shows which it reads.
-                self._warms_up = True
-                return self._reply(position, turn)
         elif reply.status == Status.TIMEOUT and was_cold and self.spec.is_bot:
             self._warms_up = True
             self._stop()

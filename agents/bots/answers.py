@@ -1,9 +1,8 @@
-"""What a bot said, and the judging of it."""
+"""Checks what a bot sent back, and makes a Reply of it."""
 
 import functools
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from ...engine.errors import quoted
@@ -11,85 +10,70 @@ from ...engine.feedback import log
 from ...engine.game import Game
 from ...engine.position import Position
 from ...engine.printable import printable
+from ..kinds.replies import RawReply, number
 from ..protocol import Reply, Status
 from .policies import read_policy
 
-_LONGEST_MOVE = 100
+_LONGEST_MOVE_CHARS = 100
 _MOVES_LISTED = 20
 _LARGEST_SCORE = 1e18
-"""Stands in for infinity, which a softmax cannot take."""
-
-Request = tuple[Position, int, Sequence[str]]
-"""A position, its seed and its legal moves."""
-
-
-@dataclass(slots=True)
-class Answer:
-    """Unchecked. The hosts send these fields as JSON."""
-
-    ms: float
-    move: str = ""
-    wrong: str = ""
-    """Why what it returned is no move at all; `move` then shows it."""
-    error: str = ""
-    """What it raised."""
-    scores: Any = None
-    nodes: Any = None
-    depth: Any = None
-    warnings: Sequence[str] = ()
-    policy: Any = None
-    value: Any = None
-    by_policy: bool = False
-    """It gave a policy and no move."""
-    drew_random: bool = False
-    stateless: bool = False
+"""This replaces infinity, which a softmax cannot take."""
 
 
 class Judge:
-    """Makes replies of one bot's answers."""
+    """Checks the replies of one bot."""
 
     def __init__(self, label: str, game: Game, timeout: float) -> None:
         self.warn = functools.cache(lambda message: log.warning(f"{label}: {message}"))
-        """Says each message once."""
+        """Logs a warning, unless it was logged before."""
         self._game, self._timeout = game, timeout
 
-    def reply(self, answer: Answer, position: Position, legal: Sequence[str]) -> Reply:
-        """A legal move stands even if what came with it is unusable; that gets a warning."""
-        reply = self._checked(answer, position, legal)
-        reply.drew_random, reply.stateless = answer.drew_random, answer.stateless
+    def reply(self, raw: RawReply, position: Position, legal: Sequence[str]) -> Reply:
+        """Return the checked reply. A legal move counts even if its other fields are bad, with a warning."""
+        reply = self._checked(raw, position, legal)
+        reply.drew_random, reply.stateless = raw.drew_random, raw.stateless
         return reply
 
-    def _checked(self, answer: Answer, position: Position, legal: Sequence[str]) -> Reply:
-        for warning in answer.warnings:
+    def _checked(self, raw: RawReply, position: Position, legal: Sequence[str]) -> Reply:
+        for warning in raw.warnings:
             self.warn(warning)
-        if answer.ms > self._timeout * 1000:
+        if raw.ms > self._timeout * 1000:
             return Reply.late(self._timeout)
-        if answer.error:
-            return Reply("", status=Status.CRASH, ms=answer.ms, detail=answer.error)
-        policy = None if answer.policy is None else read_policy(answer.policy, self._game, position, legal)
-        move, wrong = answer.move, answer.wrong
-        if policy and answer.by_policy:
+        if raw.late:
+            return Reply("", status=Status.TIMEOUT, ms=raw.ms, detail=raw.late)
+        if raw.error:
+            return Reply("", status=Status.CRASH, ms=raw.ms, detail=raw.error)
+        policy = None if raw.policy is None else read_policy(raw.policy, self._game, position, legal)
+        move, wrong = raw.move, raw.wrong
+        if policy and raw.by_policy:
             move = policy.likeliest or ""
-            wrong = f"It gave no move, and its policy names none. {policy.fault}" * (policy.likeliest is None)
+            wrong = (
+                f"It gave no move, and its policy names none. {policy.fault}"
+                if policy.likeliest is None
+                else ""
+            )
         if wrong or move not in legal:
-            cause, said = wrong or _not_legal(move, legal), " ".join(printable(move[:_LONGEST_MOVE]).split())
-            return Reply(said, status=Status.ILLEGAL, ms=answer.ms, detail=cause)
-        reply = Reply(move, ms=answer.ms)
-        if answer.scores is not None:
-            reply.scores = self._scores(answer.scores, legal)
+            cause, said = (
+                wrong or _not_legal(move, legal),
+                " ".join(printable(move[:_LONGEST_MOVE_CHARS]).split()),
+            )
+            return Reply(said, status=Status.ILLEGAL, ms=raw.ms, detail=cause)
+        reply = Reply(move, ms=raw.ms)
+        if raw.scores is not None:
+            reply.scores = self._scores(raw.scores, legal)
         if policy:
             reply.policy, reply.illegal_mass = policy.chances, policy.illegal_mass
             if policy.fault:
                 self.warn(policy.fault)
-            if policy.chances and answer.by_policy and answer.scores is None:
+            if policy.chances and raw.by_policy and raw.scores is None:
                 # So `temperature=1` plays the policy as it is.
                 reply.scores = {move: math.log(each) for move, each in policy.chances.items() if each}
-        if answer.value is not None:
-            reply.value = self._value(answer.value)
-        if answer.nodes is not None:
-            reply.nodes = self._count("nodes", answer.nodes)
-        if answer.depth is not None:
-            reply.depth = self._count("depth", answer.depth)
+        if raw.value is not None:
+            reply.value = self._value(raw.value)
+        if raw.nodes is not None:
+            reply.nodes = self._count("nodes", raw.nodes)
+        if raw.depth is not None:
+            reply.depth = self._count("depth", raw.depth)
         return reply
 
     def _scores(self, given: Any, legal: Sequence[str]) -> dict[str, float] | None:
@@ -118,10 +102,3 @@ class Judge:
 def _not_legal(move: str, legal: Sequence[str]) -> str:
     listed = ", ".join(map(repr, legal[:_MOVES_LISTED])) + (", …" if len(legal) > _MOVES_LISTED else "")
     return f"It played {quoted(move)}. The legal moves are {listed}."
-
-
-def number(given: Any) -> float:
-    try:
-        return float(given)  # JavaScript sends infinities as text.
-    except (TypeError, ValueError, OverflowError):
-        return math.nan

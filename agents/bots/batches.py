@@ -1,4 +1,4 @@
-"""Asking `choose_batch`, and narrowing a call that fails down to the position that it fails on."""
+"""Calls `choose_batch`, and splits a call that fails until the position that causes it is found."""
 
 from collections.abc import Callable, Generator
 
@@ -6,30 +6,30 @@ from ..protocol import Asked, Replies, Reply, Status
 from ..seeding import digest
 
 Call = Callable[[Asked], list[Reply] | Reply]
-"""Gives a reply to each position, or else the failure of the whole call."""
+"""Returns a reply to each position, or the failure of the whole call."""
 
 
 def batch_seed(asked: Asked) -> int:
-    """A position alone has its own seed, as it has outside a batch."""
+    """Return the seed of a call. A single position keeps the seed that it has outside a batch."""
     return asked[0][1] if len(asked) == 1 else digest(*(seed for _, seed in asked))
 
 
 class Batches:
     def __init__(self, call: Call, warn: Callable[[str], None]) -> None:
         self._call, self._warn = call, warn
-        self._most: int | None = None
-        """Set once a batch has failed for its size alone."""
+        self._size_limit: int | None = None
+        """This is set when a batch has failed only because of its size."""
 
     def replies(self, asked: Asked) -> Replies:
         done = 0
         while done < len(asked):
-            part = asked[done : done + (self._most or len(asked))]
+            part = asked[done : done + (self._size_limit or len(asked))]
             done += len(part)
-            yield from self._narrowed(part)
+            yield from self._split_on_failure(part)
 
-    def _narrowed(self, asked: Asked) -> Generator[Reply, None, bool]:
-        """Returns whether a call failed on one of its positions alone."""
-        if self._most and len(asked) > self._most:
+    def _split_on_failure(self, asked: Asked) -> Generator[Reply, None, bool]:
+        """Yield the replies, and return whether a call failed on a single position."""
+        if self._size_limit and len(asked) > self._size_limit:
             failure = None
         elif isinstance(failure := self._call(asked), list):
             for reply in failure:
@@ -40,21 +40,15 @@ class Batches:
             yield failure
             return True
         half = (len(asked) + 1) // 2
-        is_narrowed = (yield from self._narrowed(asked[:half])) | (yield from self._narrowed(asked[half:]))
-        if failure and not is_narrowed and len(asked) <= (self._most or len(asked)):
-            self._most = half
+        one_failed = (yield from self._split_on_failure(asked[:half])) | (
+            yield from self._split_on_failure(asked[half:])
+        )
+        if failure and not one_failed and len(asked) <= (self._size_limit or len(asked)):
+            self._size_limit = half
             late = failure.status is Status.TIMEOUT
             cause = "It missed the deadline of one move." if late else failure.detail.partition("\n")[0]
             self._warn(
                 f"A batch of {len(asked)} failed, though none of its positions does, so batches are now of "
                 f"{half}. {cause}"
             )
-        return is_narrowed
-
-
-def is_usable(trial: list[Reply] | Reply, warn: Callable[[str], None]) -> bool:
-    """Of a `choose_batch` that stands beside `choose`, and so may never have been meant for us."""
-    [reply] = trial if isinstance(trial, list) else [trial]
-    if reply.status is not Status.OK:
-        warn(f"Its choose_batch failed a trial, so choose is graded instead. {reply.detail}")
-    return reply.status is Status.OK
+        return one_failed

@@ -1,6 +1,6 @@
-"""A Python object that plays where it is, in the caller's process: nothing is copied, nothing started.
+"""A Python object that plays in the caller's process, without being copied.
 
-Nothing can stop it either, so a late move is known only once it comes.
+Nothing can stop it there, so a move is known to be late only when it arrives.
 """
 
 import contextlib
@@ -13,14 +13,13 @@ from ...engine.game import Game
 from ...engine.position import Position
 from ...engine.printable import printable
 from ..kinds.python.bot import PythonBot
-from ..kinds.python.bot import batch_function as batch_function
 from ..kinds.python.global_seeds import borrowed_generators, seed_borrowed
 from ..kinds.python.tracebacks import cause_and_place
+from ..kinds.replies import RawReply
 from ..protocol import Asked, Replies, Reply, Status
 from ..specs.spec import AgentSpec
-from .answers import Answer, Judge
-from .batches import Batches, batch_seed, is_usable
-from .warm_up import practice_position
+from .answers import Judge
+from .batches import Batches, batch_seed
 
 
 class InProcessBot:
@@ -36,12 +35,9 @@ class InProcessBot:
         self._game, self._judge = game, Judge(spec.label, game, timeout)
         self._batches = Batches(self._batch, self._judge.warn)
         self._reset_due = True
-        greeting = self._bot.greeting
-        for warning in greeting["warnings"]:
+        for warning in self._bot.greeting.warnings:
             self._judge.warn(warning)
-        self.batches = greeting["batches"]
-        if self.batches and greeting["chooses"] and (practice := practice_position(game)) is not None:
-            self.batches = is_usable(self._batch([(practice, 0)]), self._judge.warn)
+        self.batches = self._bot.greeting.batches
 
     def reset(self) -> None:
         self._reset_due = True
@@ -87,13 +83,13 @@ class InProcessBot:
                     returned = call()
                     ms = (time.perf_counter() - began) * 1000 / len(positions)
             facts = watch.take_facts() if watch else {}
-            answers = [Answer(ms, **(self._bot.fields_of(each) | facts)) for each in returned]
+            raw_replies = [RawReply(ms, **(self._bot.fields_of(each) | facts)) for each in returned]
         except (Exception, SystemExit) as error:
             ms = (time.perf_counter() - began) * 1000
             facts = watch.take_facts() if watch else {}
             return Reply("", status=Status.CRASH, ms=ms, detail=_detail(error), **facts)
-        each = zip(answers, positions, strict=True)
-        return [self._judge.reply(answer, position, position.moves()) for answer, position in each]
+        each = zip(raw_replies, positions, strict=True)
+        return [self._judge.reply(raw, position, position.moves()) for raw, position in each]
 
 
 def _detail(error: BaseException) -> str:

@@ -1,4 +1,4 @@
-"""Reading the policy that a bot gave: a mapping from moves, or an array in the game's order of moves."""
+"""Reads the policy that a bot gave: a mapping from moves, or an array in the game's order of moves."""
 
 import math
 from collections.abc import Sequence
@@ -13,9 +13,9 @@ _ROUNDING = 0.02
 
 class Policy(NamedTuple):
     likeliest: str | None = None
-    """Of the legal moves; the first of several."""
+    """The legal move with the highest number, or the first of several."""
     chances: dict[str, float] | None = None
-    """Of the legal moves. None if its numbers are no chances."""
+    """The probability of each legal move. It is None if the numbers are not probabilities."""
     illegal_mass: float = 0.0
     fault: str = ""
 
@@ -24,7 +24,9 @@ def read_policy(given: Any, game: Game, position: Position, legal: Sequence[str]
     try:
         numbers = list(map(float, given.values() if isinstance(given, dict) else given))
     except (TypeError, ValueError, OverflowError):
-        return Policy(fault="`policy` must map moves to chances, or be an array of them. It is not graded.")
+        return Policy(
+            fault="`policy` must map moves to probabilities, or be an array of them. It is not graded."
+        )
     if isinstance(given, dict):
         by_move = {move: float(given[move]) for move in legal if move in given}
         if not by_move:
@@ -34,7 +36,9 @@ def read_policy(given: Any, game: Game, position: Position, legal: Sequence[str]
                 fault="`policy` names no legal move. Its keys are moves, spelt as the position lists them.",
             )
     elif game.move_order is None:
-        return Policy(fault="This game has no order of all its moves, so `policy` must map moves to chances.")
+        return Policy(
+            fault="This game has no fixed order of moves, so `policy` must map moves to probabilities."
+        )
     elif len(numbers) != (size := game.move_order.size):
         return Policy(
             fault=f"An array `policy` must have {size} numbers, not {len(numbers)}. It is not graded."
@@ -49,8 +53,11 @@ def read_policy(given: Any, game: Game, position: Position, legal: Sequence[str]
     likeliest = max(by_move, key=by_move.__getitem__)
     if min(numbers) < 0 or not 0 < total < math.inf:
         return Policy(
-            likeliest, fault="`policy` holds no chances, so it is not graded. Logits need a softmax."
+            likeliest,
+            fault="`policy` does not hold probabilities, so it is not graded. Logits need a softmax.",
         )
-    fault = "`policy` does not add up to 1, so it is divided by its sum." * (abs(total - 1) > _ROUNDING)
+    fault = (
+        "`policy` does not add up to 1, so it is divided by its sum." if abs(total - 1) > _ROUNDING else ""
+    )
     chances = {move: each / total for move, each in by_move.items()}
     return Policy(likeliest, chances, max(0.0, 1 - sum(by_move.values()) / total), fault)

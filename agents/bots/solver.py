@@ -1,4 +1,4 @@
-"""A user's own solver or tablebase, supervised as a bot is: it runs inside one, and answers in a score."""
+"""A user's own solver or tablebase. It is wrapped in a supervised bot, whose score is the value."""
 
 import functools
 import numbers
@@ -15,9 +15,10 @@ from ...engine.game import Game
 from ...engine.hosting.sources import digest_files, import_file, local_files
 from ...engine.position import Position
 from ..kinds.python.bot import find_in
+from ..kinds.python.kind import PYTHON_OBJECT
 from ..protocol import Agent, Status
 from ..seeding import digest
-from ..specs.spec import AgentSpec, Kind
+from ..specs.spec import AgentSpec
 from .supervisor import SupervisedBot
 
 _WORDS = {"win": 1, "draw": 0, "loss": -1}
@@ -25,12 +26,12 @@ _WORDS = {"win": 1, "draw": 0, "loss": -1}
 
 @dataclass(frozen=True)
 class HostedSolver:
-    """The engine's `UserOracle`."""
+    """Implements the engine's `UserOracle`."""
 
     name: str
     version: str
     files: tuple[Path, ...]
-    """The first holds the function; none where it was given as an object."""
+    """The first file holds the function. There are none if it was given as an object."""
     function: str | Callable[[Any], Any]
     timeout: float
     spec: str = ""
@@ -51,7 +52,7 @@ class HostedSolver:
 
 
 def hosted_solver(given: Any, folder: Path, timeout: float) -> HostedSolver:
-    """From `FILE.py:NAME`, with its path starting from `folder`, or from a function."""
+    """Return the solver for a function, or for `FILE.py:NAME` with a path that starts from `folder`."""
     if callable(given):
         name = getattr(given, "__name__", type(given).__name__)
         try:
@@ -76,7 +77,7 @@ def hosted_solver(given: Any, folder: Path, timeout: float) -> HostedSolver:
 @functools.lru_cache(maxsize=2)
 def _started(solver: HostedSolver, game: Game) -> Agent:
     spec = AgentSpec(
-        f"The oracle {solver.name}", solver.name, Kind.PYTHON_OBJECT, _AsBot, options={"solver": solver}
+        f"The oracle {solver.name}", solver.name, PYTHON_OBJECT.name, _AsBot, options={"solver": solver}
     )
     return SupervisedBot(spec, game, solver.timeout)
 
@@ -91,7 +92,7 @@ class _AsBot:
         if value is None or (isinstance(value, str) and value == "unknown"):
             return {"move": move}
         number = _WORDS.get(value.lower()) if isinstance(value, str) else value
-        # True is no value, and a larger number may be a guess.
+        # True is not a value, and a larger number may be a guess.
         if isinstance(number, bool) or not isinstance(number, numbers.Real) or number not in (1, 0, -1):
             raise ValueError(
                 f"it gave {value!r:.60}, and a value is 1, 0 or -1 for the side to move, or None"

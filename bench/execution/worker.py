@@ -50,23 +50,22 @@ class WorkerState:
         """The agent of `specs[index]`; a seat has its own, unless it batches. The last few stay alive."""
         agent = self._agents.pop((index, 0 if index in self.batching else seat), None)
         if agent is None:
-            spec, spare = self.specs[index], self._spare(index, opponents)
-            agent = start_agent(spec, self.game, self.settings.timeout, replacing=spare)
-        self._agents[index, seat] = agent  # So that it is closed, whatever the next line raises.
+            self._make_room(index, opponents)
+            agent = start_agent(self.specs[index], self.game, self.settings.timeout)
         if self.settings.batch > 1 and agent.batches:
             self.batching.add(index)
-            self._agents[index, 0] = self._agents.pop((index, seat))
+        self._agents[index, 0 if index in self.batching else seat] = agent
         return agent
 
-    def _spare(self, index: int, opponents: Collection[int]) -> Agent | None:
-        """The agent that makes room. A sweep over checkpoints holds one model at a time."""
+    def _make_room(self, index: int, opponents: Collection[int]) -> None:
+        """Close an agent if one must go. A sweep over checkpoints holds one model at a time."""
         for other, seat in self._agents:
             is_sibling = other in self.batching and self.specs[other].source == self.specs[index].source
             if is_sibling and other not in opponents:
-                return self._agents.pop((other, seat))
+                self._agents.pop((other, seat)).close()
+                return
         if len(self._agents) == _AGENTS_KEPT:
             self._agents.pop(next(iter(self._agents))).close()
-        return None
 
     def players(self, agents: Sequence[int]) -> list[Agent]:
         """By seat."""

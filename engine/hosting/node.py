@@ -1,4 +1,4 @@
-"""Finding Node.js, which runs users' JavaScript."""
+"""Finds Node.js, which runs users' JavaScript."""
 
 import os
 import shutil
@@ -8,7 +8,7 @@ from ..errors import PlymarkError
 
 
 def find_node() -> str:
-    """The path of the program that `PLYMARK_NODE` names, or else of `node`."""
+    """Return the path of the program that `PLYMARK_NODE` names, or else of `node`."""
     if chosen := os.environ.get("PLYMARK_NODE"):
         if found := shutil.which(chosen):
             return str(Path(found).absolute())

@@ -8,14 +8,14 @@ import sys
 import threading
 from typing import IO
 
-_CHUNK = 1 << 16
+_CHUNK_BYTES = 1 << 16
 
 Chunk = tuple[bool, bytes]
 """Whether it came from the error output, and the data, which is empty at the end of that pipe."""
 
 
 class PolledPipes:
-    """For POSIX: no thread stands between a bot's answer and its caller."""
+    """Pipes for POSIX. They are polled, so that no thread adds to a bot's latency."""
 
     def __init__(self, stdin: IO[bytes], stdout: IO[bytes], stderr: IO[bytes]) -> None:
         self._files = stdin, stdout, stderr
@@ -27,7 +27,7 @@ class PolledPipes:
         self._selector.register(stderr, selectors.EVENT_READ, True)
 
     def write(self, data: bytes) -> None:
-        """What does not fit in the pipe now is sent during later reads."""
+        """Write what fits in the pipe now. The rest is sent during later reads."""
         if self._unsent:
             self._unsent = memoryview(bytes(self._unsent) + data)
             return
@@ -37,14 +37,14 @@ class PolledPipes:
             self._selector.register(self._input, selectors.EVENT_WRITE)
 
     def read(self, seconds: float) -> list[Chunk]:
-        """What has come, waiting up to `seconds` for anything."""
+        """Return the output that has arrived, after waiting up to `seconds` for some."""
         chunks = []
         for key, _ in self._selector.select(seconds):
             if key.fd == self._input:
                 self._flush()
                 finished = not self._unsent
             else:
-                chunks.append((key.data, os.read(key.fd, _CHUNK)))
+                chunks.append((key.data, os.read(key.fd, _CHUNK_BYTES)))
                 finished = not chunks[-1][1]
             if finished:
                 self._selector.unregister(key.fd)
@@ -65,7 +65,7 @@ class PolledPipes:
 
 
 class ThreadedPipes:
-    """The same for Windows, which cannot poll a pipe."""
+    """Pipes for Windows, which cannot poll one. Each has a thread."""
 
     def __init__(self, stdin: IO[bytes], stdout: IO[bytes], stderr: IO[bytes]) -> None:
         self._unsent: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
@@ -98,7 +98,7 @@ class ThreadedPipes:
 
     def _drain(self, pipe: IO[bytes], is_error: bool) -> None:
         with contextlib.suppress(OSError), pipe:
-            while not self._closed and (data := pipe.read(_CHUNK)):
+            while not self._closed and (data := pipe.read(_CHUNK_BYTES)):
                 self._chunks.put((is_error, data))
         self._chunks.put((is_error, b""))
 

@@ -1,4 +1,4 @@
-"""A hosted process: lines from it by a deadline, the end of what else it wrote, and a sure way to end it."""
+"""A child process that runs a user's code: reads its lines by a deadline, and always ends it."""
 
 import collections
 import contextlib
@@ -9,20 +9,20 @@ import subprocess
 import sys
 import time
 import weakref
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from . import pipes
+from .environment import hosted_environment
 
-_LONGEST_LINE = 1 << 22
-_KEPT_BYTES, _SHOWN_BYTES = 1 << 15, 2000
+_LONGEST_LINE_BYTES = 1 << 22
+_KEPT_BYTES = 1 << 15
+_SHOWN_BYTES = 2000
 # Python ends its report of a segfault with this list, which can crowd out all the rest.
 _MODULE_LIST = re.compile(rb"^Extension modules: .*", re.MULTILINE)
-_LONGEST_WAIT = 0.5  # Ctrl-C cannot break into a wait on Windows.
+_LONGEST_WAIT_SECONDS = 0.5  # Ctrl-C cannot break into a wait on Windows.
 _EXIT_SECONDS = 1.0
-# Without a fixed hash seed, a bot that iterates over a set of moves would not repeat.
-_ENVIRONMENT = {"PYTHONHASHSEED": "0"}
 
 
 class LateError(Exception):
@@ -34,92 +34,101 @@ class GoneError(Exception):
 
 
 class HostedProcess:
-    """Neither it nor its descendants outlive this object, or the process that holds it.
+    """A child process. Neither it nor its descendants outlive this object, or our process.
 
     With `relay`, its error output goes straight to ours, and its lines may be of any length.
     """
 
-    def __init__(self, command: Sequence[str], folder: str, *, relay: bool = False) -> None:
+    def __init__(
+        self,
+        command: Sequence[str],
+        folder: str,
+        variables: Mapping[str, str] | None = None,
+        *,
+        relay: bool = False,
+    ) -> None:
         self._relay = relay
-        self._child = child = _spawn(list(command), folder)
+        self._child = child = _spawn(list(command), folder, hosted_environment(variables or {}))
         assert child.stdin and child.stdout and child.stderr
         self._pipes = pipes.Pipes(child.stdin, child.stdout, child.stderr)
         self._end = weakref.finalize(self, _end, child, os.getpid())
         self._lines: collections.deque[bytes] = collections.deque()
-        self._unfinished = b""
+        self._partial_line = b""
         self._output = b""
-        self.heard_at = 0.0
+        self.last_output_time = 0.0
         """When the latest line came, as a `time.perf_counter()` reading."""
-        self._missed: float | None = None
-        self._answering = self._complaining = True
+        self._missed_deadline: float | None = None
+        self._is_stdout_open = self._is_stderr_open = True
 
     def send(self, data: bytes) -> None:
         self._pipes.write(data)
 
     def line(self, deadline: float) -> bytes:
-        """The next line of standard output, by a `time.perf_counter()` reading."""
+        """Return the next line of standard output. The deadline is a `time.perf_counter()` reading."""
         while not self._lines:
-            if not self._answering:
-                raise GoneError(self._cause_of_silence())
-            if deadline == self._missed:
+            if not self._is_stdout_open:
+                raise GoneError(self._exit_message())
+            if deadline == self._missed_deadline:
                 raise LateError
             left = deadline - time.perf_counter()
             if left <= 0:
-                # One last look, since it may be we who were held up. Endless output gets no second.
-                self._missed = deadline
+                # Read once more, since our own process may have been paused. Only once: output may never end.
+                self._missed_deadline = deadline
             self._receive(left)
         return self._lines.popleft()
 
     def keep(self, data: bytes) -> None:
-        """Add to what `take_output` gives."""
+        """Add data to what `take_output` returns."""
         self._output = (self._output + data)[-_KEPT_BYTES:]
         if self._relay and data:
             with contextlib.suppress(OSError), open(2, "wb", closefd=False) as errors:
                 errors.write(data)
 
     def take_output(self) -> str:
-        """The end of its error output since the last call."""
+        """Return the end of its error output since the last call."""
         for _ in range(4):  # Enough to empty a pipe.
             self._receive(0)
         output, self._output = self._output, b""
-        return _MODULE_LIST.sub(b"", output + self._unfinished)[-_SHOWN_BYTES:].decode(errors="replace")
+        return _MODULE_LIST.sub(b"", output + self._partial_line)[-_SHOWN_BYTES:].decode(errors="replace")
 
     def interrupt(self) -> None:
-        """End it from another thread than the one that waits for it."""
+        """End the process while another thread waits for it."""
         self._child.terminate()
 
-    def close(self, farewell: bytes = b"") -> None:
-        """End it, after a moment to obey `farewell` if there is one."""
+    def close(self, quit_message: bytes = b"") -> None:
+        """End the process. If there is a `quit_message`, it first gets a moment to exit by itself."""
         try:
-            if farewell:
-                self.send(farewell)
+            if quit_message:
+                self.send(quit_message)
                 self._await_exit()
         finally:
             self._end()
             self._pipes.close()
 
     def _receive(self, seconds: float) -> None:
-        for is_error, data in self._pipes.read(min(max(seconds, 0), _LONGEST_WAIT)):
+        for is_error, data in self._pipes.read(min(max(seconds, 0), _LONGEST_WAIT_SECONDS)):
             if is_error:
-                self._complaining = bool(data)
+                self._is_stderr_open = bool(data)
                 self.keep(data)
             else:
-                self.heard_at = time.perf_counter()
-                self._answering = bool(data)
-                *lines, rest = (self._unfinished + (data or b"\n")).split(b"\n")
+                self.last_output_time = time.perf_counter()
+                self._is_stdout_open = bool(data)
+                *lines, rest = (self._partial_line + (data or b"\n")).split(b"\n")
                 self._lines.extend(lines)
-                self._unfinished = rest if self._relay or len(rest) < _LONGEST_LINE else rest[-_KEPT_BYTES:]
+                self._partial_line = (
+                    rest if self._relay or len(rest) < _LONGEST_LINE_BYTES else rest[-_KEPT_BYTES:]
+                )
 
     def _await_exit(self) -> int | None:
         deadline = time.perf_counter() + _EXIT_SECONDS
-        while self._complaining and (left := deadline - time.perf_counter()) > 0:
+        while self._is_stderr_open and (left := deadline - time.perf_counter()) > 0:
             self._receive(left)
             self._lines.clear()
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._child.wait(max(deadline - time.perf_counter(), 0))
         return self._child.returncode
 
-    def _cause_of_silence(self) -> str:
+    def _exit_message(self) -> str:
         status = self._await_exit()
         if status is None:
             return "It closed its output."
@@ -129,11 +138,9 @@ class HostedProcess:
         return f"It exited with status {status if status < 256 else hex(status)}."
 
 
-def _spawn(command: list[str], folder: str) -> subprocess.Popen[bytes]:
+def _spawn(command: list[str], folder: str, environment: dict[str, str]) -> subprocess.Popen[bytes]:
     options: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    options.update(
-        bufsize=0, cwd=folder if Path(folder).is_dir() and folder else None, env=_ENVIRONMENT | os.environ
-    )
+    options.update(bufsize=0, cwd=folder if Path(folder).is_dir() and folder else None, env=environment)
     try:
         if sys.platform == "win32":
             from .windows_job import spawn_in_job
@@ -150,7 +157,7 @@ def _spawn(command: list[str], folder: str) -> subprocess.Popen[bytes]:
 
 
 def _end(child: subprocess.Popen[bytes], owner: int) -> None:
-    if os.getpid() == owner:  # A fork of the owner has no say.
+    if os.getpid() == owner:  # A fork of the owner must not end it.
         child.terminate()
         with contextlib.suppress(subprocess.TimeoutExpired):
             child.wait(10)

@@ -29,7 +29,7 @@ def main(owner: int, command: list[str]) -> int:
         signal.signal(number, lambda *_: None)
     signal.pthread_sigmask(signal.SIG_SETMASK, ())
     _prctl(_PR_SET_CHILD_SUBREAPER, 1)
-    # Only a nudge to look: it also comes when the owner's thread that started us ends.
+    # This only wakes us to check: the signal also comes when the thread that started us ends.
     _prctl(_PR_SET_PDEATHSIG, signal.SIGCHLD)
     bot = _spawn(command)
     try:

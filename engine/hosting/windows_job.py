@@ -1,4 +1,4 @@
-"""What the reaper does elsewhere, a job object does on Windows: its processes die when its handle closes."""
+"""On Windows a job object replaces `reaper.py`: its processes die when its handle closes."""
 
 import ctypes
 import subprocess

@@ -5,7 +5,6 @@ import sys
 from pathlib import Path
 
 import oslex
-import pytest
 
 from plymark.agents.protocol import Status
 from plymark.agents.registry import resolve_agents
@@ -45,9 +44,13 @@ HANGS = """
 import sys
 for line in sys.stdin:
     word = line.split()[0]
-    if word == "go":
+    if word == "position":
+        played = line.split()[-1]
+    if word == "go" and played == "44":
         with open("searches", "a") as log:
             log.write("x")
+    elif word == "go":
+        print("bestmove", min("1234567", key=played.count))
     print({"ugi": "ugiok", "isready": "readyok"}.get(word, ""), flush=True)
 """
 
@@ -66,10 +69,3 @@ def test_a_hung_engine_is_late_after_one_search(tmp_path, monkeypatch):
     Path("engine.py").write_text(HANGS)
     assert first_answer(0.3, "engine.py")["status"] == Status.TIMEOUT
     assert Path("searches").read_text() == "x"
-
-
-@pytest.mark.parametrize("manner", ["dies", "passes", "answers"])
-def test_an_engine_that_reads_only_letters_plays_its_first_move(manner, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    answer = first_answer(10, Path(__file__).parents[1] / "bots" / "lettered.py", "abcdefg", manner)
-    assert (answer["status"], answer.get("move")) == (Status.OK, "1")

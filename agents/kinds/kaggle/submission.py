@@ -1,12 +1,10 @@
 """Kaggle ConnectX submissions, called as kaggle-environments calls them."""
 
-import ast
-import numbers
-import os
-import pickle
+import contextlib
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +14,18 @@ from ....engine.position import Position
 from ...specs.options import Number
 from ...specs.spec import AgentSpec
 from ..columns import board_shape
-from ..python.bot import wrong_type
+from ..python.watch import Watch
+from ..replies import Greeting, wrong_type
 
 _ACT_SECONDS = 2
 _OVERAGE_SECONDS = 60
 _OPTIONS = ("reload", "inarow", "actTimeout")
-_FORFEITS = "It plays on here, but on Kaggle it forfeits the game."
+_KAGGLES_FOLDER = "/kaggle_simulations/agent"
+_OWN_FOLDER_HINT = (
+    "Find your files from os.path.dirname(inspect.currentframe().f_code.co_filename), which works here and "
+    "on Kaggle."
+)
+_KAGGLES_FOLDER_HINT = f"The folder {_KAGGLES_FOLDER} exists only on Kaggle. {_OWN_FOLDER_HINT}"
 
 
 def configuration(spec: AgentSpec, game: Game, timeout: float) -> dict[str, Any]:
@@ -50,107 +54,129 @@ def configuration(spec: AgentSpec, game: Game, timeout: float) -> dict[str, Any]
 
 
 def observation(game: Game, position: Position) -> dict[str, Any]:
-    """The host adds the overage time, which it keeps."""
+    """Return Kaggle's observation, without the overage time, which the host keeps and adds."""
     board = [int(cell) for row in game.fields(position)["board"] for cell in row]
     step = len(board) - board.count(0)
     return {"board": board, "mark": position.player + 1, "step": step}
 
 
 class Struct(dict[str, Any]):
-    """Submissions write both `observation.board` and `observation["board"]`."""
+    """A dict that allows `observation.board` as well as `observation["board"]`, as Kaggle's does."""
 
-    def __init__(self, entries: Mapping[str, Any] | None = None, /, **more: Any) -> None:
-        super().__init__(entries or {}, **more)
-        self.__dict__ = self
+    def __init__(self, **entries: Any) -> None:
+        super().__init__(entries)
+        self.__dict__.update(entries)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Struct, (dict(self),)
+    def __setattr__(self, name: str, value: Any) -> None:
+        self.__dict__[name] = self[name] = value
 
 
 class KaggleBot:
-    """The side of this that runs in the host."""
+    """Runs a submission inside the host, by the rules of `kaggle_environments.agent`."""
 
-    def __init__(self, setup: Mapping[str, Any]) -> None:
-        spec = pickle.loads(setup["bot"])
-        path, warnings = setup["submission"]
-        if path != Path(spec.target):
-            os.chdir(path.parent)  # An archive's data files are beside its code.
-        sys.path.append(str(path.parent))
-        tree = ast.parse(path.read_bytes(), path)
-        self._code = compile(tree, path, "exec")
-        self._name = setup["name"]
-        self._configuration = {**setup["configuration"], "__raw_path__": str(path)}
+    def __init__(self, spec: AgentSpec, path: Path, configuration: Mapping[str, Any]) -> None:
+        self._path = path
+        # Kaggle has the submission's folder on the import path only while the file runs.
+        self._import_path = [entry for entry in sys.path if Path(entry).resolve() != path.parent]
+        source = _source(path)
+        self._code = compile(source, str(path), "exec")
+        self._configuration = {**configuration, "__raw_path__": str(path)}
         self._reloads = spec.options.get("reload", True)
-        taken = self._load()
-        self._overage, self._uncharged = _OVERAGE_SECONDS, self._load_seconds
-        if line := _bare_use_of_file(tree):
-            warnings.append(
-                f"Line {line} of {path.name} reads `__file__`, which Kaggle does not define. It plays on "
-                'here, but there that line forfeits the game. Use configuration["__raw_path__"].'
-            )
-        advice = f"As on Kaggle, the file's last callable, `{taken}`, was taken as the agent."
-        self.greeting = {"warnings": warnings, "advice": "" if self._name else advice}
+        name = self._load()
+        self._overage_seconds, self._uncharged_seconds = _OVERAGE_SECONDS, self._load_seconds
+        # It may test for the folder, and play on without its data.
+        misses_folder = _KAGGLES_FOLDER in source and not Path(_KAGGLES_FOLDER).exists()
+        self.greeting = Greeting(
+            resets=True,
+            warnings=[_KAGGLES_FOLDER_HINT] if misses_folder else [],
+            failure_hint=f"As on Kaggle, the file's last callable, `{name}`, was taken as the agent.",
+        )
+        self.watch = Watch([], [], may_keep_state=True) if spec.watched else None
 
     def reset(self) -> None:
         # Kaggle runs the file anew for each episode, and agents that keep a search tree rely on it.
         if self._reloads:
             self._load()
-        # It does that within the first move's time.
-        self._overage, self._uncharged = _OVERAGE_SECONDS, self._load_seconds
+        # Kaggle counts the time of loading towards the first move.
+        self._overage_seconds, self._uncharged_seconds = _OVERAGE_SECONDS, self._load_seconds
 
     def _load(self) -> str:
-        """Gives the agent's name."""
+        """Run the file, and return the name of its agent."""
         began = time.perf_counter()
-        names: dict[str, Any] = {"__file__": self._code.co_filename}
-        exec(self._code, names)
+        names: dict[str, Any] = {}
+        sys.path[:] = [*self._import_path, str(self._path.parent)]
+        with self._hints():
+            exec(self._code, names)
+        sys.path.pop()  # As on Kaggle, even if the file has appended an entry of its own.
         self._load_seconds = time.perf_counter() - began
-        callables = {name: value for name, value in names.items() if callable(value)}
-        if not callables:
+        if not (callables := [name for name, value in names.items() if callable(value)]):
             raise PlymarkError("Its file must end with a function such as agent(observation, configuration).")
-        if self._name and self._name not in callables:
-            raise unknown("function", self._name, callables)
-        name = self._name or list(callables)[-1]
-        self._agent = callables[name]
-        return name
+        self._agent = names[callables[-1]]
+        return callables[-1]
 
     def call_for(self, described: Mapping[str, Any], seed: int) -> Callable[[], Any]:
         count = getattr(getattr(self._agent, "__code__", None), "co_argcount", 2)
-        seen = Struct(described, remainingOverageTime=max(self._overage, 0))
-        arguments = [seen, Struct(self._configuration)][:count]
+        seen = Struct(**described, remainingOverageTime=max(self._overage_seconds, 0))
+        arguments = [seen, Struct(**self._configuration)][:count]
 
         def act() -> Any:
             began = time.perf_counter()
-            action = self._agent(*arguments)
-            seconds, self._uncharged = time.perf_counter() - began + self._uncharged, 0
-            self._overage -= max(0, seconds - self._configuration["actTimeout"])
+            with self._hints():
+                action = self._agent(*arguments)
+            seconds, self._uncharged_seconds = time.perf_counter() - began + self._uncharged_seconds, 0
+            self._overage_seconds -= max(0, seconds - self._configuration["actTimeout"])
             return action
 
         return act
 
     def fields_of(self, returned: Any) -> dict[str, Any]:
+        if self._overage_seconds < 0:
+            return {
+                "late": f"It ran out of overage time, which loses the game on Kaggle. In one game, its moves "
+                f"took over {_OVERAGE_SECONDS} s more than the {self._configuration['actTimeout']:g} s that "
+                "each is allowed."
+            }
         action = 0 if returned is None else returned  # The default in Kaggle's schema of an action.
-        if isinstance(action, bool) or not isinstance(action, numbers.Integral):
-            return wrong_type(action, "a ConnectX action is a whole number, the column counted from 0")
-        warnings = []
-        if not isinstance(action, int):
-            kind = f"{type(action).__module__}.{type(action).__name__}"
-            warnings.append(f"It returned a {kind}, not an int. {_FORFEITS} Return int(column).")
-        if self._overage < 0:
-            warnings.append(
-                f"It ran out of overage time: in one game, its moves took over {_OVERAGE_SECONDS} s more "
-                f"than the {self._configuration['actTimeout']:g} s that each is allowed. {_FORFEITS}"
-            )
-        return {"move": str(int(action) + 1), "warnings": warnings}
+        if isinstance(action, bool) or not isinstance(action, int):
+            return wrong_type(action, "Kaggle takes only a Python int, counted from 0. Return int(column)")
+        return {"move": str(action + 1)}
+
+    @contextlib.contextmanager
+    def _hints(self) -> Iterator[None]:
+        """Add a note to an error that comes from the way in which Kaggle runs a file."""
+        try:
+            yield
+        except Exception as error:
+            if hint := _hint(error, self._path.parent):
+                error.add_note(hint)
+            raise
 
 
-def _bare_use_of_file(node: ast.AST) -> int | None:
-    """The first line that reads `__file__` with no plan for its absence."""
-    if isinstance(node, ast.Name) and node.id == "__file__" and isinstance(node.ctx, ast.Load):
-        return node.lineno
-    if isinstance(node, ast.Try) and node.handlers:
-        return None
-    if isinstance(node, ast.If | ast.IfExp):
-        test = ast.unparse(node.test)
-        if "'__file__'" in test or test == "__name__ == '__main__'":
-            return None
-    return next(filter(None, map(_bare_use_of_file, ast.iter_child_nodes(node))), None)
+def _source(path: Path) -> str:
+    try:
+        source = path.read_text(encoding="utf-8")
+    except UnicodeDecodeError:
+        raise PlymarkError(
+            f"{path.name} is not UTF-8 text, so Kaggle cannot run it. Save it as UTF-8."
+        ) from None
+    if source.startswith("\ufeff"):
+        raise PlymarkError(
+            f"{path.name} starts with a byte order mark (BOM), which is a syntax error on Kaggle. "
+            "Save it as UTF-8 without BOM."
+        )
+    return source
+
+
+def _hint(error: Exception, folder: Path) -> str:
+    if _KAGGLES_FOLDER in str(error):
+        return _KAGGLES_FOLDER_HINT
+    if isinstance(error, NameError) and error.name == "__file__":
+        return f"Kaggle does not define __file__. {_OWN_FOLDER_HINT}"
+    if isinstance(error, ModuleNotFoundError) and PathFinder.find_spec(error.name or "", [str(folder)]):
+        return (
+            "On Kaggle, the modules beside a submission can be imported only while its file loads. "
+            f"Import {error.name} at the top of the file."
+        )
+    if isinstance(error, FileNotFoundError) or "No such file" in str(error):
+        return f"On Kaggle, a relative path does not start from the submission's folder. {_OWN_FOLDER_HINT}"
+    return ""

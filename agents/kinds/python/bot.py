@@ -1,4 +1,4 @@
-"""Finding a Python bot, and calling it the way its signature asks."""
+"""Loads a Python bot, and calls it with the arguments that its signature asks for."""
 
 import functools
 import inspect
@@ -14,21 +14,23 @@ import numpy as np
 
 from ....engine.errors import PlymarkError, unknown
 from ....engine.hosting.sources import import_file
-from ...bots.answers import number
 from ...seeding import SeededGenerator
-from ...specs.spec import AgentSpec, Kind
+from ...specs.spec import AgentSpec
+from ..replies import Greeting, number, wrong_type
+from .modules import FILE_KIND
 from .watch import Watch
 
 _Parameter = inspect.Parameter
 _BATCH = "choose_batch"
+_LONGEST_MOVE_CHARS = 10_000
 
 
 class PythonBot:
     def __init__(self, spec: AgentSpec) -> None:
         target, options, module = spec.target, dict(spec.options), None
         name = spec.name or "choose"
-        if spec.kind is not Kind.PYTHON_OBJECT:
-            module = import_file(Path(target)) if spec.kind is Kind.PYTHON_FILE else import_module(target)
+        if not spec.is_object:
+            module = import_file(Path(target)) if spec.kind == FILE_KIND else import_module(target)
             if name == "choose" and not hasattr(module, name) and hasattr(module, _BATCH):
                 name = _BATCH
             target = find_in(module, name)
@@ -58,7 +60,7 @@ class PythonBot:
             warnings.append(f"Its {_BATCH} is not used. {error}")
         resets = (getattr(holder, "reset", None) for holder in holders)
         self.reset = next((_blocking(reset) for reset in resets if _needs_no_arguments(reset)), None)
-        self.greeting = {"batches": bool(self._many), "chooses": bool(one), "warnings": warnings}
+        self.greeting = Greeting(resets=bool(self.reset), batches=bool(self._many), warnings=warnings)
         self.watch = None
         if spec.watched:
             called = [functools.partial(each, **options) for each in (one, many) if callable(each)]
@@ -68,6 +70,7 @@ class PythonBot:
             )
 
     def call_for(self, position: Any, seed: int) -> Callable[[], Any]:
+        """Prepare the call for one move, so that only the bot's own work is timed."""
         if self._one:
             return self._one(position, seed)
         call = self.call_for_batch([position], seed)
@@ -88,26 +91,27 @@ class PythonBot:
         return listed
 
     def fields_of(self, returned: Any) -> dict[str, Any]:
+        """Return the fields of a RawReply for what the bot returned."""
         if type(returned) is str:
-            return {"move": returned[:10_000]}
-        told = returned if isinstance(returned, Mapping) else {}
-        move, policy = told.get("move"), told.get("policy")
+            return {"move": returned[:_LONGEST_MOVE_CHARS]}
+        given_fields = returned if isinstance(returned, Mapping) else {}
+        move, policy = given_fields.get("move"), given_fields.get("policy")
         if not isinstance(move, str) and (move is not None or policy is None):
-            move = move if "move" in told else returned
+            move = move if "move" in given_fields else returned
             if not isinstance(move, str):
-                hint = ', and a policy goes in {"policy": …}' * bool(getattr(move, "ndim", 0))
+                hint = ', and a policy goes in {"policy": …}' if getattr(move, "ndim", 0) else ""
                 return wrong_type(move, f"a move is text, one of position.moves(){hint}")
-        fields: dict[str, Any] = {"by_policy": True} if move is None else {"move": move[:10_000]}
+        fields: dict[str, Any] = {"by_policy": True} if move is None else {"move": move[:_LONGEST_MOVE_CHARS]}
         if policy is not None:
             fields["policy"] = _by_move(policy) if isinstance(policy, Mapping) else _numbers(policy)
         for name in ("scores", "value", "nodes", "depth"):
-            if (given := told.get(name)) is not None:
+            if (given := given_fields.get(name)) is not None:
                 fields[name] = _by_move(given) if isinstance(given, Mapping) else _scalar(given)
         return fields
 
 
 def batch_function(target: Any) -> Any:
-    """An object's `choose_batch`, or the object itself if it is a function of that name; else None."""
+    """Return an object's `choose_batch`, the object itself if it is a function of that name, or None."""
     is_named = getattr(getattr(target, "func", target), "__name__", "") == _BATCH
     return target if is_named else getattr(target, _BATCH, None)
 
@@ -119,7 +123,7 @@ def _is_plain_function(function: Any) -> bool:
 def _seeded_call(
     function: Any, options: Mapping[str, Any], known: list[str], rng: SeededGenerator
 ) -> Callable[[Any, int], Callable[[], Any]]:
-    """From what is asked and its seed to a call that is ready to be timed."""
+    """Return a function that takes a position or a batch, and a seed, and prepares a call to be timed."""
     generator = rng if "rng" in _keywords(function, 1) else None
     _check_call(function, 1, {**options, "rng": None} if generator else options, known)
     bound = functools.partial(_blocking(function), **options)
@@ -133,7 +137,7 @@ def _by_move(given: Mapping[Any, Any]) -> dict[str, float]:
 
 
 def _numbers(given: Any) -> Any:
-    """A list, an array or a tensor of any shape, flat. `tolist` works on any device, and with gradients."""
+    """Flatten a list, an array or a tensor. `tolist` works on any device, and with gradients."""
     plain = given.tolist() if hasattr(given, "tolist") else given
     if type(plain) is list and all(type(each) is float for each in plain):
         return plain
@@ -144,16 +148,11 @@ def _numbers(given: Any) -> Any:
 
 
 def _scalar(given: Any) -> float:
-    """A value head gives an array of one."""
+    """Return a number, which may be inside an array, as a network's value head gives it."""
     plain = given.tolist() if hasattr(given, "tolist") else given
     while isinstance(plain, list) and len(plain) == 1:
         plain = plain[0]
     return number(plain)
-
-
-def wrong_type(returned: Any, rule: str) -> dict[str, Any]:
-    shown = reprlib.repr(returned)
-    return {"move": shown, "wrong": f"It returned {shown} ({type(returned).__name__}), but {rule}."}
 
 
 def find_in(module: ModuleType, dotted: str) -> Any:
@@ -169,7 +168,7 @@ def find_in(module: ModuleType, dotted: str) -> Any:
 
 
 def _build(cls: type, options: Mapping[str, Any]) -> tuple[Any, dict[str, Any]]:
-    """An instance, and the options that only its `choose` names."""
+    """Return an instance, and the options that only its `choose` takes."""
     choose = getattr(cls, "choose", None) or getattr(cls, _BATCH, None)
     known, later = _keywords(cls, 0), _keywords(choose, 2)
     left = {name: value for name, value in options.items() if name in later and name not in known}
@@ -186,7 +185,7 @@ def _signature(function: Any) -> inspect.Signature | None:
 
 
 def _keywords(function: Any, positional: int) -> list[str]:
-    """The names that it takes after its first `positional` arguments."""
+    """Return the names of the parameters after its first `positional` arguments."""
     signature = _signature(function)
     parameters = list(signature.parameters.values())[positional:] if signature else []
     return [
@@ -228,7 +227,7 @@ def _blocking(function: Any) -> Callable[..., Any]:
 
 
 def _awaited(coroutine: Any) -> Any:
-    """A notebook's thread is running a loop already, and cannot run a second."""
+    """Run a coroutine. In a notebook that takes a second thread, because the first already runs a loop."""
     import asyncio
     from concurrent.futures import ThreadPoolExecutor
 

@@ -1,4 +1,4 @@
-"""The process that a Python bot runs in. `hosted` is the other end, and describes the messages."""
+"""The process that a Python bot runs in. `kinds/hosts.py` is the other end, and describes the messages."""
 
 import contextlib
 import faulthandler
@@ -10,61 +10,48 @@ import pickle
 import sys
 import time
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any, BinaryIO
 
 from ....engine.errors import PlymarkError
-from ....engine.hosting.sources import INSTALL_FOLDERS, file_of
-from ..kaggle.submission import KaggleBot
-from .bot import PythonBot
 from .game_modules import GameModules
 from .global_seeds import HostSeeds
 from .tracebacks import cause_and_place
-from .watch import Watch
 
 Message = dict[str, Any]
 
 
 def main() -> None:
-    gc.freeze()  # No collection, in a move or at the exit, need look at our own modules.
+    gc.freeze()  # So that no collection during a move spends time on our own modules.
     gc.enable()
     requests, answers = _take_pipes()
     del sys.argv[1:]  # A bot may parse its arguments when it is imported.
     host = _Host(answers)
-    while request := pickle.load(requests):
-        if not isinstance(request, dict):
-            host.answer(*request)
-        elif not host.load(request):
-            return
+    if host.load(pickle.load(requests)):
+        while burst := pickle.load(requests):
+            host.answer(*burst)
 
 
 class _Host:
-    _bot: Any = None
+    _bot: Any
+    """A PythonBot, or an object with the same members."""
     _game: GameModules | None = None
-    _watch: Watch | None = None
 
     def __init__(self, answers: BinaryIO) -> None:
         self._answers, self._seeds = answers, HostSeeds()
-        self._before_the_bot: set[str] = set()
 
     def load(self, setup: Message) -> bool:
+        """Load the bot, and return whether that worked."""
         self._ms = setup["ms"]
         try:
-            if self._bot:
-                self._forget_the_bot()
-            elif "game" in setup:
+            if "game" in setup:
                 self._game = GameModules(pickle.loads(setup["game"]))
-            self._before_the_bot = set(sys.modules)
-            self._seeds.seed(0)  # For tables that it draws when it is imported.
-            self._bot = PythonBot(pickle.loads(setup["bot"])) if self._game else KaggleBot(setup)
-            if self._game:
-                self._watch = self._bot.watch
-            elif setup["watched"]:
-                self._watch = Watch([], [], may_keep_state=True)
+            self._seeds.seed(0)  # For random tables that it makes when it is imported.
+            self._bot = setup["load"](pickle.loads(setup["spec"]))
         except BaseException as error:
             self._send(0, {"error": str(error) if isinstance(error, PlymarkError) else _report(error)})
             return False
-        self._send(0, {"resets": self._bot.reset is not None, **self._bot.greeting})
+        self._watch = self._bot.watch
+        self._send(0, vars(self._bot.greeting))
         return True
 
     def answer(self, first: int, reset: bool, requests: Sequence[Any], batch_seed: str | None) -> None:
@@ -115,22 +102,6 @@ class _Host:
         self._answers.write(b"@plymark %d %b\n" % (number, json.dumps(message).encode()))
         self._answers.flush()
 
-    def _forget_the_bot(self) -> None:
-        """Libraries stay imported. Its own files run afresh: a model in a global must not serve the next."""
-        self._bot = None
-        for name in {name for name in sys.modules if not name.startswith("plymark.")} - self._before_the_bot:
-            if (file := file_of(sys.modules[name])) and file.is_file() and not _is_library(file):
-                if file.suffix != ".py":
-                    raise PlymarkError(f"{file.name} cannot be loaded afresh.")
-                del sys.modules[name]
-        gc.collect()
-
-
-def _is_library(file: Path) -> bool:
-    """Installed, or Python's own."""
-    homes = Path(os.__file__).resolve().parent, Path(sys.base_prefix, "DLLs").resolve()
-    return any(part in INSTALL_FOLDERS for part in file.parts) or any(map(file.is_relative_to, homes))
-
 
 def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
     """Keep the pipes for ourselves. The bot reads nothing, and all that it prints is error output."""
@@ -145,7 +116,7 @@ def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
 
 
 def _report(error: BaseException) -> str:
-    """Print where in the bot it happened, and give the cause."""
+    """Print where in the bot it happened, and return the cause."""
     cause, place = cause_and_place(error)
     with contextlib.suppress(OSError, ValueError):  # The bot may have closed these.
         sys.stdout.flush()

@@ -1,4 +1,4 @@
-"""Talking to an engine by the Universal Game Interface."""
+"""The connection to an engine, by the Universal Game Interface."""
 
 import contextlib
 import re
@@ -6,16 +6,15 @@ import time
 from collections.abc import Iterator, Sequence
 
 from ....engine.errors import PlymarkError, quoted, unknown
+from ....engine.feedback import log
 from ....engine.game import Game
 from ....engine.hosting.process import GoneError, HostedProcess, LateError
-from ....engine.position import Position
-from ...bots.answers import Answer, Request
-from ...bots.locating import find_engine
-from ...protocol import Reply
 from ...specs.spec import AgentSpec, option_text
-from .notation import CHOICES, Notation
+from ..protocol import Request, RestartError, Waits
+from ..replies import Greeting, RawReply
+from .notation import CHOICES, Notation, forced_positions, notations
 
-_DEFAULT_MOVETIME = 100
+_DEFAULT_MOVETIME_MS = 100
 _MATE_SCORE = 1_000_000
 _LIMIT = re.compile(r"depth \d{1,9}|(nodes|movetime) [1-9]\d{0,17}")
 _OPTION = re.compile(r"name (.+?)(?: type |$)")
@@ -27,25 +26,29 @@ _FIRST_MOVE = re.compile(rf"\bpv (?!(?:{_FIELDS})\b)(\S+)")
 _SILENT_SECONDS = 3.0
 """After this long with no `ugiok`, we ask whether it is listening at all."""
 _UCI_SECONDS = 1.0
+_TEST_LIMITS = {"depth": 2, "nodes": 1000, "movetime": 50}
+"""The most that a search may take in the test of notations."""
+_MOST_HANGS = 3
 
 
-class Ugi:
-    farewell = b"quit\n"
+class UgiConnection:
+    quit_message = b"quit\n"
 
-    def __init__(self, spec: AgentSpec, game: Game, timeout: float) -> None:
-        self.command = [str(find_engine(spec)), *spec.target[1:]]
+    def __init__(self, command: Sequence[str], spec: AgentSpec, game: Game, timeout: float) -> None:
+        self.command, self.folder = command, spec.folder
         self._options = {name: option_text(value) for name, value in spec.options.items()}
-        self._go = f"go {_limit(self._options.pop('go', None), timeout)}\n".encode()
-        self._game = game
-        self._notation = Notation(game)
-        self._guessing = self._notation.width > 0
-        """Whether its first answer is still to show how it names columns."""
-        self._asked = False
+        self._limit = _limit(self._options.pop("go", None), timeout)
+        self._game, self._label = game, spec.label
+        self._notation: Notation | None = None
+        self._failures: list[tuple[int, str]] = []
+        """For each notation that failed its test: the right answers before the failure, and the failure."""
+        self._hangs = 0
         for name, value in self._options.items():
             if "\n" in value or "\r" in value:
                 raise PlymarkError(f"The value of its option {name} must be one line.")
 
-    def greet(self, process: HostedProcess, deadline: float) -> Sequence[str]:
+    def start(self, process: HostedProcess, deadline: float) -> Greeting:
+        allowance = deadline - time.perf_counter()
         offered = {name.lower(): name for name in _handshake(process, deadline)}
         declared = {}
         for name, value in self._options.items():
@@ -54,79 +57,99 @@ class Ugi:
                     f"setoption name {offered[name.lower()]} value {value}\n".encode(errors="replace")
                 )
             elif name in CHOICES:
-                declared[name] = value
+                declared[name] = value.lower()
             else:
                 raise GoneError(str(unknown("option", name, [*offered.values(), "go", *CHOICES])))
-        if "columns" in declared:
-            self._guessing = False
+        _tell(process, "", deadline)
+        if self._notation:
+            return Greeting()
         try:
-            self._notation = self._notation.declared(**declared)
+            return Greeting(warnings=self._find_notation(process, declared, allowance / _MOST_HANGS))
         except PlymarkError as error:
             raise GoneError(str(error)) from None
-        _tell(process, "", deadline)
-        return ()
 
-    def advice(self, reply: Reply) -> str:
-        return self._notation.advice(reply.move)
+    def _find_notation(self, process: HostedProcess, declared: dict[str, str], seconds: float) -> list[str]:
+        """Keep the first notation in which the engine plays every forced move, and return any warning."""
+        wanted = notations(self._game, **declared)
+        candidates = [*wanted, *(each for each in notations(self._game) if each not in wanted)]
+        untried = candidates[len(self._failures) :] if self._hangs < _MOST_HANGS else []
+        if found := next((each for each in untried if self._fits(process, each, seconds)), None):
+            if found not in wanted:
+                raise PlymarkError(
+                    f"Its declared notation is wrong. {self._failures[0][1]} It plays correctly with "
+                    f"{found.declaration}. Remove the declaration, and Plymark uses that."
+                )
+            if self._failures:
+                log.info(f"{self._label} uses the notation {found.declaration}. Results use the game's own.")
+            self._notation = found
+            return []
+        if declared:
+            self._notation = wanted[0]
+            return [f"It fails a test in its declared notation, and in all others. {self._failures[0][1]}"]
+        _, closest = max(self._failures, key=lambda failure: failure[0])
+        raise PlymarkError(
+            f"It fits no notation that Plymark knows: {len(self._failures)} were tried, on positions that "
+            f"have one legal move. {closest}\nIf that notation is right, and the answer is a bug, "
+            "declare the notation in plymark.toml."
+        )
 
-    def answers(
-        self, process: HostedProcess, requests: list[Request], reset: bool, to_reset: float, to_move: float
-    ) -> Iterator[Answer]:
-        """One at a time: an engine is timed from here."""
+    def _fits(self, process: HostedProcess, notation: Notation, seconds: float) -> bool:
+        """Test one notation. Raises RestartError if the engine dies or hangs on it."""
+        unit, amount = self._limit.split()
+        limit = f"{unit} {min(int(amount), _TEST_LIMITS[unit])}"
+        for passed, position in enumerate(forced_positions(self._game)):
+            command, only = notation.describe(position), notation.word(position.moves()[0])
+            asked = f"With {notation.declaration}, the only move after `{command}` is {quoted(only)}."
+            deadline = time.perf_counter() + seconds
+            try:
+                _tell(process, "uginewgame\n", deadline)
+                _tell(process, f"{command}\n", deadline)
+                said = _search(process, limit, deadline).move
+            except (LateError, GoneError) as error:
+                self._hangs += isinstance(error, LateError)
+                cause = str(error) or f"It gave no answer within {seconds:.3g} s."
+                self._failures.append((passed, f"{asked} {cause} {process.take_output()[-500:]}".strip()))
+                raise RestartError from None
+            if said != only:
+                self._failures.append((passed, f"{asked} It played {quoted(said)}."))
+                return False
+        return True
+
+    def ask(
+        self, process: HostedProcess, requests: Sequence[Request], reset: bool, waits: Waits
+    ) -> Iterator[RawReply]:
+        """Ask for one move at a time, because an engine is timed from this side of the pipe."""
+        assert self._notation
         for position, _, _ in requests:
-            deadline = time.perf_counter() + to_reset
+            deadline = time.perf_counter() + waits.reset_seconds
             if reset:
                 _tell(process, "uginewgame\n", deadline)
-            yield (self._guess if self._guessing else self._ask)(process, position, deadline, to_move)
+            _tell(process, f"{self._notation.describe(position)}\n", deadline)
+            deadline = time.perf_counter() + waits.move_seconds
+            yield self._notation.translate(_search(process, self._limit, deadline))
 
-    def _guess(self, process: HostedProcess, position: Position, deadline: float, seconds: float) -> Answer:
-        """Ask, and ask again in letters if that is how it answers."""
-        if not self._asked:
-            self._asked = True
-            try:
-                answer = self._ask(process, position, deadline, seconds)
-            except LateError:
-                self._asked = False
-                raise
-            if answer.move in position.moves():
-                self._guessing = False
-                return answer
-            said = answer.move
-        else:
-            said = ""  # It died of a position that it could not read.
-        self._guessing = False
-        if not self._notation.is_letter(said):
-            # Every notation has the same start.
-            said = self._ask(process, self._game.start(), time.perf_counter() + seconds, seconds).move
-        if self._notation.is_letter(said):
-            self._notation = self._notation.declared(columns="letters" if said.islower() else "capitals")
-        _tell(process, "uginewgame\n", deadline := time.perf_counter() + seconds)
-        return self._ask(process, position, deadline, seconds)
 
-    def _ask(self, process: HostedProcess, position: Position, deadline: float, seconds: float) -> Answer:
-        _tell(process, f"position {self._notation.describe(position)}\n", deadline)
-        return self._search(process, time.perf_counter() + seconds)
-
-    def _search(self, process: HostedProcess, deadline: float) -> Answer:
-        answer = Answer(0.0)
-        lines: dict[int, tuple[str, int]] = {}
-        began = time.perf_counter()
-        process.send(self._go)
-        for word, rest in _until(("bestmove",), process, deadline):
-            if word == "info":
-                _read_info(rest, answer, lines)
-            elif word == "bestmove":
-                answer.ms = max(process.heard_at - began, 0) * 1000
-                answer.move = rest.partition(" ponder ")[0]
-        # A move that is listed twice keeps the score of its better rank, which is the newer.
-        answer.scores = dict(lines[rank] for rank in sorted(lines, reverse=True)) or None
-        return self._notation.translated(answer)
+def _search(process: HostedProcess, limit: str, deadline: float) -> RawReply:
+    reply = RawReply(0.0)
+    lines: dict[int, tuple[str, int]] = {}
+    go = f"go {limit}\n".encode()
+    began = time.perf_counter()
+    process.send(go)
+    for word, rest in _until(("bestmove",), process, deadline):
+        if word == "info":
+            _read_info(rest, reply, lines)
+        elif word == "bestmove":
+            reply.ms = max(process.last_output_time - began, 0) * 1000
+            reply.move = rest.partition(" ponder ")[0]
+    # A move that is listed twice keeps the score of its better rank, which is the newer.
+    reply.scores = dict(lines[rank] for rank in sorted(lines, reverse=True)) or None
+    return reply
 
 
 def _handshake(process: HostedProcess, deadline: float) -> list[str]:
-    """The names of its options. GoneError says why there was no `ugiok`.
+    """Return the names of the engine's options. Raises GoneError, with the cause, if no `ugiok` comes.
 
-    `uci` is sent only once it has plainly passed over `ugi`: an engine that knows both may be slow to start.
+    `uci` is sent only after it has clearly ignored `ugi`: an engine that knows both may be slow to start.
     """
     names: list[str] = []
 
@@ -163,7 +186,7 @@ def _handshake(process: HostedProcess, deadline: float) -> list[str]:
 
 def _limit(given: str | None, timeout: float) -> str:
     if given is None:
-        return f"movetime {max(1, int(min(_DEFAULT_MOVETIME, timeout * 500)))}"
+        return f"movetime {max(1, int(min(_DEFAULT_MOVETIME_MS, timeout * 500)))}"
     limit = " ".join(given.lower().split()).removeprefix("go ")
     if not _LIMIT.fullmatch(limit):
         raise PlymarkError(f"go must be like 'depth 6', 'nodes 5000' or 'movetime 100', not {quoted(given)}.")
@@ -182,7 +205,7 @@ def _tell(process: HostedProcess, command: str, deadline: float) -> None:
 
 
 def _until(last: tuple[str, ...], process: HostedProcess, deadline: float) -> Iterator[tuple[str, str]]:
-    """Each line's first word and the rest, up to and with the line that starts with one of `last`."""
+    """Yield each line's first word and the rest. Stop after the line that starts with one of `last`."""
     word = None
     while word not in last:
         line = process.line(deadline)
@@ -192,11 +215,11 @@ def _until(last: tuple[str, ...], process: HostedProcess, deadline: float) -> It
         yield word, rest
 
 
-def _read_info(text: str, answer: Answer, lines: dict[int, tuple[str, int]]) -> None:
+def _read_info(text: str, reply: RawReply, lines: dict[int, tuple[str, int]]) -> None:
     text = text[:2000].partition("string ")[0]
     counts = {name: int(digits) for name, digits in _COUNT.findall(text)}
-    answer.nodes = counts.get("nodes", answer.nodes)
-    answer.depth = counts.get("depth", answer.depth)
+    reply.nodes = counts.get("nodes", reply.nodes)
+    reply.depth = counts.get("depth", reply.depth)
     if (match := _SCORE.search(text)) and (move := _FIRST_MOVE.search(text)) and not _BOUND.search(text):
         score = int(match[2])
         if match[1] == "mate":

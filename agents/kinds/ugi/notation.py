@@ -1,5 +1,7 @@
-"""How one engine writes positions and moves. UGI leaves both to the engine."""
+"""The ways in which an engine may write positions and moves, and the positions that tell them apart."""
 
+import functools
+import itertools
 import random
 import re
 import string
@@ -9,102 +11,143 @@ from ....engine.errors import PlymarkError, quoted
 from ....engine.game import Game
 from ....engine.notation import split_line
 from ....engine.position import Position
-from ...bots.answers import Answer
 from ..columns import board_shape
+from ..replies import RawReply
 
 CHOICES = {"position": ("text", "moves", "board"), "columns": ("from-1", "from-0", "letters", "capitals")}
-"""The options that declare it."""
+"""The options that declare a notation, and their values."""
 _DISCS = ".ry"
-_PLIES_TRIED = 6
+_PLIES_TO_SEE_THE_TEXT = 6
+_TEST_POSITIONS = 7
+_PLIES_TO_FIND_TESTS = 4000
 
 
 class Notation:
-    """By default the game's own. Raises PlymarkError for one that the game cannot be written in."""
+    """One form of `position`, with one way to name columns."""
 
-    def __init__(self, game: Game, position: str = "", columns: str = "from-1") -> None:
-        self._game = game
-        self._declared = {"position": position, "columns": columns}
+    def __init__(self, game: Game, form: str, columns: str) -> None:
+        self._game, self._form = game, form
         self._start = str(game.start())
-        self.width = (board_shape(game) or (0, 0))[1]
-        """The number of columns, if moves are columns; else 0."""
-        self._form = position or (
-            "text" if columns == "from-1" else "moves" if self._prints_its_moves() else "board"
-        )
-        for name, value in (("position", self._form), ("columns", columns)):
-            if value not in CHOICES[name]:
-                raise PlymarkError(f"{name} must be one of {', '.join(CHOICES[name])}, not {quoted(value)}.")
-        if not self.width and (self._form == "board" or columns != "from-1"):
-            raise PlymarkError(f"That notation is for discs dropped into columns, which {game.name} is not.")
+        self._width = width = _width(game)
+        self.declaration = f'position = "{form}", columns = "{columns}"' if width else f'position = "{form}"'
         spellings = {
-            "from-0": map(str, range(self.width)),
+            "from-0": map(str, range(width)),
             "letters": string.ascii_lowercase,
             "capitals": string.ascii_uppercase,
         }
-        self._words = dict(zip(map(str, range(1, self.width + 1)), spellings.get(columns, ()), strict=False))
+        self._words = dict(zip(map(str, range(1, width + 1)), spellings.get(columns, ()), strict=False))
         self._moves = {word: move for move, word in self._words.items()}
-        if self._form == "moves" and not self._prints_its_moves():
-            raise PlymarkError(
-                f"A position of {game.name} does not keep the moves that led to it, so it cannot be sent as "
-                'moves. Declare position = "text".'
-            )
 
-    def declared(self, **choices: str) -> "Notation":
-        return Notation(
-            self._game, **self._declared | {name: value.lower() for name, value in choices.items()}
-        )
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Notation) and other.declaration == self.declaration
+
+    def word(self, move: str) -> str:
+        """Return the engine's word for a move."""
+        return self._words.get(move, move)
 
     def describe(self, position: Position) -> str:
-        """What follows `position`."""
+        """Return the command that sends a position."""
         if str(position) == self._start:
-            return "startpos"
+            return "position startpos"
         if self._form == "board":
-            return f"fen {self._board_fen(position)}"
+            return f"position fen {self._board_fen(position)}"
         if self._form == "moves":
-            return f"startpos moves {' '.join(self._words.get(move, move) for move in self._line(position))}"
+            return f"position startpos moves {' '.join(map(self.word, _line(position, self._width)))}"
         text = "/".join(str(self._game.own(position)).splitlines())
-        return f"fen {''.join(self._words.get(letter, letter) for letter in text) if self._words else text}"
+        return f"position fen {''.join(map(self.word, text)) if self._words else text}"
 
-    def translated(self, answer: Answer) -> Answer:
-        """With the game's own moves."""
+    def translate(self, reply: RawReply) -> RawReply:
+        """Replace the engine's words in an answer with the game's moves."""
         if self._moves:
-            if answer.move not in self._moves:
+            if reply.move not in self._moves:
                 # Left as it is, a `7` counted from 0 would pass for the last column.
-                answer.wrong = f"It played {quoted(answer.move)}. Its columns are {', '.join(self._moves)}."
-            answer.move = self._moves.get(answer.move, answer.move)
-            if answer.scores:
-                answer.scores = {self._moves.get(word): score for word, score in answer.scores.items()}
-        return answer
-
-    def is_letter(self, word: str) -> bool:
-        return len(word) == 1 and word.lower() in string.ascii_lowercase[: self.width]
-
-    def advice(self, said: str) -> str:
-        """For a move that failed."""
-        if said == "0" and self.width and not self._words:
-            return 'If it counts columns from 0, all its moves were misread. Declare columns = "from-0".'
-        return ""
+                reply.wrong = f"It played {quoted(reply.move)}. Its columns are {', '.join(self._moves)}."
+            reply.move = self._moves.get(reply.move, reply.move)
+            if reply.scores:
+                reply.scores = {self._moves.get(word): score for word, score in reply.scores.items()}
+        return reply
 
     def _board_fen(self, position: Position) -> str:
-        """As in kz04px/faeries: the rows from the top, and the mover. Some engines refuse a third field."""
+        """Write the rows from the top, then the mover, as kz04px/faeries does."""
         board = self._game.fields(position)["board"]
         rows = "/".join("".join(_DISCS[cell] for cell in row) for row in board)
         packed = re.sub(r"\.+", lambda gap: str(len(gap[0])), rows)
         return f"{packed} {_DISCS[position.player + 1]}"
 
-    def _line(self, position: Position) -> Sequence[str]:
-        text = str(position)
-        if self.width and text.isdigit():
-            return text
-        return split_line(text.rpartition(" after ")[2])
 
-    def _prints_its_moves(self) -> bool:
-        rng, position, line = random.Random(0), self._game.start(), []
-        while len(line) < _PLIES_TRIED and (moves := position.moves()):
-            line.append(rng.choice(moves))
-            position = position.play(line[-1])
-        if " after " in str(position) and self._game.has_table():
-            return False  # Those that come from its table print no moves.
-        try:
-            return list(self._line(position)) == line
-        except PlymarkError:
-            return False
+def notations(game: Game, position: str = "", columns: str = "") -> list[Notation]:
+    """Return the notations that suit the game and what the user declared, the game's own first."""
+    for name, value in (("position", position), ("columns", columns)):
+        if value and value not in CHOICES[name]:
+            raise PlymarkError(f"{name} must be one of {', '.join(CHOICES[name])}, not {quoted(value)}.")
+    has_columns, has_moves = _width(game) > 0, _text_holds_moves(game)
+    if not has_columns and (position == "board" or columns not in ("", "from-1")):
+        raise PlymarkError(f"That notation is for discs dropped into columns, which {game.name} is not.")
+    if position == "moves" and not has_moves:
+        raise PlymarkError(
+            f"A position of {game.name} does not keep the moves that led to it, so it cannot be sent as "
+            'moves. Declare position = "text".'
+        )
+    pairs = dict.fromkeys(
+        [("text", "from-1"), *itertools.product(("moves", "board", "text"), CHOICES["columns"])]
+    )
+    return [
+        Notation(game, form, spelling)
+        for form, spelling in pairs
+        if position in ("", form) and columns in ("", spelling)
+        if has_columns or (form != "board" and spelling == "from-1")
+        if has_moves or form != "moves"
+    ]
+
+
+@functools.lru_cache(maxsize=4)
+def forced_positions(game: Game) -> list[Position]:
+    """Return positions with one legal move, a different move in each. Some games have none.
+
+    Every column gets one, because an engine that counts from another number is often right by chance.
+    """
+    rng, openings = random.Random(0), list(game.start().moves())
+    wanted, plies = max(_width(game), _TEST_POSITIONS), 0
+    found: dict[str, Position] = {}
+    while openings and len(found) < wanted and plies < _PLIES_TO_FIND_TESTS:
+        avoided = rng.choice([move for move in openings if move not in found] or openings)
+        line = _long_game(game.start(), avoided, rng, _PLIES_TO_FIND_TESTS - plies)
+        plies += len(line)
+        forced = [position for position in line if len(position.moves()) == 1]
+        # Some engines give no move in a lost position, or on the last free cell.
+        for position in reversed(forced) if line[-1].outcome() else forced:
+            found.setdefault(position.moves()[0], position)
+    return [found[move] for move in sorted(found)][:wanted]
+
+
+def _long_game(start: Position, avoided: str, rng: random.Random, most_plies: int) -> list[Position]:
+    """Play at random, but put off both the move `avoided` and the end of the game."""
+    line = [start]
+    while len(line) <= most_plies and (moves := line[-1].moves()):
+        others = [move for move in moves if move != avoided] or [avoided]
+        following = map(line[-1].play, rng.sample(others, len(others)))
+        line.append(next((each for each in following if each.moves()), line[-1].play(others[0])))
+    return line
+
+
+def _width(game: Game) -> int:
+    """Return the number of columns, or 0 if the game's moves are not columns."""
+    return (board_shape(game) or (0, 0))[1]
+
+
+def _line(position: Position, width: int) -> Sequence[str]:
+    text = str(position)
+    return text if width and text.isdigit() else split_line(text.rpartition(" after ")[2])
+
+
+def _text_holds_moves(game: Game) -> bool:
+    rng, position, line = random.Random(0), game.start(), []
+    while len(line) < _PLIES_TO_SEE_THE_TEXT and (moves := position.moves()):
+        line.append(rng.choice(moves))
+        position = position.play(line[-1])
+    if " after " in str(position) and game.has_table():
+        return False  # Positions that come from its table print no moves.
+    try:
+        return list(_line(position, _width(game))) == line
+    except PlymarkError:
+        return False

@@ -53,10 +53,8 @@ class Bot:
     def __init__(self, move=4): self.move = str(move)
     def __call__(self, tensor): raise AssertionError
     def choose_batch(self, positions): return [self.move] * len(positions)
-class Unrelated:
+class Unfit:
     def choose(self, position): return "5"
-    def choose_batch(self, tensors): return tensors.sum()
-class Unfit(Unrelated):
     def choose_batch(self, tensors, masks): pass
 """
 BOTH_JS = """
@@ -74,7 +72,6 @@ class Bot { chooseBatch(positions) { return positions.map(() => "4"); } }
         ("a.py", "other", "2", "2"),
         ("a.py", "choose_batch", "3", "3"),
         ("a.py", "Bot", "4", "4"),
-        ("a.py", "Unrelated", "5", "5"),
         ("a.py", "Unfit", "5", "5"),
         ("a.js", "choose", "1", "3"),
         ("a.js", "other", "2", "2"),

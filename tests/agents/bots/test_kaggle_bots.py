@@ -40,7 +40,7 @@ def test_each_episode_runs_the_file_anew_unless_told_not_to(submit, four, option
 def test_an_action_must_be_a_free_column_counted_from_zero(submit, four):
     bot = submit("import numpy\ndef agent(obs): return [numpy.int64(0), '3', None, True, -1, 7, 0][obs.step]")
     statuses = [bot.choose(four.replay("1" * plies), 0).status for plies in range(7)]
-    assert statuses == [Status.OK, Status.ILLEGAL, Status.OK] + [Status.ILLEGAL] * 4
+    assert statuses == [Status.ILLEGAL, Status.ILLEGAL, Status.OK] + [Status.ILLEGAL] * 4
 
 
 def test_what_is_no_connectx_is_refused(submit):
@@ -65,20 +65,31 @@ def agent(obs, config):
 
 
 @pytest.mark.parametrize(
-    ("source", "warned"),
+    ("body", "cause"),
     [
-        ("import numpy\ndef agent(obs): return numpy.int64(0)", "numpy.int64"),
-        ("\nHERE = __file__\ndef agent(obs): return 0", "Line 2"),
-        ("try: HERE = __file__\nexcept NameError: pass\ndef agent(obs): return None", None),
+        ("import numpy; return numpy.int64(3)", "Return int(column)"),
+        ("return len(__file__)", "Kaggle does not define __file__"),
+        ("import helper", "Import helper at the top"),
+        ("open('helper.py')", "a relative path does not start from"),
+        ("open('/kaggle_simulations/agent/weights')", "exists only on Kaggle"),
     ],
 )
-def test_what_forfeits_only_on_kaggle_plays_with_one_warning(submit, four, caplog, source, warned):
-    bot = submit(source)
-    assert [bot.choose(four.start(), 0).move for _ in range(2)] == ["1", "1"]
-    assert [warned in text and "Kaggle" in text for text in caplog.messages] == [True] * bool(warned)
+def test_a_move_that_fails_on_kaggle_fails_with_the_cause(submit, write, four, body, cause):
+    write("helper.py", "")
+    reply = submit(f"def agent(obs): {body}").choose(four.start(), 0)
+    assert reply.status is not Status.OK
+    assert cause in reply.detail
 
 
-def test_overage_time_is_spent_over_a_game_and_is_whole_in_the_next(submit, four, caplog):
+@pytest.mark.parametrize(
+    ("top", "cause"), [("\ufeff", "byte order mark"), ("HERE = __file__\n", "does not define __file__")]
+)
+def test_a_file_that_cannot_load_on_kaggle_is_refused_with_the_cause(submit, top, cause):
+    with pytest.raises(PlymarkError, match=cause):
+        submit(f"{top}def agent(obs): return 0")
+
+
+def test_overage_time_is_spent_over_a_game_and_is_whole_in_the_next(submit, four):
     source = """
 import time
 def agent(obs):
@@ -86,9 +97,9 @@ def agent(obs):
     return round(obs.remainingOverageTime / 10)"""
     bot = submit(source, timeout=100, reload=False)
     assert [bot.choose(four.start(), 0).move for _ in range(2)] == ["7", "5"]
-    assert not caplog.messages
-    assert [bot.choose(four.start(), 0).move for _ in range(2)] == ["3", "1"]
-    assert ["overage" in text and "Kaggle" in text for text in caplog.messages] == [True]
+    late = bot.choose(four.start(), 0)
+    assert late.status is Status.TIMEOUT
+    assert "ran out of overage time" in late.detail
     bot.reset()
     assert bot.choose(four.start(), 0).move == "7"
 
@@ -105,27 +116,36 @@ def submit_archive(start, tmp_path):
         with tarfile.open(path := tmp_path / "submission.tar.gz", "w:gz") as archive:
             for name, text in files.items():
                 member = tarfile.TarInfo(name)
-                member.size = len(text)
+                if text.startswith("->"):
+                    member.type, member.linkname = tarfile.SYMTYPE, text[2:]
+                else:
+                    member.size = len(text)
                 archive.addfile(member, io.BytesIO(text.encode()))
         return start(path, kind=Kind.KAGGLE)
 
     return submit_archive
 
 
-@pytest.mark.parametrize("top", ["", "./", "mine/"])
-def test_an_archive_runs_its_main_with_its_other_files(submit_archive, four, caplog, top):
-    files = {
-        "main.py": "from lib import shift\ndef agent(obs): return int(open('weights').read()) + shift",
-        "lib.py": "shift = 1",
-        "weights": "3",
-    }
-    assert (
-        submit_archive({top + name: text for name, text in files.items()}).choose(four.start(), 0).move == "5"
-    )
-    assert len(caplog.messages) == (top == "mine/")
+MAIN = """
+import inspect, os
+from lib import shift
+HERE = os.path.dirname(inspect.currentframe().f_code.co_filename)
+def agent(obs): return int(open(os.path.join(HERE, "best")).read()) + shift
+"""
+
+
+@pytest.mark.parametrize("top", ["", "./"])
+def test_an_archive_runs_its_main_with_its_other_files(submit_archive, four, top):
+    files = {"main.py": MAIN, "lib.py": "shift = 1", "weights": "3", "best": "->weights"}
+    bot = submit_archive({top + name: text for name, text in files.items()})
+    assert bot.choose(four.start(), 0).move == "5"
 
 
 def test_an_unsound_archive_is_refused_with_the_cause(submit_archive, start, write):
+    with pytest.raises(PlymarkError, match="from inside the folder 'mine'"):
+        submit_archive({"mine/main.py": ""})
+    with pytest.raises(PlymarkError, match="neither a file nor a link to a file in the archive"):
+        submit_archive({"main.py": "", "out": "->..", "out/beside.py": ""})
     with pytest.raises(PlymarkError, match=r"no main\.py"):
         submit_archive({"agent.py": ""})
     with pytest.raises(PlymarkError, match="outside the destination"):

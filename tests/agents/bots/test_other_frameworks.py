@@ -11,7 +11,7 @@ import pytest
 from plymark.agents.protocol import Status
 from plymark.agents.specs.spec import Kind
 from plymark.bench import run
-from plymark.engine import load_game
+from plymark.engine import PlymarkError, load_game
 from plymark.oracle import load_oracle
 
 pytestmark = pytest.mark.slow
@@ -40,6 +40,14 @@ def agent(obs, config):
     "too far": "def agent(obs): return 7",
     "numpy": "import numpy\ndef agent(obs): return numpy.int64(3)",
     "own path": "HERE = __file__\ndef agent(obs): return 3",
+    "float": "def agent(obs): return 3.5",
+    "byte order mark": "\ufeffdef agent(obs): return 3",
+    "early import": "import early\ndef agent(obs): return 3",
+    "late import": "def agent(obs):\n    import late\n    return 3",
+    "path kept": "import sys\nsys.path.append('x')\ndef agent(obs):\n    import kept\n    return 3",
+    "relative path": "def agent(obs): return int(open('early.py').read())",
+    "raw path": "def agent(obs, c): return int(open(c.__raw_path__[:-13] + 'early.py').read())",
+    "its code": "import inspect\nopen(inspect.currentframe().f_code.co_filename)\ndef agent(o): return 3",
     "guarded path": "HERE = __file__ if '__file__' in globals() else ''\ndef agent(obs): return 3",
 }
 
@@ -69,16 +77,15 @@ def here(bots, game):
 
 
 @pytest.mark.parametrize("name", SUBMISSIONS)
-def test_a_submission_plays_kaggles_game_or_is_warned_of_its_forfeit(
-    installed, start, write, four, caplog, name
-):
-    path = write("submission.py", SUBMISSIONS[name])
-    played, forfeits, _ = on_kaggle(installed("kaggle_environments"), path)
-    ours = here([start(path, kind=Kind.KAGGLE) for _ in range(2)], four)
-    if any("Kaggle" in message for message in caplog.messages):
-        assert (played, forfeits, ours[1]) == ("", True, ours[0] == "444444")
-    else:
-        assert ours == (played, forfeits)
+def test_a_submission_plays_and_fails_as_on_kaggle(installed, start, write, four, name):
+    for sibling in ("early", "late", "kept"):
+        write(f"mine/{sibling}.py", "3")
+    path = write("mine/submission.py", SUBMISSIONS[name])
+    try:
+        ours = here([start(path, kind=Kind.KAGGLE) for _ in range(2)], four)
+    except PlymarkError:
+        ours = "", True
+    assert ours == on_kaggle(installed("kaggle_environments"), path)[:2]
 
 
 def test_overage_time_falls_as_on_kaggle(installed, start, write, four):

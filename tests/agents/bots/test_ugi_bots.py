@@ -13,7 +13,7 @@ def test_the_dialogue_follows_the_protocol(start, four, engine, tmp_path):
     bot.close()
     told = log.read_text().splitlines()
     assert told[:5] == ["ugi", "setoption name Own Book value true", "isready", "uginewgame", "isready"]
-    assert told[8:] == [
+    assert told[-9:] == [
         *["uginewgame", "isready"],
         *["position startpos", "isready", "go depth 6"],
         *["position fen 111111", "isready", "go depth 6"],

@@ -197,7 +197,14 @@ def test_a_batch_that_is_only_too_large_costs_no_move(caplog):
         ({"policy": [-3, -2, -1, -9, -9, -9, -9, -9, -9]}, "d3", None, None, None, "Logits need a softmax"),
         ({"policy": [1, 0], "move": "d1"}, "d1", None, None, None, "must have 9 numbers, not 2"),
         ({"policy": {0: 1.0}, "move": "d1"}, "d1", 0, 1, None, "names no legal move"),
-        ({"policy": "yes", "move": "d1", "value": -1}, "d1", None, None, -1, "must map moves to chances"),
+        (
+            {"policy": "yes", "move": "d1", "value": -1},
+            "d1",
+            None,
+            None,
+            -1,
+            "must map moves to probabilities",
+        ),
         ({"move": "d1", "value": 900}, "d1", None, None, None, "from -1 to 1"),
         ({"move": "d1", "value": math.nan}, "d1", None, None, None, "from -1 to 1"),
     ],
@@ -279,18 +286,17 @@ def test_a_stored_policy_that_contradicts_itself_is_refused(tmp_path, edit):
         load_run(tmp_path)
 
 
-def test_a_sweep_has_one_process_and_no_checkpoint_inherits_anothers_globals(tmp_path):
+def test_no_checkpoint_of_a_sweep_inherits_anothers_globals(tmp_path):
     written(tmp_path, "model = None", "model_cache.py")
     source = """
-import os, model_cache
+import model_cache
 def choose_batch(positions, number):
     model_cache.model = model_cache.model or number
-    told = {"nodes": os.getpid(), "value": model_cache.model / 10}
+    told = {"value": model_cache.model / 10}
     return [{"move": each.moves()[0], **told} for each in positions]
 """
-    moves = run(GAME, written(tmp_path, source), sweep={"number": range(1, 7)}, positions=30).moves
-    assert list(moves.predicted_value) == [number / 10 for number in range(1, 7) for _ in range(30)]
-    assert moves.nodes.nunique() == 1
+    moves = run(GAME, written(tmp_path, source), sweep={"number": range(1, 3)}, positions=30).moves
+    assert list(moves.predicted_value) == [number / 10 for number in range(1, 3) for _ in range(30)]
 
 
 def test_a_match_shares_calls_among_its_games_and_plays_the_same_ones():

@@ -1,0 +1,56 @@
+"""What a bot sends back, before it is checked."""
+
+import math
+import reprlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Greeting:
+    """What a bot tells once it has started. A host sends these fields as JSON."""
+
+    resets: bool = False
+    batches: bool = False
+    warnings: Sequence[str] = ()
+    failure_hint: str = ""
+    """A sentence to add to each of its failures."""
+
+
+@dataclass(slots=True)
+class RawReply:
+    """A bot's reply to one position. A host sends these fields as JSON."""
+
+    ms: float
+    move: str = ""
+    wrong: str = ""
+    """Why the value that it returned cannot be a move. `move` then shows that value."""
+    error: str = ""
+    """The exception that it raised."""
+    late: str = ""
+    """Why the move is too late, if its kind has a time limit of its own."""
+    scores: Any = None
+    nodes: Any = None
+    depth: Any = None
+    warnings: Sequence[str] = ()
+    policy: Any = None
+    value: Any = None
+    by_policy: bool = False
+    """Whether it gave a policy and no move."""
+    drew_random: bool = False
+    stateless: bool = False
+
+
+def wrong_type(returned: Any, rule: str) -> dict[str, Any]:
+    """Return the fields of a reply whose move has a type that breaks `rule`."""
+    shown = reprlib.repr(returned)
+    return {"move": shown, "wrong": f"It returned {shown} ({type(returned).__name__}), but {rule}."}
+
+
+def number(given: Any) -> float:
+    """Return a value as a float, or NaN if it is not a number."""
+    try:
+        return float(given)  # JavaScript sends infinities as text.
+    except (TypeError, ValueError, OverflowError):
+        return math.nan
