@@ -56,7 +56,7 @@ def bot_overhead(language: str, spec: str, asked: Asked, bare: list[str]) -> Non
 
 
 def bare_round_trip(engine: Path) -> float:
-    """The median seconds from `go` to `bestmove`, with blocking reads and no supervision."""
+    """Return the median seconds from `go` to `bestmove`, with blocking reads and no supervision."""
     with subprocess.Popen([engine], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
 
         def ask() -> None:

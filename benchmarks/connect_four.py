@@ -40,7 +40,10 @@ def ms_each(solve: Callable[..., object], inputs: Sequence[object]) -> float:
 
 
 def bitbully_ms(lines: Sequence[str]) -> float:
-    """The better of its two drivers. Its table is emptied before each pass, outside the timing."""
+    """Return BitBully's time with the better of its two drivers.
+
+    Its table is emptied before each pass, untimed.
+    """
     from bitbully.bitbully_core import BitBullyCore, BoardCore
 
     peer, boards = BitBullyCore(), [BoardCore() for _ in lines]

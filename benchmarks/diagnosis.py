@@ -1,4 +1,4 @@
-"""How often `diagnose` accuses a sound bot, how much of the zoo it names, and what it costs.
+"""How often `diagnose` reports a bug in a sound bot, how many planted bugs it names, and what it costs.
 
 `diagnosis.py N` uses N seeds for the sound bots.
 """
@@ -32,7 +32,7 @@ def false_alarms(seeds: int) -> None:
                 verdicts.append(agent.passed)
                 if not agent.passed:
                     print(
-                        f"Accused with seed {seed}: {game}, {agent.agent}: {agent.findings[0].kind}",
+                        f"False alarm with seed {seed}: {game}, {agent.agent}: {agent.findings[0].kind}",
                         flush=True,
                     )
     share = 100 * verdicts.count(False) / len(verdicts)

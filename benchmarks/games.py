@@ -109,7 +109,10 @@ HEIGHTS = (36, 79)
 
 
 def explore(file: Path) -> tuple[float, int, float, float]:
-    """Seconds, positions, and megabytes before and at the peak, Node's included; in a fresh process."""
+    """Explore a game in a fresh process.
+
+    Return the seconds, the positions, and the megabytes before and at the peak, Node's included.
+    """
     with subprocess.Popen([sys.executable, "-P", "-c", EXPLORE, file], stdout=subprocess.PIPE) as child:
         assert child.stdout is not None
         child.stdout.readline()

@@ -4,7 +4,9 @@ from scoreboard import figure, seconds
 
 from plymark.bench import match, run, tune
 
-GAME, AGENTS, GAMES = "shift-three", ["easy", "perfect"], 2000
+GAME = "shift-three"
+AGENTS = ["easy", "perfect"]
+GAMES = 2000
 
 
 def main() -> None:

@@ -16,7 +16,8 @@ from plymark.bench import run
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "examples" / "networks"))
 from network import Network
 
-POSITIONS, EPOCHS = 3000, 9
+POSITIONS = 3000
+EPOCHS = 9
 
 
 def added_seconds(**options: object) -> float:

@@ -1,6 +1,6 @@
 """The proof search: how far back it reaches, and its speed beside OpenSpiel's alpha-beta and in Node.
 
-The endgames come from games between agents that take a win in one, three times in four shun a loss in two,
+The endgames come from games between agents that take a win in one, three times in four avoid a loss in two,
 and else play at random. Each game is walked back from its end until a move is unknown at the default budget.
 Searches are timed in CPU time, with no cache of proofs.
 
@@ -178,7 +178,7 @@ print(time.perf_counter() - began, psutil.Process().memory_info().rss / 2**20)
 
 
 def cpu_seconds(work: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
-    """Node's included, and the result."""
+    """Return the CPU seconds of a call, those of child processes included, and its result."""
 
     def now() -> float:
         children = psutil.Process().children(recursive=True)
@@ -194,7 +194,7 @@ def wins_at_once(position: Position, player: int) -> list[str]:
 
 
 def played(game: Game, seed: int) -> list[tuple[Position, str]]:
-    """Each position of a game with its move."""
+    """Play a game, and return each position with the move played there."""
     rng, position, line = random.Random(seed), game.start(), []
     while moves := list(position.moves()):
         rng.shuffle(moves)
@@ -208,13 +208,14 @@ def played(game: Game, seed: int) -> list[tuple[Position, str]]:
 
 
 def walk_back(oracle: SearchOracle, seed: int) -> tuple[int, list[Position], float]:
-    """How many last plies are proved, the decisive positions in them, and the first unknown's seconds."""
+    """Return the last plies proved, the decisive positions in them, and the seconds to answer unknown."""
     line, decisive = [position for position, _ in played(oracle.game, seed)], []
     for plies, position in enumerate(reversed(line)):
         took, solution = cpu_seconds(oracle.solve, position)
         if not solution.proved:
             return plies, decisive, took
-        decisive += [position] * solution.decisive
+        if solution.decisive:
+            decisive.append(position)
     return len(line), decisive, 0
 
 

@@ -45,7 +45,7 @@ def rows(path: Path) -> list[dict[str, str]]:
 
 
 def plain_chain(start: Qubic) -> int | None:
-    """The plies of a shortest chain: breadth first on bitboards, each position once."""
+    """Return the plies of a shortest chain: breadth first on bitboards, each position once."""
     positions, plies = {(start.mine, start.theirs)}, 3
     while positions:
         following = set()
@@ -127,7 +127,7 @@ def positions_from_play() -> None:
 
 
 def play_suite(agent: Chooser) -> tuple[float, list[float]]:
-    """The optimal rate in percent, and the milliseconds of each move."""
+    """Return the optimal rate in percent, and the milliseconds of each move."""
     rng, optimal, times = np.random.default_rng(0), [], []
     for solution in read_suite().solutions:
         position, began = Qubic.parse(solution.position), time.perf_counter()

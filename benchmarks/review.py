@@ -1,6 +1,6 @@
-"""Reviewing Connect Four games between easy and medium. An argument sets how many.
+"""The time to review Connect Four games between easy and medium. An argument sets how many.
 
-Also how often a fit recovers players of known settings.
+It also measures how often a fit recovers players of known settings.
 """
 
 import sys
@@ -11,10 +11,14 @@ from scoreboard import figure, seconds
 
 from plymark.bench import match, review
 
-GAME, AGENTS, GAMES, JOBS = "connect-four", ["easy", "medium"], 10_000, 2
+GAME = "connect-four"
+AGENTS = ["easy", "medium"]
+GAMES = 10_000
+JOBS = 2
 
 PLAYERS = [(1, 0.2, False), (2, 0.4, False), (3, 0.3, True), (4, 0.15, False)]
-SEEDS, FITTED_GAMES = 10, 60
+SEEDS = 10
+FITTED_GAMES = 60
 
 
 def recovery() -> None:

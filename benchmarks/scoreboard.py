@@ -10,7 +10,7 @@ import psutil
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:
-    """The least wall time of `repeats` calls."""
+    """Return the least wall time of `repeats` calls."""
     times = []
     for _ in range(repeats):
         began = time.perf_counter()
@@ -22,7 +22,7 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
 def command_cost(
     *args: str, folder: str | None = None, env: dict[str, str] | None = None
 ) -> tuple[float, float]:
-    """The seconds that a `plymark` command takes, and the most MB that one of its processes holds."""
+    """Return the seconds that a `plymark` command takes, and the most MB that one of its processes holds."""
     began, peak = time.perf_counter(), 0
     line = [sys.executable, "-m", "plymark.cli", *args]
     main = psutil.Popen(line, cwd=folder, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)

@@ -47,7 +47,7 @@ class Peer(easyAI.TwoPlayerGame):
         self.line.pop()
 
     def switch_player(self) -> None:
-        """The position's number holds the side to move."""
+        """Do nothing, since the position's number holds the side to move."""
 
     def is_over(self) -> bool:
         return not SUCCESSORS[self.line[-1]]
@@ -82,7 +82,7 @@ def compare_searches(depth: int, target: int) -> None:
 
 
 def plain_solve() -> dict[Any, tuple[int, int]]:
-    """Retrograde analysis with a queue, on the tests' naive rules."""
+    """Solve the game by retrograde analysis with a queue, on the tests' naive rules."""
     parents, unrefuted, known = collections.defaultdict(list), {}, {}
     for state in naive.all_states():
         moves = naive.moves(state)

@@ -1,4 +1,4 @@
-"""Truth: the exact value of a position and of each of its moves."""
+"""Oracles give the exact value of a position and of each of its moves."""
 
 import lazy_loader
 

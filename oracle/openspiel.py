@@ -16,7 +16,7 @@ from .protocol import BestMoves, Oracle, Solution, StandardSuite, Verdict
 
 
 def _qubic_actions(position: Any) -> Iterable[int]:
-    """A live position holds no line, so its marks can be made in any order."""
+    """Return actions that reach a live position. It holds no line, so its marks can be made in any order."""
     turns = itertools.zip_longest(
         *([cell for cell in range(64) if side >> cell & 1] for side in position.sides)
     )
@@ -40,13 +40,13 @@ class TranslatedOracle:
         return self.oracle.budget
 
     def solve(self, position: Position, deadline: float = math.inf) -> Solution:
-        return self._translated(self.oracle.solve(self._own(position), deadline), position)
+        return self._translated(self.oracle.solve(self._our_position(position), deadline), position)
 
     def verdict(self, position: Position, deadline: float = math.inf) -> Verdict:
-        return self.oracle.verdict(self._own(position), deadline)
+        return self.oracle.verdict(self._our_position(position), deadline)
 
     def best_moves(self, position: Position, deadline: float = math.inf) -> BestMoves:
-        own = self._own(position)
+        own = self._our_position(position)
         best, names = (
             self.oracle.best_moves(own, deadline),
             dict(zip(own.moves(), position.moves(), strict=True)),
@@ -75,17 +75,17 @@ class TranslatedOracle:
         return replace(suite, solutions=tuple(map(self._translated, suite.solutions, positions)))
 
     @functools.cached_property
-    def _moves(self) -> list[str]:
-        """Ours, by action."""
+    def _our_moves(self) -> list[str]:
+        """Return our name for each of OpenSpiel's action numbers."""
         return list(self.ours.start().moves())
 
-    def _own(self, position: Any) -> Position:
-        return self.ours.replay([self._moves[action] for action in position.state.history()])
+    def _our_position(self, position: Any) -> Position:
+        return self.ours.replay([self._our_moves[action] for action in position.state.history()])
 
     def _translated(self, solution: Solution, position: Any) -> Solution:
         line, after = [], position
         for move in solution.line:
-            line.append(_name(after, self._moves.index(move)))
+            line.append(_name(after, self._our_moves.index(move)))
             after = after.play(line[-1])
         moves = dict(zip(position.moves(), solution.moves.values(), strict=True))
         return replace(solution, position=str(position), moves=moves, line=tuple(line))

@@ -21,49 +21,53 @@ class Value(StrEnum):
 
 BY_OUTCOME = {1: Value.WIN, 0: Value.DRAW, -1: Value.LOSS}
 # For the properties of Solution, which a census reads many thousands of times.
-_UNKNOWN, _VALUE = Value.UNKNOWN, operator.itemgetter(0)
+_UNKNOWN = Value.UNKNOWN
+_VALUE = operator.itemgetter(0)
 
 
 class Verdict(NamedTuple):
     value: Value
     plies: int | None = None
-    """To the end under best play, the move itself included. None in a draw, and where not proved."""
+    """This counts the plies to the end under best play, with the move itself.
+
+    It is None in a draw, or if unproved.
+    """
 
 
 @dataclass(frozen=True, slots=True)
 class Solution:
-    """The truth about a position. A move's verdict is for the player who makes it."""
+    """The value of a position and of its moves. A move's verdict is for the player who makes it."""
 
     position: str
     value: Value
     plies: int | None
     moves: Mapping[str, Verdict]
-    """In the order of the position's `moves()`; empty once the game is over."""
+    """Each move's verdict, in the order of the position's `moves()`. It is empty once the game is over."""
     kind: str = ""
     """The oracle's name for this sort of position, such as `quiet win`."""
     line: tuple[str, ...] = ()
     """A forced line that wins, both sides' moves, where the oracle has one."""
     hint: str = ""
-    """Where something is unknown: what would help, beyond a larger budget."""
+    """Advice on what would prove an unknown value, other than a larger budget."""
 
     @property
     def proved(self) -> bool:
-        """Whether every move has a value."""
+        """Return whether every move has a value."""
         return _UNKNOWN not in map(_VALUE, self.moves.values())
 
     @property
     def optimal(self) -> list[str]:
-        """The moves proved to keep the position's value."""
+        """Return the moves proved to keep the position's value."""
         return [move for move, verdict in self.moves.items() if verdict.value == self.value != _UNKNOWN]
 
     @property
     def decisive(self) -> bool:
-        """Whether some move is proved to be a mistake."""
+        """Return whether some move is proved to be a mistake."""
         return len({_UNKNOWN, *map(_VALUE, self.moves.values())}) > 2
 
 
 def advice(unproved: Iterable[Solution]) -> str:
-    """What a user can do about unknown values."""
+    """Return what a user can do about unknown values."""
     hints = sorted({solution.hint for solution in unproved} - {""})
     return " ".join(["A larger --budget may prove more.", *hints])
 
@@ -85,35 +89,35 @@ class StandardSuite:
 
 
 class Oracle(Protocol):
-    """Exact answers, or `unknown`; never a guess. Its node budget is fixed when it is loaded.
+    """An oracle gives a proved value or `unknown`, and never guesses. Its node budget is fixed when it loads.
 
     A `deadline` is a `time.perf_counter()` reading, past which OutOfTimeError is raised.
     """
 
     @property
     def budget(self) -> int | None:
-        """The nodes that it may spend on a position; None where it proves every position at once."""
+        """Return the nodes that it may spend on a position; None where it proves every position at once."""
         ...
 
     def solve(self, position: Position, deadline: float = math.inf) -> Solution:
-        """The value of a position, finished or not, and of each move."""
+        """Return the value of a position, finished or not, and of each move."""
         ...
 
     def verdict(self, position: Position, deadline: float = math.inf) -> Verdict:
-        """The value of the position alone, which can be far cheaper."""
+        """Return the value of the position alone, which can be far cheaper."""
         ...
 
     def best_moves(self, position: Position, deadline: float = math.inf) -> BestMoves:
-        """What `perfect` picks from: optimal moves, the best by distance where that is known.
+        """Return the optimal moves that `perfect` picks from: the best by distance, where that is known.
 
-        In a won position each of them makes progress. Without a proof, the moves not proved worse.
+        In a won position each of them makes progress. With no proof, they are the moves not proved worse.
         """
         ...
 
     def standard_suite(self) -> StandardSuite | None:
-        """The suite behind `--sample standard`, where the game has one."""
+        """Return the suite behind `--sample standard`, where the game has one."""
         ...
 
     def balanced_suite(self) -> StandardSuite | None:
-        """That behind `--sample balanced`, in threes: a won, a drawn and a lost position of one ply."""
+        """Return the suite behind `--sample balanced`, in triples: a win, a draw and a loss of one ply."""
         ...

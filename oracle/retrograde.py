@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from ..engine.game import Game
 from ..engine.kernels.compiled_rules import LIVE
-from ..engine.kernels.compiling import kernel
+from ..engine.kernels.compiler import kernel
 from ..engine.move_table import MoveTable
 from ..engine.position import Position, plies_left
 from .protocol import BestMoves, Solution, Value, Verdict
 
-_UNCOMPILED_MOVES = 150_000
+_MAX_UNCOMPILED_MOVES = 150_000
 
 
 def load(game: Game, budget: int | None) -> "RetrogradeOracle":
@@ -24,7 +24,7 @@ def load(game: Game, budget: int | None) -> "RetrogradeOracle":
 
 @functools.lru_cache(maxsize=2)
 def table_oracle(game: Game) -> "RetrogradeOracle":
-    """Unless `game.has_table()`, building the table fails with the cause."""
+    """Return the oracle of a game's move table. If the game can have no table, the error says why."""
     assert game.table
     return RetrogradeOracle(game.table())
 
@@ -36,7 +36,7 @@ class RetrogradeOracle:
         self.table = table
         solved = _solve(table.first, table.successor, table.player, table.outcome)
         self.values: NDArray[np.int8] = solved[0]
-        """+1, 0 or -1 for each position, with no move cap. Endless play is a draw."""
+        """Each position's value, as +1, 0 or -1, with no move cap. Endless play is a draw."""
         self.plies: NDArray[np.int32] = solved[1]
         """The distance of each win and loss; 0 in a draw."""
         scores = (self.plies + 1) * self.values * (1 - 2 * table.player)
@@ -49,7 +49,10 @@ class RetrogradeOracle:
         return self._solution(position, self.table.index(position), {})
 
     def solutions(self, indices: Iterable[int]) -> Iterator[Solution]:
-        """By the table's own numbers. Solutions whose `moves` are equal share them, to save memory."""
+        """Yield the solutions of the positions with these numbers.
+
+        Equal `moves` are shared, to save memory.
+        """
         shared = {}
         for index in map(int, indices):
             position = self.table.position(index)
@@ -84,10 +87,10 @@ class RetrogradeOracle:
 def solve_first_moves(
     first: Sequence[int], successor: Sequence[int], player: Sequence[int], outcome: Sequence[int | None]
 ) -> list[tuple[int, int]]:
-    """The value and the distance of each move of position 0, in arrays laid out as a move table's."""
+    """Return the value and the distance of each move of position 0, in arrays laid out as a move table's."""
     ends = np.array([LIVE if each is None else each for each in outcome], np.int8)
     # This may run within a move's time, where a small graph cannot wait for the compiler.
-    solve = _solve if len(successor) > _UNCOMPILED_MOVES else _backwards
+    solve = _solve if len(successor) > _MAX_UNCOMPILED_MOVES else _solve_backwards
     values, plies = solve(
         np.array(first, np.int32), np.array(successor, np.int32), np.array(player, np.int8), ends
     )
@@ -99,16 +102,20 @@ def solve_first_moves(
 
 @functools.lru_cache(maxsize=4096)
 def _verdict(score: int, ahead: int, left: int | None) -> Verdict:
-    """From the score of the position `ahead` plies on: its value times one more than its distance."""
+    """Return the verdict that follows from the score of the position `ahead` plies later.
+
+    A score is a position's value times one more than its distance.
+    """
     plies = ahead + abs(score) - 1
     if score == 0 or (left is not None and plies > left):
         return Verdict(Value.DRAW)
     return Verdict(Value.WIN if score > 0 else Value.LOSS, plies)
 
 
-def _backwards(first: Any, successor: Any, player: Any, outcome: Any) -> tuple[Any, Any]:
-    """Breadth first from the decided ends, so a win gets its least distance and a loss its greatest.
+def _solve_backwards(first: Any, successor: Any, player: Any, outcome: Any) -> tuple[Any, Any]:
+    """Return each position's value and distance, working breadth first from the won and lost ends.
 
+    So a win gets its least distance, and a loss its greatest.
     A position is won once one move wins, and lost once all lose. What is never reached is drawn.
     """
     count = len(outcome)
@@ -149,4 +156,4 @@ def _backwards(first: Any, successor: Any, player: Any, outcome: Any) -> tuple[A
     return values, plies
 
 
-_solve = kernel(_backwards)
+_solve = kernel(_solve_backwards)

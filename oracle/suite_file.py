@@ -27,20 +27,20 @@ class SuitePart:
     rows: list[Row] = field(default_factory=list)
     unproved: int = 0
     nodes: int = 0
-    """Spent in all, where the task counts them."""
+    """The nodes spent in all, where the task counts them."""
 
 
 @dataclass(frozen=True)
 class SuiteFile:
     path: Path
     columns: tuple[str, ...]
-    """The first is `position`, and there are at least three."""
+    """The columns' names. The first is `position`, and there are at least three."""
     solution: Callable[[Row], Solution]
     kinds: tuple[str, ...] = ()
 
     @cached_property
     def rows(self) -> Mapping[str, Row]:
-        """By position."""
+        """Return the file's rows, keyed by the position's text."""
         with self.path.open(newline="", encoding="utf-8") as file:
             return {row["position"]: row for row in csv.DictReader(file)}
 
@@ -67,7 +67,7 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> Iterable[
 
 
 def in_turn(groups: Iterable[Iterable[Item]]) -> Iterator[Item]:
-    """One from each group, round and round, until all are spent."""
+    """Yield one item from each group in turn, until all the groups are empty."""
     return (each for turn in itertools.zip_longest(*groups) for each in turn if each is not None)
 
 

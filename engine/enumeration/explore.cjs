@@ -86,7 +86,7 @@ class Numbering {
   count = 0;
   words = new Int32Array(4);
 
-  /** The number of the position with this identity; `count` goes up if it is new. */
+  /** Return the number of the position with this identity; `count` goes up if it is new. */
   numberOf(identity) {
     const words = digestInto(this.words, identity);
     const slots = this.slots, known = this.fingerprints.items, mask = slots.length - 1;
@@ -127,7 +127,7 @@ class Explorer {
     fingerprints: this.numbering.fingerprints,
     texts: new Column(Int32Array),
   };
-  /** -1 once a second state with the position's identity has been held to it. */
+  /** This is -1 once a second state with the position's identity has been compared with it. */
   moveCounts = new Column(Int32Array);
   words = new Int32Array(4);
   /** The state and the moves of each position from number `dropped` on. */
@@ -160,7 +160,7 @@ class Explorer {
     return sound;
   }
 
-  /** Play every move of a position. Says whether all is well. */
+  /** Play every move of a position. Return whether the rules showed no fault. */
   expand(index) {
     const { rules, numbering, columns } = this;
     const state = this.waiting ? this.waiting[2 * (index - this.dropped)] : this.rebuild(index);
@@ -277,7 +277,7 @@ function explore(rules, { limit, mostMoves, folder, seconds }, advance) {
 
 let random = 1;
 
-/** For size.py: a number for each position of some more random games. A fault is for the checks to report. */
+/** Return, for size.py, a number for each position of some more random games. A fault is for the checks to report. */
 function randomGames(rules, count, plies, advance) {
   const words = new Int32Array(4);
   let reported = Date.now();

@@ -1,4 +1,4 @@
-"""What exploring a game leaves: plain arrays, with no position in them."""
+"""The result of exploring a game, as plain arrays that hold no position objects."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,11 +12,11 @@ from ..kernels.compiled_rules import EVALUATION_LIMIT
 from ..move_table import MoveArrays
 from ..position import Position
 
-_LARGEST = 1e300
-_KEPT = 50_000
+_MAX_EVALUATION = 1e300
+_MAX_KEPT_POSITIONS = 50_000
 # Of each line played, keep its last positions, whose other children come next, and a few on the way.
-_TAIL = 8
-_STRIDE = 64
+_KEPT_LAST_PLIES = 8
+_KEPT_EVERY_PLIES = 64
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -30,7 +30,7 @@ class Graph(MoveArrays):
     fingerprints: NDArray[np.int64]
     """Two words for each position."""
     texts: NDArray[np.int64]
-    """The same for its text, in a capped game with no `parse`; else empty."""
+    """Two words for each position's text, in a capped game with no `parse`. Otherwise it is empty."""
     move_sums: NDArray[np.uint32]
     """A checksum of each position's moves, in order: see `Rules.move_sum`."""
     cut_short: bool
@@ -40,7 +40,7 @@ class Graph(MoveArrays):
 
 
 def ranked(values: Sequence[Any]) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
-    """Evaluations as small integers in the very same order, also once negated; and the size that each means.
+    """Return evaluations as small integers in the same order, even once negated, and the size of each rank.
 
     Whole numbers that are small already stay as they are, with no sizes.
     """
@@ -56,9 +56,9 @@ def ranked(values: Sequence[Any]) -> tuple[NDArray[np.int32], NDArray[np.float64
 
 
 def finite(evaluation: Any) -> float:
-    """An evaluation as a float that sums and differences can be taken of."""
+    """Return an evaluation as a float that is small enough to add and subtract."""
     value = evaluation if isinstance(evaluation, int) else float(evaluation)
-    return float(max(-_LARGEST, min(value, _LARGEST)))
+    return float(max(-_MAX_EVALUATION, min(value, _MAX_EVALUATION)))
 
 
 def words(digests: bytes | bytearray) -> NDArray[np.int64]:
@@ -77,9 +77,9 @@ class Replayer:
         self._kept = {0: start}
 
     def position(self, index: int) -> Position:
-        if len(self._kept) > _KEPT:
+        if len(self._kept) > _MAX_KEPT_POSITIONS:
             # The newer half holds the parents of what comes next.
-            self._kept = {0: self._start} | dict(list(self._kept.items())[_KEPT // 2 :])
+            self._kept = {0: self._start} | dict(list(self._kept.items())[_MAX_KEPT_POSITIONS // 2 :])
         kept, path = self._kept, []
         while index not in kept:
             path.append(index)
@@ -87,7 +87,7 @@ class Replayer:
         position = kept[index]
         for left, (step, _, reached) in zip(range(len(path), 0, -1), self._play(position, path), strict=True):
             position = reached
-            if left <= _TAIL or left % _STRIDE == 0:
+            if left <= _KEPT_LAST_PLIES or left % _KEPT_EVERY_PLIES == 0:
                 kept[step] = position
         return position
 

@@ -1,1 +1,1 @@
-"""Compiling, and the rules that kernels take."""
+"""How kernels are compiled and cached, and the form of rules that they take."""

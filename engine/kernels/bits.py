@@ -28,5 +28,5 @@ trailing_zeros: Any = intrinsic(_trailing_zeros)
 
 
 def signed(word: int) -> int:
-    """A 64-bit pattern as the int64 that kernels take."""
+    """Return a 64-bit pattern as the int64 that kernels take."""
     return word - (1 << 64) if word >> 63 > 0 else word

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 LIVE = 2
-"""In place of an outcome, while the game goes on."""
+"""This stands in place of an outcome while the game goes on."""
 EVALUATION_LIMIT = 1 << 24
 """Every evaluation is smaller than this in size."""
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .compiled_rules import EVALUATION_LIMIT, LIVE, CompiledRules
-from .compiling import inlined
+from .compiler import inlined
 
 _FIRST, _SUCCESSOR, _PLAYER, _OUTCOME, _EVALUATION = range(5)
 _MOVE_BITS = 24
@@ -52,7 +52,10 @@ def _evaluate(data: Any, a: int, b: int) -> int:
 
 @inlined
 def _candidates(data: Any, a: int, b: int, depth: int, out: Any, at: int) -> int:
-    """Moves by their score one ply on, best first. At depth 1 that score is final, so one move is enough."""
+    """List the moves by their score one ply on, best first.
+
+    At depth 1 that score is final, so one move is enough.
+    """
     count = data[_FIRST][a + 1] - data[_FIRST][a]
     for move in range(count):
         after, _, again = _play(data, a, b, move)

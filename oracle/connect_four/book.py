@@ -21,14 +21,14 @@ BOOK_DISCS = 12
 NO_BOOK = np.frombuffer(b"", np.uint8)
 INSTALL = 'pip install ".[connect-four]"'
 
-_RECORD = 5
+_RECORD_BYTES = 5
 _CHECKSUM = 0xC477AA77
 """The CRC-32 of the file that the solver was checked against."""
 
 
 @functools.cache
 def load_book() -> np.ndarray:
-    """The book's bytes; NO_BOOK if the extra is not installed."""
+    """Return the book's bytes, or NO_BOOK if the extra is not installed."""
     try:
         records = (resources.files("bitbully_databases") / "assets/book_12ply_distances.dat").read_bytes()
     except ImportError:
@@ -37,8 +37,8 @@ def load_book() -> np.ndarray:
         records = b""
     if zlib.crc32(records) != _CHECKSUM:
         log.warning(
-            "Connect Four's opening book is damaged or of another release, so it is not used. "
-            "Mend it with: pip install --force-reinstall bitbully-databases==0.0.2"
+            "Connect Four's opening book is damaged or has the wrong version, so it is not used. "
+            "Fix it with: pip install --force-reinstall bitbully-databases==0.0.2"
         )
         return NO_BOOK
     return np.frombuffer(records, np.uint8)
@@ -58,16 +58,16 @@ def _code(mine: int, filled: int) -> int:
 
 @register_jitable
 def _find(book: np.ndarray, code: int) -> int:
-    """Where the record of `code` begins, or -1."""
+    """Return where the record of `code` begins, or -1."""
     sign_bit = 1 << 31
-    low, high = 0, len(book) // _RECORD
+    low, high = 0, len(book) // _RECORD_BYTES
     while low < high:
         middle = (low + high) >> 1
         found = 0
-        for at in range(middle * _RECORD, middle * _RECORD + 4):
+        for at in range(middle * _RECORD_BYTES, middle * _RECORD_BYTES + 4):
             found = found << 8 | int(book[at])
         if found == code:
-            return middle * _RECORD
+            return middle * _RECORD_BYTES
         if found ^ sign_bit < code ^ sign_bit:
             low = middle + 1
         else:
@@ -77,7 +77,7 @@ def _find(book: np.ndarray, code: int) -> int:
 
 @register_jitable
 def book_bounds(book: np.ndarray, mine: int, filled: int) -> tuple[int, int]:
-    """The score of a position of BOOK_DISCS discs, twice over; no bounds if the book lacks it."""
+    """Return the score of a position of BOOK_DISCS discs twice, or the widest bounds if unlisted."""
     at = _find(book, _code(mine, filled))
     if at < 0:
         at = _find(book, _code(mirror(mine), mirror(filled)))

@@ -16,23 +16,26 @@ from .build_suite import live_position
 from .oracle import ConnectFourOracle, Solver, at_most
 from .scores import BALANCED, SUITE, Bounds
 
-THREES = {
+TRIPLES = {
     **{1: 1, 2: 2, 3: 3, 4: 5, 5: 8, 6: 12, 7: 16},
     **dict.fromkeys(range(8, 15), 41),
     **dict.fromkeys(range(15, 29), 24),
     **dict.fromkeys(range(29, 39), 34),
 }
-"""By the discs on the board. Each disc fewer about doubles the cost of a proof."""
+"""How many triples to find, by the discs on the board. Each disc fewer about doubles the cost of a proof."""
 
 
-def _candidates(discs: int, threes: int) -> dict[Value, list[tuple[ConnectFour, Verdict]]]:
-    """Each from its own game, until they make enough threes. None is standard, or another's mirror."""
+def _candidates(discs: int, triples: int) -> dict[Value, list[tuple[ConnectFour, Verdict]]]:
+    """Return positions by value, each from its own game, until they make enough triples.
+
+    None is in the standard suite, or the mirror image of another.
+    """
     rng, oracle = random.Random(f"balanced {discs}"), ConnectFourOracle(sys.maxsize)
     standard = [ConnectFour.parse(text) for text in SUITE.rows if len(text) == discs]
     seen = {name for each in standard for name in (each.mine + each.filled, mirror(each.mine + each.filled))}
     found = {value: [] for value in (Value.WIN, Value.DRAW, Value.LOSS)}
     widths = {value: Counter() for value in found}
-    while functools.reduce(operator.and_, widths.values()).total() < threes:
+    while functools.reduce(operator.and_, widths.values()).total() < triples:
         position = live_position(discs, rng)
         if (name := position.mine + position.filled) not in seen:
             seen |= {name, mirror(name)}
@@ -55,33 +58,38 @@ def _proved(position: ConnectFour, solver: Solver) -> Row:
     return row
 
 
-def _threes(discs: int, threes: int) -> list[ConnectFour]:
-    """A won, a drawn and a lost position each time, with as many open columns: late draws have few."""
+def _triples(discs: int, triples: int) -> list[ConnectFour]:
+    """Return triples of a won, a drawn and a lost position that have the same number of open columns."""
     found = []
     # Most games end soon, so the distances take turns.
     wins, draws, losses = (
         [position for position, _ in in_turn(grouped(alike, lambda each: each[1].plies))]
-        for alike in _candidates(discs, threes).values()
+        for alike in _candidates(discs, triples).values()
     )
     for draw in draws:
         width = len(draw.moves())
         win, loss = (
             next((each for each in pool if len(each.moves()) == width), None) for pool in (wins, losses)
         )
-        if win and loss and len(found) < 3 * threes:
+        if win and loss and len(found) < 3 * triples:
             wins.remove(win)
             losses.remove(loss)
             found += win, draw, loss
     return found
 
 
-def find_threes(stage: range, most: int, budget: int = 0) -> SuitePart:
-    """One table serves the stage, latest positions first, since earlier ones share much of their proofs."""
+def find_triples(stage: range, most: int, budget: int = 0) -> SuitePart:
+    """Find and prove the triples of one stage.
+
+    They share a table, latest positions first, since earlier ones reuse much of their proofs.
+    """
     solver = Solver(sys.maxsize, NO_BOOK)
-    chosen = [each for discs in stage if discs in THREES for each in _threes(discs, min(THREES[discs], most))]
+    chosen = [
+        each for discs in stage if discs in TRIPLES for each in _triples(discs, min(TRIPLES[discs], most))
+    ]
     return SuitePart([_proved(position, solver) for position in reversed(chosen)][::-1])
 
 
 if __name__ == "__main__":
-    tasks = {name: functools.partial(find_threes, stage) for name, stage in STAGES.items()}
-    build_command(BALANCED, tasks, max(THREES.values()), sys.maxsize)
+    tasks = {name: functools.partial(find_triples, stage) for name, stage in STAGES.items()}
+    build_command(BALANCED, tasks, max(TRIPLES.values()), sys.maxsize)

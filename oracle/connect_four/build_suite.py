@@ -12,7 +12,8 @@ from .scores import SUITE, sign
 
 DISCS_BY_STAGE = range(8, 15), range(15, 29), range(29, 39)
 EACH_STAGE = 1000
-_GREEDY, _CAREFUL = 0.5, 0.95
+_GREEDY_CHANCE = 0.5
+_CAREFUL_CHANCE = 0.95
 
 
 def _casual_move(position: ConnectFour, rng: random.Random) -> str:
@@ -20,11 +21,11 @@ def _casual_move(position: ConnectFour, rng: random.Random) -> str:
     moves = position.moves()
     if wins := [move for move in moves if position.play(move).outcome() == -1]:
         return wins[0]
-    mood = rng.random()
-    if mood < _CAREFUL:
+    draw = rng.random()
+    if draw < _CAREFUL_CHANCE:
         safe = safe_moves(position.filled, threats(position.theirs, position.filled))
         moves = [move for move in moves if MOVES[move] & safe] or moves
-    if mood < _GREEDY:
+    if draw < _GREEDY_CHANCE:
         return min(moves, key=lambda move: (position.play(move).evaluate(), rng.random()))
     return moves[int(rng.random() * len(moves))]
 
@@ -39,7 +40,10 @@ def live_position(discs: int, rng: random.Random) -> ConnectFour:
 
 
 def find_positions(stage: int, each: int, budget: int) -> SuitePart:
-    """Decisive positions, each from its own game, evenly over the stage; no two alike even in a mirror."""
+    """Find decisive positions evenly over the stage, each from its own game.
+
+    No two are equal or mirror images.
+    """
     rng, lengths, seen, found = random.Random(stage), DISCS_BY_STAGE[stage], set(), SuitePart()
     while len(found.rows) < each and found.unproved < each:
         position = live_position(lengths[len(found.rows) % len(lengths)], rng)

@@ -23,14 +23,14 @@ DEFAULT_BUDGET = 30_000_000
 
 
 def load(game: Game, budget: int | None) -> "ConnectFourOracle":
-    # Before any move is timed: this reads the book, and outgrows the first table, so loading both kernels.
+    # Read the book and load both kernels now, before any move is timed. This search outgrows the first table.
     ConnectFourOracle(budget=5000).verdict(game.start())
     return ConnectFourOracle(budget or DEFAULT_BUDGET)
 
 
 @dataclass(frozen=True)
 class ConnectFourOracle:
-    """It keeps nothing between questions, so threads may share it."""
+    """The oracle keeps nothing between questions, so threads may share it."""
 
     budget: int = DEFAULT_BUDGET
     use_book: bool = True
@@ -57,7 +57,7 @@ class ConnectFourOracle:
         root, after = _first_bounds(position), _after_each_move(position)
         solver, children = self._solver(root, deadline), list(after.values())
         solver.search_briefly(quick_end, [root])
-        if not root.valued:
+        if not root.has_value:
             # Should the budget run out, the quick losses at least are known.
             solver.search_briefly(quick_end, children)
             solver.prove(value, [root])
@@ -75,7 +75,7 @@ class ConnectFourOracle:
         return BALANCED.suite
 
     def bound_moves(self, position: Position, deadline: float = math.inf) -> tuple[Bounds, dict[str, Bounds]]:
-        """What the budget proves of a position, and of the one after each move. Values come first."""
+        """Return what the budget proves of a position, and of the one after each move. Values come first."""
         root, after = _first_bounds(position), _after_each_move(position)
         solver, children = self._solver(root, deadline), list(after.values())
         solver.search_briefly(quick_end, [root])
@@ -101,7 +101,7 @@ def _after_each_move(position: Position) -> dict[str, Bounds]:
 
 
 def _reconcile(root: Bounds, children: Collection[Bounds]) -> None:
-    """A position scores what its best move does, and no move scores more."""
+    """Narrow the bounds by the rule that a position scores what its best move does."""
     if children:
         root.low = max(root.low, *(-child.high for child in children))
         root.high = min(root.high, max(-child.low for child in children))
@@ -116,18 +116,22 @@ def _choose(root: Bounds, after: Mapping[str, Bounds]) -> BestMoves:
     return BestMoves([move for move, merit in merits.items() if merit == best], proved=bool(assured))
 
 
-_SLICE = 1 << 16
+_SLICE_NODES = 1 << 16
 """The most nodes between looks at the clock, and at Ctrl-C."""
-_FIRST_TABLE, _LARGEST_TABLE = 1 << 12, 1 << 24
-_FIRST_TURN = 1 << 14
-_GROWTH = 8
+_FIRST_TABLE_ENTRIES = 1 << 12
+_MAX_TABLE_ENTRIES = 1 << 24
+_FIRST_TURN_NODES = 1 << 14
+_GROWTH_FACTOR = 8
 
 Aim = Callable[[Bounds], int | None]
-"""Gives the next target to test, above `low` and at most `high`; None when it has what it is after."""
+"""An aim returns the next score to test, above `low` and at most `high`, or None once it is reached."""
 
 
 def quick_end(bounds: Bounds) -> int | None:
-    """Close in on a draw from both sides. A target far from it makes for a shallow search."""
+    """Aim at a quick win or loss, closing in on a draw from both sides.
+
+    A far target needs only a shallow search.
+    """
     if bounds.exact:
         return None
     if bounds.high > -bounds.low:
@@ -136,20 +140,20 @@ def quick_end(bounds: Bounds) -> int | None:
 
 
 def value(bounds: Bounds) -> int | None:
-    """Win, draw or loss."""
-    return None if bounds.valued else min(1, bounds.high)
+    """Aim to tell whether the position is a win, a draw or a loss."""
+    return None if bounds.has_value else min(1, bounds.high)
 
 
 def distance(bounds: Bounds) -> int | None:
-    """The exact score, where the value is settled."""
-    if bounds.exact or not bounds.valued:
+    """Aim at the exact score of a position whose value is known."""
+    if bounds.exact or not bounds.has_value:
         return None
     # Most games that are not over quickly go on nearly to the end, so step outwards from a draw.
     return bounds.low + 1 if bounds.low > 0 else bounds.high
 
 
 def at_most(score: int) -> Aim:
-    """No more than whether the position scores `score` or less."""
+    """Return an aim that tells only whether the position scores `score` or less."""
     return lambda bounds: score + 1 if bounds.low <= score < bounds.high else None
 
 
@@ -166,7 +170,7 @@ class Solver:
         self._book = book
         self._deadline = deadline
         self._frames = np.empty(FRAMES_SHAPE, np.int64)
-        self._table = np.zeros(_FIRST_TABLE, np.int64)
+        self._table = np.zeros(_FIRST_TABLE_ENTRIES, np.int64)
 
     def search_briefly(self, aim: Aim, positions: Sequence[Bounds]) -> None:
         """Give each position a small part of what a full proof tends to cost, and of the budget."""
@@ -176,11 +180,11 @@ class Solver:
 
     def prove(self, aim: Aim, positions: Sequence[Bounds]) -> None:
         """Work on the positions in ever longer turns, so that a hard one cannot starve the easy ones."""
-        turn = _FIRST_TURN
+        turn = _FIRST_TURN_NODES
         while self.nodes < self._budget and (waiting := [p for p in positions if aim(p) is not None]):
             for bounds in waiting:
                 self._narrow(bounds, aim, turn if len(waiting) > 1 else self._budget)
-            turn *= _GROWTH
+            turn *= _GROWTH_FACTOR
 
     def settle(self, bounds: Bounds) -> None:
         """Find the score of one position, the cheapest way."""
@@ -203,7 +207,7 @@ class Solver:
             if time.perf_counter() > self._deadline:
                 raise OutOfTimeError
             self._make_room()
-            limit = min(stop - self.nodes, len(self._table) // 2, _SLICE)
+            limit = min(stop - self.nodes, len(self._table) // 2, _SLICE_NODES)
             discs, nodes = search(self._frames, self._table, self._book, root, discs, limit)
             self.nodes += nodes
         score = int(frame[BEST])
@@ -213,7 +217,7 @@ class Solver:
             bounds.high = score
 
     def _make_room(self) -> None:
-        if len(self._table) <= self.nodes and len(self._table) < _LARGEST_TABLE:
-            larger = np.zeros(len(self._table) * _GROWTH, np.int64)
+        if len(self._table) <= self.nodes and len(self._table) < _MAX_TABLE_ENTRIES:
+            larger = np.zeros(len(self._table) * _GROWTH_FACTOR, np.int64)
             move_entries(self._table, larger)
             self._table = larger

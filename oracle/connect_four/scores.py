@@ -18,12 +18,12 @@ from ..protocol import BY_OUTCOME, Solution, Value, Verdict
 from ..suite_file import Row, SuiteFile
 
 UNBOUNDED = 31
-"""Larger than any score."""
+"""This is larger than any score."""
 
 
 @register_jitable
 def win_with(disc: int) -> int:
-    """The winner's score if the game ends with the `disc`th disc on the board; 0 past the last."""
+    """Return the winner's score if the game ends with disc number `disc`, or 0 past the last disc."""
     return (CELLS + 2 - disc) >> 1
 
 
@@ -42,7 +42,7 @@ class Bounds:
 
     @classmethod
     def of(cls, mine: int, filled: int) -> Self:
-        """What is plain without a search. It is exact in a finished game, and for a win in one."""
+        """Return the bounds that need no search. They are exact in a finished game, and for a win in one."""
         discs = filled.bit_count()
         if has_four(mine ^ filled):
             low = high = -win_with(discs)
@@ -63,13 +63,13 @@ class Bounds:
         return self.low == self.high
 
     @property
-    def valued(self) -> bool:
-        """Whether win, draw or loss is settled."""
+    def has_value(self) -> bool:
+        """Return whether win, draw or loss is settled."""
         return sign(self.low) == sign(self.high)
 
 
 def verdict_between(low: int, high: int, discs: int) -> Verdict:
-    """What bounds on a score say, for the side to move with `discs` on the board."""
+    """Return what bounds on a score say, for the side to move with `discs` on the board."""
     if sign(low) != sign(high):
         return Verdict(Value.UNKNOWN)
     if low != high or low == 0:
@@ -80,7 +80,7 @@ def verdict_between(low: int, high: int, discs: int) -> Verdict:
 
 
 def solution_from(text: str, root: Bounds, after: Mapping[str, Bounds]) -> Solution:
-    """From the bounds on a position, and on the one after each move."""
+    """Build a solution from the bounds on a position, and on the position after each move."""
     moves = {move: verdict_between(-child.high, -child.low, root.discs) for move, child in after.items()}
     return Solution(text, *verdict_between(root.low, root.high, root.discs), moves)
 

@@ -20,18 +20,18 @@ from ...engine.games.connect_four.bitboard import (
     STRIDE,
     column_cells,
     has_four,
-    offer_to_numba,
     playable,
+    register_with_numba,
     safe_moves,
     threats,
 )
 from ...engine.kernels.bits import popcount, trailing_zeros
-from ...engine.kernels.compiling import inlined, kernel
+from ...engine.kernels.compiler import inlined, kernel
 from .book import BOOK_DISCS, book_bounds
 from .scores import UNBOUNDED, win_with
 from .table import fetch_early, key_of, look_up, store
 
-offer_to_numba()
+register_with_numba()
 
 MINE, FILLED, TARGET, BEST, KEY, LEFT, MOVES = range(7)
 """A frame's fields. LEFT moves remain to be tried; they lie from MOVES on, the most promising last."""
@@ -40,14 +40,15 @@ FINISHED = -1
 _LOST = -1
 
 # A listed move is one word, which sorts by promise:  | promise | column: 3 | the threats it leaves: 49 |
-_COLUMN_AT, _PROMISE_AT = 49, 52
+_COLUMN_AT = 49
+_PROMISE_AT = 52
 _FORCED = -1
-"""In place of a key. A position with one safe move is not worth a place in the table."""
+"""This stands in place of a key. A position with one safe move is not worth a place in the table."""
 
 
 @inlined
 def _can_make_four(mine: int, empty: int, claimed: int, dangers: int) -> bool:
-    """Whether the mover could, if the follower takes `claimed` and wins on reaching a threat there."""
+    """Return whether the mover can make four if the follower takes `claimed` and wins at a threat there."""
     stops = claimed & dangers | BOTTOM << ROWS
     below_stops = (stops - BOTTOM) & ~stops
     return has_four(mine | empty & below_stops & ~claimed)
@@ -55,11 +56,12 @@ def _can_make_four(mine: int, empty: int, claimed: int, dangers: int) -> bool:
 
 @inlined
 def ceiling(mine: int, filled: int, dangers: int, discs: int) -> int:
-    """The most that the side to move can score, by the follow-up strategy of Victor Allis's 1988 thesis.
+    """Return the most that the side to move can score, by the follow-up strategy of Allis's 1988 thesis.
 
     The follower pairs off the empty cells, and answers a disc in one cell of a pair with a disc in the other.
-    A pair is a cell and the one above it, or two playable cells. That gives him every upper cell for certain.
-    If the side to move has no four even with all the other cells, it cannot win. `dangers` are his threats.
+    A pair is a cell and the one above it, or two playable cells. So the follower gets every upper cell.
+    If the side to move has no four even with all the other cells, it cannot win.
+    `dangers` are the follower's threats.
     """
     empty = BOARD ^ filled
     raised = empty ^ playable(filled)
@@ -83,7 +85,7 @@ def ceiling(mine: int, filled: int, dangers: int, discs: int) -> int:
 
 @inlined
 def _promise(cell: int, made: int, dangers: int, replies: int, discs: int) -> int:
-    """How early to try a move that leaves the threats `made` and the opponent `replies`."""
+    """Return how early to try a move that leaves the threats `made` and the opponent `replies`."""
     usable = made & ~(dangers << 1)
     # As the board fills, `x` tends to get the odd rows and `o` the even ones.
     own_rows = EVEN_ROWS if discs & 1 else ODD_ROWS
@@ -100,7 +102,10 @@ def _cell_of(move: int, filled: int) -> int:
 
 @inlined
 def _list_moves(frame: np.ndarray, discs: int, moves: int, dangers: int, table: np.ndarray) -> int:
-    """List the moves that need a search; or stop at one that plainly reaches the target, with its score."""
+    """List the moves that need a search, and return a score.
+
+    Stop at a move that clearly reaches the target.
+    """
     mine, filled, target = frame[MINE], frame[FILLED], frame[TARGET]
     theirs = mine ^ filled
     too_slow = win_with(discs + 5) < target
@@ -186,7 +191,7 @@ def _remember(frame: np.ndarray, discs: int, table: np.ndarray) -> None:
 
 @inlined
 def _descend(frame: np.ndarray, child: np.ndarray) -> int:
-    """Play the next listed move into `child`, and give the threats that it leaves."""
+    """Play the next listed move into `child`, and return the threats that it leaves."""
     frame[LEFT] -= 1
     move, filled = int(frame[MOVES + frame[LEFT]]), frame[FILLED]
     child[MINE] = frame[MINE] ^ filled

@@ -19,19 +19,22 @@ from numba.extending import intrinsic
 
 from ...engine.games.connect_four.bitboard import mirror
 from ...engine.kernels.bits import trailing_zeros
-from ...engine.kernels.compiling import inlined, kernel
+from ...engine.kernels.compiler import inlined, kernel
 from .scores import UNBOUNDED
 
 SMALLEST = 32
 """The fewest entries that keep the promise above. A table's size is a power of two."""
 
-_KEY_BITS, _TAG_BITS = 49, 45
+_KEY_BITS = 49
+_TAG_BITS = 45
 _TAG = (1 << _TAG_BITS) - 1
-_LOW_AT, _HIGH_AT, _DISCS_AT = _TAG_BITS, _TAG_BITS + 6, _TAG_BITS + 12
+_LOW_AT = _TAG_BITS
+_HIGH_AT = _TAG_BITS + 6
+_DISCS_AT = _TAG_BITS + 12
 _FIELD = 63
 _SHUFFLE = 0x13C6EF372FE95
 _MIRRORED_DISCS = 12
-"""Later than this, a search seldom meets a position's mirror image."""
+"""With more discs than this, a search seldom meets a position's mirror image."""
 
 
 def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
@@ -77,7 +80,7 @@ def fetch_early(table: np.ndarray, key: int) -> None:
 
 @inlined
 def look_up(table: np.ndarray, key: int) -> tuple[int, int]:
-    """The least and the most that the position can score."""
+    """Return the least and the most that the position can score."""
     at = _bucket(table, key)
     first, second = table[at], table[at + 1]
     return _unpack(first if (first ^ key) & _TAG == 0 else second if (second ^ key) & _TAG == 0 else 0)

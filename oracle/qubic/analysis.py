@@ -1,4 +1,4 @@
-"""Proving every move of a position within one budget.
+"""This module proves every move of a position within one budget.
 
 Each move raises two questions: can the opponent then win, and can the opponent then hold? All the open ones
 take turns, in ever longer slices, so that one hard move never starves the rest. The turns do not depend on
@@ -18,7 +18,9 @@ from .distances import distances
 from .proof_table import HOLD, WIN
 from .prover import LONGEST_SLICE, Prover
 
-LOSES, DRAWS, WINS = -1, 0, 1
+LOSES = -1
+DRAWS = 0
+WINS = 1
 
 Bounds = dict[int, tuple[int, int]]
 """For each move, the least and the most that it can be worth."""
@@ -33,7 +35,7 @@ class Fact(NamedTuple):
 
 
 def known_bounds(position: Qubic, finder: ChainFinder) -> Bounds:
-    """What is known before any proof search: near ends, chains and the book."""
+    """Return the bounds that need no proof search: those from near ends, chains and the book."""
     values = {cell: WINS if plies % 2 else LOSES for cell, plies in distances(position).items()}
     if (chain := finder.find(position.mine, position.theirs)) and chain.threats:
         values |= dict.fromkeys(finder.first_moves(position.mine, position.theirs), WINS)
@@ -51,7 +53,7 @@ def all_known(bounds: Bounds) -> bool:
 
 
 def overall(bounds: Bounds) -> tuple[int, int]:
-    """The least and the most that the position can be worth."""
+    """Return the least and the most that the position can be worth."""
     return max(least for least, _ in bounds.values()), max(most for _, most in bounds.values())
 
 
@@ -81,7 +83,7 @@ def analyse(position: Qubic, known: Bounds, prover: Prover, enough: Callable[[Bo
 
 
 def _questions(bounds: Bounds) -> Iterable[tuple[int, int]]:
-    """Each move and opponent's goal that is still open when its turn comes."""
+    """Yield each move and opponent's goal that is still open when its turn comes."""
     for cell in list(bounds):
         if bounds[cell][0] == LOSES < bounds[cell][1]:
             yield cell, WIN

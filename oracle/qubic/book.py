@@ -15,11 +15,14 @@ from ...engine.games.qubic.position import Qubic
 
 SHIPPED = Path(__file__).with_name("book.csv")
 # With more marks, proving a move of `o` lost is quicker than looking it up.
-_LOOKED_UP = 7
+_MAX_LOOKUP_MARKS = 7
 
 Marks = tuple[int, int]
 Book = Mapping[Marks, Sequence[int]]
-"""From the cells of `x` and of `o`, in their least image, to the cell to play there. The start has two."""
+"""A book maps the cells of `x` and `o`, in their least image, to the cells to play.
+
+Only the start has two.
+"""
 
 
 @functools.cache
@@ -32,7 +35,7 @@ def shipped_book() -> Book:
 
 
 def book_wins(position: Qubic) -> list[int]:
-    """The book's moves and those alike to them, where the book has the position."""
+    """Return the book's moves and their symmetric equivalents, if the book has the position."""
     if position.player == 1:
         return []
     x, o, where = canonical(position.mine, position.theirs)
@@ -41,8 +44,8 @@ def book_wins(position: Qubic) -> list[int]:
 
 
 def book_losses(position: Qubic) -> list[int]:
-    """The moves of `o` that lead into the book."""
-    if position.player == 0 or position.marks > _LOOKED_UP:
+    """Return the moves of `o` that lead into the book."""
+    if position.player == 0 or position.marks > _MAX_LOOKUP_MARKS:
         return []
     x, o = position.sides
     return [cell for cell in cells(position.empty) if canonical(x, o | 1 << cell)[:2] in shipped_book()]

@@ -16,8 +16,8 @@ from .oracle import QubicOracle
 from .suite import BALANCED, LOSS, SUITE, suite_row
 
 _EARLY_MARKS = 6, 7
-_GLANCE = 20_000
-_MOST_BUDGETS = 20
+_QUICK_BUDGET_NODES = 20_000
+_MAX_BUDGETS_SPENT = 20
 
 
 def _has_threat(position: Qubic) -> bool:
@@ -25,7 +25,10 @@ def _has_threat(position: Qubic) -> bool:
 
 
 def _lost_after(won: Solution, rng: random.Random) -> Row | None:
-    """After a winning move every move loses. It must make no threat, or a threat would give a loss away."""
+    """Return the row of a lost position that follows a winning move.
+
+    That move must make no threat, or a network could tell losses by the threat alone.
+    """
     before = Qubic.parse(won.position)
     for move in sorted(won.optimal, key=lambda _: rng.random()):
         if not _has_threat(after := before.play(move)):
@@ -36,7 +39,7 @@ def _lost_after(won: Solution, rng: random.Random) -> Row | None:
 
 
 def from_standard(*_: int) -> SuitePart:
-    """Each standard draw, with a win and a loss of as many marks. No two come from one game."""
+    """Match each standard draw with a win and a loss of as many marks, all from different games."""
     rng, found = random.Random(0), SuitePart()
     pools: dict[tuple[int, Value], list[Solution]] = collections.defaultdict(list)
     for each in sorted(SUITE.suite.solutions, key=lambda _: rng.random()):
@@ -56,11 +59,14 @@ def from_standard(*_: int) -> SuitePart:
 
 
 def forced_blocks(marks: int, each: int, budget: int) -> SuitePart:
-    """So early, a draw is within reach only where a block is forced. So the wins and losses have one too."""
+    """Find early positions with a forced block, of each value.
+
+    So early, a draw can be proved only where a block is forced, and the wins and losses must look the same.
+    """
     rng, found, seen = random.Random(f"forced {marks}"), SuitePart(), set()
     rows: dict[int, list[Row]] = {WINS: [], DRAWS: [], LOSES: []}
-    glance, oracle = QubicOracle(min(_GLANCE, budget), cached=False), QubicOracle(budget)
-    while min(map(len, rows.values())) < each and found.nodes < _MOST_BUDGETS * budget:
+    quick_oracle, oracle = QubicOracle(min(_QUICK_BUDGET_NODES, budget), cached=False), QubicOracle(budget)
+    while min(map(len, rows.values())) < each and found.nodes < _MAX_BUDGETS_SPENT * budget:
         position = Qubic()
         for move in sorted(MOVES, key=lambda _: rng.random())[:marks]:
             position = position.play(move)
@@ -69,7 +75,7 @@ def forced_blocks(marks: int, each: int, budget: int) -> SuitePart:
         if (least := canonical(position.mine, position.theirs)[:2]) in seen:
             continue
         seen.add(least)
-        bounds, nodes = glance.bound_moves(position, all_known)
+        bounds, nodes = quick_oracle.bound_moves(position, all_known)
         found.nodes += nodes
         # Only what is half way to a draw is worth a whole budget.
         if overall(bounds) in ((LOSES, DRAWS), (DRAWS, WINS)):

@@ -17,23 +17,24 @@ from .prover import Prover
 from .suite import CHAINS, DEFENCE, QUIET_WIN, SUITE, chain_kind, suite_row
 
 STAGES = range(8, 12), range(12, 16), range(16, 24), range(24, 32), range(32, 44)
-"""By the marks on the board."""
+"""The numbers of marks on the board in each stage."""
 EACH = 130
-"""Positions of each kind in each stage."""
+"""The number of positions of each kind in each stage."""
 BUDGET = 1_000_000
 
 _GROUPS = *((kind,) for kind in CHAINS), (QUIET_WIN, DEFENCE)
 # How many nodes a player spends on seeing that a move loses.
-_CARE = 1, 10, 100
+_CARE_NODES = 1, 10, 100
 # For each position wanted: the most games to play, and the most nodes to spend, in budgets.
-_MOST_GAMES, _MOST_BUDGETS = 60, 1
+_MOST_GAMES = 60
+_MOST_BUDGETS = 1
 
 
 def careful_moves(position: Qubic, nodes: int, rng: random.Random) -> Iterator[Qubic]:
-    """The live positions after moves not refuted in `nodes`, at random but leaning to seven-line cells."""
-    lean, prover = rng.random() / 3, Prover()
+    """Yield the live positions after moves not refuted in `nodes`, shuffled in favour of seven-line cells."""
+    bias, prover = rng.random() / 3, Prover()
     for cell in sorted(
-        cells(position.empty), key=lambda cell: rng.random() - lean * len(LINES_THROUGH[cell])
+        cells(position.empty), key=lambda cell: rng.random() - bias * len(LINES_THROUGH[cell])
     ):
         after = position.play(MOVES[cell])
         if after.outcome() is None and not (nodes and prover.attempt(after.mine, after.theirs, WIN, nodes)):
@@ -41,15 +42,15 @@ def careful_moves(position: Qubic, nodes: int, rng: random.Random) -> Iterator[Q
 
 
 def careful_game(rng: random.Random) -> Iterator[Qubic]:
-    """The positions of a game, until it ends or a player runs out of moves that seem safe."""
-    position, nodes = Qubic(), _CARE[int(rng.random() * len(_CARE))]
+    """Yield the positions of a game, until it ends or a player has no move that seems safe."""
+    position, nodes = Qubic(), _CARE_NODES[int(rng.random() * len(_CARE_NODES))]
     while position:
         yield position
         position = next(careful_moves(position, nodes, rng), None)
 
 
 def _candidate(marks: range, kinds: tuple[str, ...], rng: random.Random) -> Qubic | None:
-    """A careful game, then a slip that allows a chain of the kind wanted; or a move that allows none."""
+    """Play a careful game, and then a move that allows a chain of the wanted kind, or that allows none."""
     for before in itertools.islice(careful_game(rng), marks.start - 1, marks.stop - 1):
         finder = ChainFinder()
         for position in careful_moves(before, 0, rng):

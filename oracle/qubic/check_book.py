@@ -16,7 +16,7 @@ from numba.extending import register_jitable
 
 from ...engine.errors import PlymarkError
 from ...engine.kernels.bits import trailing_zeros
-from ...engine.kernels.compiling import kernel
+from ...engine.kernels.compiler import kernel
 
 _POINTS = list(itertools.product(range(4), repeat=3))
 _NAMES = [f"{layer + 1}{row + 1}{column + 1}" for layer, row, column in _POINTS]
@@ -32,12 +32,14 @@ _ALL_LINES = np.array(_LINES, np.uint64)
 _LINES_AT = np.array(
     [([line for line in _LINES if line >> cell & 1] * 2)[:8] for cell in range(64)], np.uint64
 )
-_ROOM, _PLACES = 1_000_000, 16_381
-_NONE, _ONE = np.uint64(0), np.uint64(1)
+_QUEUE_ROWS = 1_000_000
+_HASH_SLOTS = 16_381
+_NONE = np.uint64(0)
+_ONE = np.uint64(1)
 
 
 @dataclass
-class Findings:
+class BookCheck:
     holes: list[str] = field(default_factory=list)
     """The positions at which the strategy fails."""
     entries: int = 0
@@ -46,7 +48,7 @@ class Findings:
     """The moves of `o` that lose to a forcing chain, or at once."""
 
 
-def check_book(path: Path, roots: Sequence[tuple[int, int]] = ((0, 0),)) -> Findings:
+def check_book(path: Path, roots: Sequence[tuple[int, int]] = ((0, 0),)) -> BookCheck:
     """Play the book against every move of `o`, from the cells of `x` and `o` in `roots`.
 
     Where it lists several moves, each must win.
@@ -57,8 +59,8 @@ def check_book(path: Path, roots: Sequence[tuple[int, int]] = ((0, 0),)) -> Find
         least, where = _least_image(x, o, maps)
         book.setdefault(least, set()).add(int(where[cell]))
 
-    room = np.zeros((_ROOM, 2), np.uint64), np.zeros(_PLACES, np.int32)
-    findings, seen, x_to_move = Findings(), set(), list(roots)
+    room = np.zeros((_QUEUE_ROWS, 2), np.uint64), np.zeros(_HASH_SLOTS, np.int32)
+    findings, seen, x_to_move = BookCheck(), set(), list(roots)
     while x_to_move:
         (x, o), _ = _least_image(*x_to_move.pop(), maps)
         if (x, o) in seen:
@@ -111,7 +113,7 @@ def _cells(word: int) -> list[int]:
 
 
 def _symmetries() -> Any:
-    """All that turning, mirroring and two shuffles of the slices can make, each seen to keep the lines."""
+    """Return the maps that turns, mirrors and two shuffles of the slices make, checked to keep lines."""
     inside_out, middles = (1, 0, 3, 2), (0, 2, 1, 3)
     moved = [
         [(b, c, a) for a, b, c in _POINTS],
@@ -141,7 +143,7 @@ def _least_image(x: int, o: int, maps: Any) -> tuple[tuple[int, int], Any]:
 
 @register_jitable
 def _fourth_cells(mine: Any, theirs: Any, lines: Any) -> Any:
-    """The empty cells that would give a side four in one of these lines."""
+    """Return the empty cells that would give a side four in one of these lines."""
     found = _NONE
     for number in range(len(lines)):
         missing = lines[number] & ~mine
@@ -151,7 +153,7 @@ def _fourth_cells(mine: Any, theirs: Any, lines: Any) -> Any:
 
 @register_jitable
 def _third_cells(mine: Any, theirs: Any) -> Any:
-    """The empty cells that would give a side a threat."""
+    """Return the empty cells that would give a side a threat."""
     found = _NONE
     for number in range(len(_ALL_LINES)):
         line = _ALL_LINES[number]
@@ -162,7 +164,7 @@ def _third_cells(mine: Any, theirs: Any) -> Any:
 
 @register_jitable
 def _chain(start_x: Any, start_o: Any, allowed: Any, queue: Any, places: Any) -> Any:
-    """The cells of a chain for `x` that uses only `allowed` cells, or none. Breadth first.
+    """Search breadth first for a chain for `x` within `allowed`, and return its cells, or no cells.
 
     `places` says where in the queue a position may already be. A chain that a full queue hides is a hole.
     """
@@ -178,15 +180,17 @@ def _chain(start_x: Any, start_o: Any, allowed: Any, queue: Any, places: Any) ->
             block = _fourth_cells(x | threat, o, _LINES_AT[trailing_zeros(threat)])
             if block & block - _ONE:
                 return (x | threat) ^ start_x
-            slot = (x | threat) % np.uint64(_PLACES)
+            slot = (x | threat) % np.uint64(_HASH_SLOTS)
             at = places[slot]
-            if tail < _ROOM and not (at < tail and queue[at, 0] == x | threat and queue[at, 1] == o | block):
+            if tail < _QUEUE_ROWS and not (
+                at < tail and queue[at, 0] == x | threat and queue[at, 1] == o | block
+            ):
                 queue[tail, 0], queue[tail, 1], places[slot], tail = x | threat, o | block, tail, tail + 1
     return _NONE
 
 
 def _open_replies(x: Any, o: Any, queue: Any, places: Any) -> Any:
-    """The moves of `o` after which `x` has neither a win in one nor a chain."""
+    """Return the moves of `o` after which `x` has neither a win in one nor a chain."""
     replies = last_chain = all_chains = _NONE
     for cell in range(64):
         reply = _ONE << np.uint64(cell)

@@ -13,11 +13,11 @@ from ...engine.games.qubic.geometry import cells
 from ...engine.games.qubic.position import Qubic
 from ...engine.games.qubic.tally import Tally, Word, covered, lowest, tally_of, twos, winning_cells, with_mark
 from ...engine.kernels.bits import popcount, trailing_zeros
-from ...engine.kernels.compiling import kernel
+from ...engine.kernels.compiler import kernel
 
 
 def distances(position: Qubic) -> dict[int, int]:
-    """The plies to the end for each move that wins within 7 (odd) or loses within 6 (even)."""
+    """Return the plies to the end for each move that wins within 7 (odd) or loses within 6 (even)."""
     plies = np.zeros(64, np.int64)
     _measure(np.uint64(position.mine), np.uint64(position.theirs), plies)
     listed = plies.tolist()
@@ -25,8 +25,8 @@ def distances(position: Qubic) -> dict[int, int]:
 
 
 @register_jitable
-def _sensible(own: Tally, enemy: Tally, empty: Word) -> Word:
-    """A block, if one is needed; else every move."""
+def _moves_to_try(own: Tally, enemy: Tally, empty: Word) -> Word:
+    """Return the forced block if there is one, and otherwise every move."""
     forced = winning_cells(enemy, own, empty)
     return lowest(forced) if forced else empty
 
@@ -41,8 +41,8 @@ def _wins_in_3(own: Tally, enemy: Tally, empty: Word) -> bool:
 
 @register_jitable
 def _every_reply(opponent_ends: Any, own: Tally, enemy: Tally, empty: Word, answer: bool) -> bool:
-    """Whether there is a move, and `opponent_ends` gives `answer` after each."""
-    moves = _sensible(own, enemy, empty)
+    """Return whether there is a move, and `opponent_ends` gives `answer` after each."""
+    moves = _moves_to_try(own, enemy, empty)
     while moves:
         cell = lowest(moves)
         moves ^= cell
@@ -70,7 +70,7 @@ def _lost_in_6(own: Tally, enemy: Tally, empty: Word) -> bool:
 
 @register_jitable
 def _plies_left(own: Tally, enemy: Tally, empty: Word) -> int:
-    """Up to 6; else -1."""
+    """Return the plies to the end of the game if they are at most 6, and otherwise -1."""
     if winning_cells(own, enemy, empty):
         return 1
     if popcount(winning_cells(enemy, own, empty)) > 1:

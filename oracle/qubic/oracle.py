@@ -30,7 +30,7 @@ def load(game: Game, budget: int | None) -> "QubicOracle":
 
 @dataclass(frozen=True)
 class QubicOracle:
-    """Its answers depend on the position and the budget alone. Threads may share it."""
+    """The oracle's answers depend only on the position and the budget. Threads may share it."""
 
     budget: int = DEFAULT_BUDGET
     cached: bool = True
@@ -62,7 +62,7 @@ class QubicOracle:
         board = cast(Qubic, position)
         if board.outcome() is not None:
             return BestMoves([], proved=True)
-        if plain := _plain_best(board, ChainFinder(deadline)):
+        if plain := _best_without_search(board, ChainFinder(deadline)):
             return BestMoves([MOVES[cell] for cell in plain], proved=True)
         # The suite was proved with more nodes than a move can wait for.
         if row := SUITE.rows.get(str(board)) or BALANCED.rows.get(str(board)):
@@ -79,7 +79,10 @@ class QubicOracle:
     def bound_moves(
         self, position: Qubic, enough: Callable[[Bounds], bool], deadline: float = math.inf
     ) -> tuple[Bounds, int]:
-        """What is proved of each move once that is `enough` or the budget is spent, and the nodes it took."""
+        """Prove bounds on each move until they are `enough` or the budget is spent.
+
+        Return them, and the nodes used.
+        """
         mine, theirs, where = canonical(position.mine, position.theirs)
         least = Qubic(mine, theirs)
         distinct = {where[cell] for cell in cells(position.empty)}
@@ -98,7 +101,7 @@ class QubicOracle:
         return {cell: bounds[where[cell]] for cell in cells(position.empty)}, nodes
 
     def _replay(self, known: Bounds, analysis: Proof, enough: Callable[[Bounds], bool]) -> tuple[Bounds, int]:
-        """Take from an analysis just what one made now would find, however far it went."""
+        """Take from a stored analysis only the facts that a new one would find within this budget."""
         bounds, nodes = dict(known), 0
         for fact in map(Fact._make, analysis.facts):
             if enough(bounds) or fact.nodes > self.budget:
@@ -117,8 +120,8 @@ def _verdicts(position: Qubic, bounds: Bounds) -> dict[str, Verdict]:
     return {MOVES[cell]: Verdict(_value(*span), plies.get(cell)) for cell, span in bounds.items()}
 
 
-def _plain_best(position: Qubic, finder: ChainFinder) -> list[int]:
-    """The best moves where they need no proof search: the quickest wins, a lone block, a chain, the book."""
+def _best_without_search(position: Qubic, finder: ChainFinder) -> list[int]:
+    """Return the best moves that need no search: quickest wins, a forced block, a chain or the book."""
     plies = distances(position)
     if wins := [count for count in plies.values() if count % 2]:
         return [cell for cell in plies if plies[cell] == min(wins)]
@@ -131,12 +134,15 @@ def _plain_best(position: Qubic, finder: ChainFinder) -> list[int]:
 
 
 def _choice_known(bounds: Bounds) -> bool:
-    """One win will do. Short of that every move is tried, so that a draw has all its moves to pick from."""
+    """Return whether a move can be chosen.
+
+    One win is enough; otherwise every move needs a value, so that a draw has all its moves to pick from.
+    """
     return overall(bounds)[0] == WINS or all_known(bounds)
 
 
 def _choose(position: Qubic, bounds: Bounds) -> BestMoves:
-    """The moves that are sure of the most, and of those the ones that may give most, or lose slowest."""
+    """Choose the moves with the best sure value, then the best possible value, then the slowest loss."""
     plies = distances(position)
     merits = {cell: (*span, plies.get(cell, math.inf)) for cell, span in bounds.items()}
     best = max(merits.values())

@@ -16,9 +16,9 @@ from numba.extending import register_jitable
 from ...engine.games.qubic.geometry import cell_images
 from ...engine.games.qubic.tally import ONE, ZERO, Tally, Word, lowest, tally_of, winning_cells, with_mark
 from ...engine.kernels.bits import popcount, trailing_zeros
-from ...engine.kernels.compiling import kernel
+from ...engine.kernels.compiler import kernel
 from .proof_table import HOLD, INFINITE, MOVES, WIN, figures, locate, store
-from .pruning import estimate, prune
+from .pruning_rules import estimate, prune
 
 CHILD = np.dtype(
     [(name, np.uint64) for name in ("mine", "theirs", "move")]
@@ -32,12 +32,13 @@ FRAME = np.dtype(
 DEPTHS = 67
 
 # With more marks than this, symmetric positions meet too seldom to pay for finding them.
-_SYMMETRIC_MARKS = 5
+_MAX_SYMMETRY_MARKS = 5
 _IMAGES = cell_images()
-# In sixteenths. Children share much of their work, so beyond the hardest, each counts only in part.
-_SHARE_TO_WIN, _SHARE_TO_HOLD = 10, 8
-# In sixteenths: how far the best child may fall behind the next before the search leaves it.
-_PATIENCE = 8
+# Children share much of their work, so beyond the hardest, each counts only in part.
+_WIN_SHARE_16THS = 10
+_HOLD_SHARE_16THS = 8
+# How far the best child may fall behind the next before the search leaves it.
+_SWITCH_MARGIN_16THS = 8
 
 
 @register_jitable
@@ -62,7 +63,7 @@ def _least_image(mine: Word, theirs: Word) -> tuple[Word, Word]:
 
 
 @register_jitable
-def _describe(
+def _fill_child(
     child: Any, mine: Word, theirs: Word, own: Tally, enemy: Tally, goal: int, parent_goal: int
 ) -> None:
     """Fill in the child that follows from a position whose mover has no win in one."""
@@ -74,11 +75,11 @@ def _describe(
         forced = winning_cells(enemy, own, ~(mine | theirs))
     proof, disproof = (INFINITE, 0) if forced else estimate(own, enemy, ~(mine | theirs), goal)
     child["mine"], child["theirs"], child["goal"] = mine, theirs, goal
-    _report(child, proof, disproof, parent_goal)
+    _set_numbers(child, proof, disproof, parent_goal)
 
 
 @register_jitable
-def _report(child: Any, proof: int, disproof: int, parent_goal: int) -> None:
+def _set_numbers(child: Any, proof: int, disproof: int, parent_goal: int) -> None:
     """Keep a child's own numbers as its parent sees them."""
     child["proof"], child["disproof"] = (
         (proof, disproof) if child["goal"] == parent_goal else (disproof, proof)
@@ -115,8 +116,8 @@ def _expand(node: Any, children: Any, table: Any, path: Any, memo: Any, scratch:
         child, cell = children[count], lowest(moves)
         moves ^= cell
         child["move"] = cell
-        _describe(child, theirs, mine | cell, enemy, with_mark(own, cell), WIN + HOLD - goal, goal)
-        if popcount(child["mine"] | child["theirs"]) > _SYMMETRIC_MARKS or not _is_repeat(children, count):
+        _fill_child(child, theirs, mine | cell, enemy, with_mark(own, cell), WIN + HOLD - goal, goal)
+        if popcount(child["mine"] | child["theirs"]) > _MAX_SYMMETRY_MARKS or not _is_repeat(children, count):
             count += 1
     # In a loop of their own, the waits for memory overlap.
     for number in range(count):
@@ -124,13 +125,13 @@ def _expand(node: Any, children: Any, table: Any, path: Any, memo: Any, scratch:
         row, known = locate(table, child["mine"], child["theirs"], child["goal"])
         if known:
             proof, disproof, _, _ = figures(table, row)
-            _report(child, proof, disproof, goal)
+            _set_numbers(child, proof, disproof, goal)
     return count
 
 
 @register_jitable
-def _weigh(frame: Any, children: Any, below: Any) -> tuple[int, int, Word]:
-    """A node's two numbers and its moves for the table. It also picks the child to search, and its limits."""
+def _combine_children(frame: Any, children: Any, below: Any) -> tuple[int, int, Word]:
+    """Return a node's two numbers and its moves for the table, and pick the next child and its limits."""
     proof = runner_up = INFINITE
     best = total = hardest = 0
     moves = ZERO
@@ -146,9 +147,9 @@ def _weigh(frame: Any, children: Any, below: Any) -> tuple[int, int, Word]:
     if proof == 0:
         return 0, INFINITE, child["move"]
 
-    share = _SHARE_TO_WIN if frame["goal"] == WIN else _SHARE_TO_HOLD
+    share = _WIN_SHARE_16THS if frame["goal"] == WIN else _HOLD_SHARE_16THS
     disproof = min(hardest + ((total - hardest) * share >> 4), INFINITE - 1)
-    proof_limit = min(frame["proof_limit"], runner_up + 1 + (runner_up * _PATIENCE >> 4))
+    proof_limit = min(frame["proof_limit"], runner_up + 1 + (runner_up * _SWITCH_MARGIN_16THS >> 4))
     disproof_limit = frame["disproof_limit"]
     if disproof_limit < INFINITE:
         in_part = child["disproof"] + (disproof_limit - disproof) * 16 // share
@@ -181,7 +182,7 @@ def _search(
     if winning_cells(own, enemy, ~(mine | theirs)):
         return 0, INFINITE, ZERO, 0
     root = children[0, 0]
-    _describe(root, mine, theirs, own, enemy, goal, goal)
+    _fill_child(root, mine, theirs, own, enemy, goal, goal)
     root["calm"], frames[0]["goal"], frames[0]["current"] = False, goal, 0
     frames[1]["proof_limit"] = frames[1]["disproof_limit"] = INFINITE
     depth, nodes, moves, entering = int(root["proof"] != 0 and root["disproof"] != 0), 0, ZERO, True
@@ -192,14 +193,14 @@ def _search(
             frame["goal"], frame["began"] = node["goal"], nodes
             frame["count"] = _expand(node, children[depth], table, path, memo, scratch)
             nodes += 1
-        proof, disproof, moves = _weigh(frame, children[depth], frames[depth + 1])
+        proof, disproof, moves = _combine_children(frame, children[depth], frames[depth + 1])
         entering = proof < frame["proof_limit"] and disproof < frame["disproof_limit"] and nodes < limit
         if entering:
             depth += 1
         else:
             work = nodes - frame["began"]
             store(table, node["mine"], node["theirs"], frame["goal"], moves, proof, disproof, work)
-            _report(node, proof, disproof, parent["goal"])
+            _set_numbers(node, proof, disproof, parent["goal"])
             depth -= 1
     return root["proof"], root["disproof"], moves, nodes
 

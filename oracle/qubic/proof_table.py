@@ -11,9 +11,10 @@ import numpy as np
 from numba.extending import register_jitable
 
 from ...engine.games.qubic.tally import ONE, ZERO, Word, scramble
-from ...engine.kernels.compiling import kernel
+from ...engine.kernels.compiler import kernel
 
-WIN, HOLD = 1, 2
+WIN = 1
+HOLD = 2
 """The mover's goal: to win, or not to lose. The opponent's is the other one."""
 INFINITE = (1 << 24) - 1
 MINE, THEIRS, MOVES, FIGURES = range(4)
@@ -22,20 +23,20 @@ _MOST_WORK = (1 << 13) - 1
 
 
 def new_table(rows: int) -> Any:
-    """`rows` is a power of two."""
+    """Return an empty table. `rows` must be a power of two."""
     return np.zeros((rows, 4), np.uint64)
 
 
 @register_jitable
 def figures(table: Any, row: Word) -> tuple[int, int, int, int]:
-    """The proof number, disproof number, goal and work of a row."""
+    """Return the proof number, disproof number, goal and work of a row."""
     packed: Any = np.int64(table[row, FIGURES])
     return packed & INFINITE, packed >> 24 & INFINITE, packed >> 48 & 3, packed >> 50
 
 
 @register_jitable
 def locate(table: Any, mine: Word, theirs: Word, goal: int) -> tuple[Word, bool]:
-    """The row of a position and True; or else the row that it may take, and False."""
+    """Return the row of a position and True, or else the row that it may take and False."""
     last = np.uint64(len(table) - 1)
     row = scramble(mine, theirs) & last
     cheapest, least = row, _MOST_WORK + 1

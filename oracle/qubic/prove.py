@@ -14,28 +14,34 @@ from .check_book import check_book
 from .proof_table import HOLD, WIN
 from .prover import LONGEST_SLICE, Prover
 
-_OPENING = 4
+_OPENING_MARKS = 4
 _FIRST_MOVES = {CELL["111"]: math.inf, CELL["112"]: 512}
-"""A seven-line cell and a four-line cell, each with its patience. Every other cell is like one of them."""
+"""A seven-line and a four-line cell, each with its `max_round_nodes`.
+
+Every other cell is like one of them.
+"""
 
 
 def build_book() -> Book:
-    """A winning strategy for `x` from each first move."""
+    """Return a winning strategy for `x` from each first move."""
     book, seen = {(0, 0): list(_FIRST_MOVES)}, set()
-    for move, patience in _FIRST_MOVES.items():
-        book |= strategy(_defences(1 << move, 0, ChainFinder()), seen, patience)
+    for move, max_round_nodes in _FIRST_MOVES.items():
+        book |= strategy(_defences(1 << move, 0, ChainFinder()), seen, max_round_nodes)
     return book
 
 
-def strategy(positions: set[Marks], seen: set[Marks], patience: float) -> dict[Marks, list[int]]:
-    """Wins for `x` from least images where it has no chain, through every defence not `seen`, which grows."""
+def strategy(positions: set[Marks], seen: set[Marks], max_round_nodes: float) -> dict[Marks, list[int]]:
+    """Return winning moves for `x` from least images where it has no chain, against every new defence.
+
+    The positions that it meets are added to `seen`.
+    """
     book, waiting = {}, deque(sorted(positions - seen))
     seen |= positions
     while waiting:
         x, o = waiting.popleft()
         finder = ChainFinder()
         threat = finder.find(o, x, 0)
-        moves = threat.line if threat else _easiest_wins(x, o, patience)
+        moves = threat.line if threat else _easiest_wins(x, o, max_round_nodes)
         # Of the wins that are easiest to prove, the one that leaves the least still to learn.
         fresh = {move: _defences(x | 1 << move, o, finder) - seen for move in moves}
         move = min(fresh, key=lambda move: len(fresh[move]))
@@ -46,18 +52,18 @@ def strategy(positions: set[Marks], seen: set[Marks], patience: float) -> dict[M
     return book
 
 
-def _easiest_wins(x: int, o: int, patience: float) -> list[int]:
-    """The moves proved to win in the first round that proves any. An easy proof makes a small book.
+def _easiest_wins(x: int, o: int, max_round_nodes: float) -> list[int]:
+    """Return the moves proved to win in the first round that proves any. An easy proof makes a small book.
 
-    After the opening, rounds stop at `patience` nodes a move, and the prover's own choice will do.
+    After the opening, rounds stop at `max_round_nodes` nodes a move, and the prover's own choice will do.
     """
     prover, nodes = Prover(), 1
     alike = canonical(x, o)[2]
     moves = sorted({alike[cell] for cell in cells(FULL ^ x ^ o)})
     # In the opening, a move off the seven-line cells takes far longer to prove.
-    if (x | o).bit_count() < _OPENING:
-        moves, patience = [move for move in moves if len(LINES_THROUGH[move]) == 7], math.inf
-    while moves and nodes <= patience:
+    if (x | o).bit_count() < _OPENING_MARKS:
+        moves, max_round_nodes = [move for move in moves if len(LINES_THROUGH[move]) == 7], math.inf
+    while moves and nodes <= max_round_nodes:
         holds = {move: prover.attempt(o, x | 1 << move, HOLD, nodes) for move in moves}
         if wins := [move for move in moves if holds[move] is False]:
             return wins
@@ -68,7 +74,7 @@ def _easiest_wins(x: int, o: int, patience: float) -> list[int]:
 
 
 def _defences(x: int, o: int, finder: ChainFinder) -> set[Marks]:
-    """The positions, as least images, in which a move of `o` has left `x` no chain."""
+    """Return the positions, as least images, in which a move of `o` has left `x` no chain."""
     defences, untried = set(), FULL ^ x ^ o
     for reply in cells(untried):
         if untried >> reply & 1:

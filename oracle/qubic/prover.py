@@ -7,14 +7,14 @@ import numpy as np
 
 from ...engine.errors import OutOfTimeError
 from ...engine.games.qubic.chain_search import new_memo, new_path
-from .pairing import new_scratch
+from .pairings import new_scratch
 from .proof_search import CHILD, DEPTHS, FRAME, search
 from .proof_table import copy_rows, new_table
 
 LONGEST_SLICE = 1 << 14
-"""Nodes between looks at the clock and at Ctrl-C."""
+"""The most nodes between two checks of the clock and of Ctrl-C."""
 MOST_ROWS = 1 << 24
-"""512 MB, and 128 MB more for a moment while the table grows to that."""
+"""This many rows take 512 MB, and 128 MB more for a moment while the table grows."""
 
 
 class Prover:
@@ -39,7 +39,7 @@ class Prover:
         return self.nodes >= self._budget
 
     def attempt(self, mine: int, theirs: int, goal: int, nodes: int) -> bool | None:
-        """Work on a question for one slice of up to `nodes`. None while it is still open."""
+        """Work on a question for one slice of up to `nodes`. Return None while it is still open."""
         if time.perf_counter() > self._deadline:
             raise OutOfTimeError
         while len(self._table) < min(2 * (self.nodes + nodes), self._most_rows):
@@ -57,7 +57,7 @@ class Prover:
         return False if disproof == 0 else None
 
     def settle(self, mine: int, theirs: int, goal: int) -> bool | None:
-        """Work on a question until it is answered, or None once the budget is spent."""
+        """Work on a question until it is answered. Return None once the budget is spent."""
         answer, nodes = None, 256
         while answer is None and not self.spent:
             answer = self.attempt(mine, theirs, goal, nodes)

@@ -18,8 +18,11 @@ CHAINS = {
     "chain 13-19": range(13, 20),
     "chain 21+": range(21, 65),
 }
-"""By the plies of the shortest chain."""
-QUIET_WIN, DEFENCE, FORCED_BLOCK, LOSS = "quiet win", "defence", "forced block", "loss"
+"""The kinds of won position, by the plies of the shortest chain."""
+QUIET_WIN = "quiet win"
+DEFENCE = "defence"
+FORCED_BLOCK = "forced block"
+LOSS = "loss"
 STUDIED = (*CHAINS, QUIET_WIN, DEFENCE)
 """The kinds in the standard suite. The others are trivial, or leave no room for a mistake."""
 _VERDICTS = {
@@ -48,7 +51,10 @@ def kind_of(value: Value, chain_plies: int, must_block: bool, decisive: bool) ->
 
 
 def best_verdict(value: Value, moves: Iterable[Verdict]) -> Verdict:
-    """Every distance up to a limit is known, so a win's least is exact. A loss needs them all."""
+    """Return a position's verdict from those of its moves.
+
+    All short distances are known, so the least known win is exact; a loss needs the distance of every move.
+    """
     lengths = [verdict.plies for verdict in moves if verdict.value == value]
     known = [plies for plies in lengths if plies is not None]
     if value == Value.WIN:

@@ -11,7 +11,7 @@ from plymark.engine import load_game
 from plymark.oracle import load_oracle
 from plymark.oracle.connect_four import oracle as connect_four_oracle
 from plymark.oracle.connect_four.book import NO_BOOK
-from plymark.oracle.connect_four.build_balanced import find_threes
+from plymark.oracle.connect_four.build_balanced import find_triples
 from plymark.oracle.connect_four.scores import BALANCED as CONNECT_FOUR
 from plymark.oracle.qubic import build_balanced
 from plymark.oracle.qubic.oracle import QubicOracle
@@ -96,7 +96,7 @@ def test_perfect_play_on_the_first_plies_needs_no_book(monkeypatch):
 @pytest.mark.parametrize("discs", [11, 20, 33])
 def test_the_connect_four_builder_gives_the_shipped_rows(discs):
     shipped = [each for each in CONNECT_FOUR.suite.solutions if len(each.position) == discs]
-    assert [CONNECT_FOUR.solution(row) for row in find_threes(range(discs, discs + 1), 100).rows] == shipped
+    assert [CONNECT_FOUR.solution(row) for row in find_triples(range(discs, discs + 1), 100).rows] == shipped
 
 
 def test_the_qubic_builder_gives_the_shipped_rows():

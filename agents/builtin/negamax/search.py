@@ -22,7 +22,7 @@ import numpy as np
 
 from ....engine.errors import OutOfTimeError
 from ....engine.kernels.compiled_rules import EVALUATION_LIMIT, LIVE, CompiledRules
-from ....engine.kernels.compiling import Kernel, inlined, kernel
+from ....engine.kernels.compiler import Kernel, inlined, kernel
 from ....engine.position import Position, plies_left
 from ...protocol import Reply
 from .limits import Limits, in_units

@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....engine.kernels.compiled_rules import EVALUATION_LIMIT
-from ....engine.kernels.compiling import inlined
+from ....engine.kernels.compiler import inlined
 from .limits import WIN
 
 INFINITY = WIN + 1

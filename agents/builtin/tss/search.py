@@ -9,7 +9,7 @@ from ....engine.games.qubic.chain_search import UNLIMITED
 from ....engine.games.qubic.chains import ChainFinder, threats_through
 from ....engine.games.qubic.geometry import FULL, MOVES, cells
 from ....engine.games.qubic.tally import ONE, Word, open_lines, tally_of, winning_cells, with_mark
-from ....engine.kernels.compiling import kernel
+from ....engine.kernels.compiler import kernel
 from ...protocol import WIN_SCORE, Reply
 
 # The most positions weighed for one move in looking for a defence that begins with threats.

@@ -12,7 +12,8 @@
 
 import functools
 
-COLUMNS, ROWS = 7, 6
+COLUMNS = 7
+ROWS = 6
 CELLS = COLUMNS * ROWS
 STRIDE = ROWS + 1
 UP, ACROSS, RISING, FALLING = STEPS = 1, STRIDE, STRIDE + 1, STRIDE - 1
@@ -30,12 +31,12 @@ def column_cells(column: int) -> int:
 
 
 def playable(filled: int) -> int:
-    """The lowest free cell of each column, where the carry stops."""
+    """Return the lowest free cell of each column, where the carry stops."""
     return (filled + BOTTOM) & BOARD
 
 
 def line_starts(cells: int, step: int) -> int:
-    """The lowest bit of each line of four that lies within `cells`."""
+    """Return the lowest bit of each line of four that lies within `cells`."""
     pairs = cells & cells >> step
     return pairs & pairs >> 2 * step
 
@@ -46,21 +47,21 @@ def has_four(cells: int) -> bool:
 
 
 def completing(discs: int, step: int) -> int:
-    """The cells with three discs beside them on a line: three on one side, or two and one."""
+    """Return the cells with three discs beside them on a line: three on one side, or two and one."""
     two_before = discs << step & discs << 2 * step
     two_after = discs >> step & discs >> 2 * step
     return two_before & (discs << 3 * step | discs >> step) | two_after & (discs >> 3 * step | discs << step)
 
 
 def threats(discs: int, filled: int) -> int:
-    """The empty cells, playable or not, where one more disc would make four."""
+    """Return the empty cells, playable or not, where one more disc would make four."""
     on_top = discs << 1 & discs << 2 & discs << 3
     beside = completing(discs, ACROSS) | completing(discs, RISING) | completing(discs, FALLING)
     return (on_top | beside) & (BOARD ^ filled)
 
 
 def safe_moves(filled: int, dangers: int) -> int:
-    """The playable cells after which the opponent, whose threats are `dangers`, cannot win at once."""
+    """Return the playable cells after which the opponent, whose threats are `dangers`, cannot win at once."""
     moves = playable(filled)
     blocks = moves & dangers
     if blocks & (blocks - 1):
@@ -69,7 +70,7 @@ def safe_moves(filled: int, dangers: int) -> int:
 
 
 def open_lines(discs: int, enemy: int, step: int) -> tuple[int, int, int]:
-    """The starts of the lines free of `enemy` that hold one, two and three of `discs`."""
+    """Return the starts of the lines free of `enemy` that hold one, two and three of `discs`."""
     free = line_starts(BOARD ^ enemy, step)
     # Half adders count the discs of all lines at once: first in pairs, then in two pairs.
     single, double = discs ^ discs >> step, discs & discs >> step
@@ -79,7 +80,7 @@ def open_lines(discs: int, enemy: int, step: int) -> tuple[int, int, int]:
 
 
 def mirror(cells: int) -> int:
-    """Left for right, the spare bits included."""
+    """Swap left and right, the spare bits included."""
     flipped = 0
     for column in range(COLUMNS):
         flipped = flipped << STRIDE | (cells >> STRIDE * column) & ((1 << STRIDE) - 1)
@@ -87,7 +88,7 @@ def mirror(cells: int) -> int:
 
 
 @functools.cache
-def offer_to_numba() -> None:
+def register_with_numba() -> None:
     """Let compiled code call these functions. The rules alone must load without Numba."""
     from numba.extending import register_jitable
 

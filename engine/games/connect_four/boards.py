@@ -1,4 +1,4 @@
-"""A board as people write one, and a game that reaches it. Each refusal gives only its cause."""
+"""This module reads a written board, and finds a game that reaches it. Its errors give only the cause."""
 
 import re
 from collections.abc import Sequence
@@ -6,14 +6,15 @@ from collections.abc import Sequence
 from ...errors import PlymarkError
 from .bitboard import COLUMNS, ROWS, STRIDE, has_four
 
-_FEWEST_CELLS, _LONGEST_TEXT = 35, 2000
+_MIN_BOARD_CELLS = 35
+_MAX_BOARD_CHARACTERS = 2000
 _EMPTY = set(".0_-·b")
 _CELL = re.compile(r"-1|[^\s,;|\[\]()\"']")
 _UCI_ROW = re.compile(r"(?=.*b)((?:[xob][ ,;\t\"']*){42})(?:win|loss|draw)?")
 _SIDE = re.compile(r"(?s)(.*/.*\S)\s+([a-z])(?:\s+\d+){0,2}")
 _COLOURS = ("x", "o"), ("1", "2"), ("r", "y"), ("1", "-1")
 _FIXED_ORDER = _COLOURS[:2]
-"""Where the first of the pair always opens. Red or yellow may, and +1 may be whoever is to move."""
+"""In these pairs the first colour always opens. Red or yellow may open, and +1 may be the side to move."""
 
 
 def cells_of(row: str) -> list[str]:
@@ -26,16 +27,16 @@ def is_row(line: str) -> bool:
 
 
 def is_board(text: str) -> bool:
-    """Whether it is meant as one. No game is nearly as long as a board and yet uses so few columns."""
-    if (has_rows := text.count("/") > 1) or len(text) < _FEWEST_CELLS:
+    """Return whether the text is meant as a board. No game is nearly as long and yet uses so few columns."""
+    if (has_rows := text.count("/") > 1) or len(text) < _MIN_BOARD_CELLS:
         return has_rows
-    cells = cells_of(text[:_LONGEST_TEXT])[: ROWS * COLUMNS]
-    return len(cells) >= _FEWEST_CELLS and len(set(cells)) <= 4 and set(cells).isdisjoint("34567")
+    cells = cells_of(text[:_MAX_BOARD_CHARACTERS])[: ROWS * COLUMNS]
+    return len(cells) >= _MIN_BOARD_CELLS and len(set(cells)) <= 4 and set(cells).isdisjoint("34567")
 
 
 def columns_played(text: str) -> str:
-    """The columns, from 1, of a game that ends in this board."""
-    if len(text) > _LONGEST_TEXT:
+    """Return the columns, from 1, of a game that ends in this board."""
+    if len(text) > _MAX_BOARD_CHARACTERS:
         raise PlymarkError("it is too long for a board")
     cells, mover = _cells_and_mover(text.strip().lower())
     first, second = _colours(cells, mover)
@@ -49,7 +50,7 @@ def columns_played(text: str) -> str:
 
 
 def _cells_and_mover(text: str) -> tuple[list[str], str]:
-    """Row by row from the top, and the side to move if that is given."""
+    """Return the cells, row by row from the top, and the side to move if that is given."""
     if uci := _UCI_ROW.fullmatch(text.strip("\"'")):
         upwards = cells_of(uci[1])
         return [
@@ -58,7 +59,7 @@ def _cells_and_mover(text: str) -> tuple[list[str], str]:
     text, mover = found.groups() if (found := _SIDE.fullmatch(text)) and _is_grid(found[1]) else (text, "")
     rows = _rows(text)
     if len(rows) > 1 and not _is_grid(text):
-        raise PlymarkError(f"its rows have {', '.join(str(len(row)) for row in rows)} cells, not six times 7")
+        raise PlymarkError(f"its rows have {', '.join(str(len(row)) for row in rows)} cells, not 6 rows of 7")
     if len(cells := [cell for row in rows for cell in row]) != ROWS * COLUMNS:
         raise PlymarkError(f"it has {len(cells)} cells, not 42")
     return cells, mover
@@ -76,7 +77,7 @@ def _is_grid(text: str) -> bool:
 
 
 def _colours(cells: Sequence[str], mover: str) -> tuple[str, str]:
-    """That of the first player, and that of the second."""
+    """Return the first player's colour and the second player's."""
     marks = set(cells) - _EMPTY
     pair = next((pair for pair in _COLOURS if marks | set(mover) <= set(pair)), None)
     if pair is None:
@@ -84,7 +85,7 @@ def _colours(cells: Sequence[str], mover: str) -> tuple[str, str]:
     counts = [cells.count(colour) for colour in pair]
     if pair not in _FIXED_ORDER:
         if counts[0] == counts[1] > 0 and pair == ("r", "y") and not mover:
-            raise PlymarkError("red and yellow have as many discs, so add the side to move, or use x and o")
+            raise PlymarkError("red and yellow have equal counts, so add the side to move, or use x and o")
         if counts[0] < counts[1] or (counts[0] == counts[1] and mover == pair[1]):
             pair, counts = (pair[1], pair[0]), counts[::-1]
     if counts[0] - counts[1] not in (0, 1):
@@ -95,7 +96,10 @@ def _colours(cells: Sequence[str], mover: str) -> tuple[str, str]:
 
 
 def _order_of_play(stacks: Sequence[Sequence[int]]) -> list[int]:
-    """Take discs off the top, the sides in turn. Only the whole board may hold a line of four."""
+    """Return an order of moves that makes these stacks, by taking discs off the top for each side in turn.
+
+    Only the whole board may hold a line of four.
+    """
     dead_ends: set[tuple[int, ...]] = set()
 
     def has_line(heights: Sequence[int], side: int) -> bool:
@@ -124,5 +128,6 @@ def _order_of_play(stacks: Sequence[Sequence[int]]) -> list[int]:
         raise PlymarkError("the side to move has four in a line already")
     if (order := order_to(whole)) is None:
         won = has_line(whole, 1 - total % 2)
-        raise PlymarkError("no game reaches it, with the sides taking turns" + " and stopping at four" * won)
+        rules = "taking turns and stopping at four" if won else "taking turns"
+        raise PlymarkError(f"no game reaches it, with the sides {rules}")
     return order

@@ -9,7 +9,7 @@ from . import bitboard
 from .bitboard import BOARD, COLUMNS, STEPS, column_cells, has_four, open_lines, playable, safe_moves, threats
 from .position import LINE_SCORES, ConnectFour
 
-bitboard.offer_to_numba()
+bitboard.register_with_numba()
 
 CENTRE_FIRST = np.array([3, 2, 4, 1, 5, 0, 6])
 _SORTING_DEPTH = 3
@@ -38,7 +38,7 @@ def candidates(order: np.ndarray, mine: int, filled: int, depth: int, out: np.nd
         cell = moves & column_cells(order[index])
         if not cell:
             continue
-        # An insertion sort by threats made, with the count held above the column for the while.
+        # An insertion sort by threats made, with the count held above the column for now.
         made = popcount(threats(mine | cell, filled | cell)) if depth >= _SORTING_DEPTH else 0
         place = end
         while place > at and out[place - 1] >> _COLUMN_BITS < made:

@@ -1,4 +1,4 @@
-"""What a file of Connect Four positions can say only as a whole: grids, scores, and where columns begin."""
+"""This module reads what only a whole file shows: grids, scores, and whether columns count from 0."""
 
 import re
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ def positions_in(entries: Entries, lines: Sequence[str]) -> Entries:
     if any(map(COUNTS_FROM_ZERO.match, lines)):
         if seventh := [number for number, text in moves.items() if "7" in text.partition("#")[0]]:
             raise PlymarkError(
-                f"line {seventh[0]}: it has a column 7, and the file says that they count from 0."
+                f"line {seventh[0]}: it has a column 7, and the file says that columns count from 0."
             )
         from_one = str.maketrans("0123456", "1234567")
         return [(number, text.translate(from_one) if number in moves else text) for number, text in entries]
@@ -38,7 +38,10 @@ def positions_in(entries: Entries, lines: Sequence[str]) -> Entries:
 
 
 def _grids(entries: Entries) -> Entries:
-    """Six rows make a board, where the file is one of rows. Seven digits with no 0 may as well be moves."""
+    """Join each six rows into a board, if the file is made of rows.
+
+    Seven digits with no 0 are read as moves.
+    """
     rows = [(number, text) for number, text in entries if is_row(text)]
     if any(set(cells_of(text)) & set(".0_·") for _, text in rows):
         # Empty cells have another mark, so seven dashes are a border.
@@ -58,7 +61,10 @@ def _grids(entries: Entries) -> Entries:
 
 
 def _without_scores(entries: Entries) -> Entries:
-    """`7 2` is a move and a score only in a file where some line plainly has one."""
+    """Remove a solver's scores.
+
+    `7 2` is a move and a score only in a file where some line clearly has one.
+    """
     words = {number: " ".join(re.findall(r"[^\s,;\"']+", text.partition("#")[0])) for number, text in entries}
     scored = {
         number: found
@@ -77,5 +83,5 @@ def _without_scores(entries: Entries) -> Entries:
 
 
 def _has_plain_score(line: re.Match[str]) -> bool:
-    """`44 15 32` may be moves in pairs."""
+    """Return whether the line must hold a score. `44 15 32` need not, since it may be moves in pairs."""
     return not line["counts"] or bool(re.search("[-089.]", line["score"] + line["counts"]))

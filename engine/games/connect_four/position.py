@@ -34,7 +34,7 @@ _LETTERS = str.maketrans("abcdefg", "1234567")
 _PLAIN_GAME = re.compile("[1-7]{1,42}")
 _PLAINLY_SCORED = re.compile(r"[1-7]{2,}+(?=.*[-089.]) -?(1?[0-9]|2[01]|1000)( -?[0-9.]+)*")
 LINE_SCORES = (1, 10, 50)
-"""For a line free of enemy discs, with one, two and three discs in it."""
+"""The score of a line free of enemy discs, with one, two and three discs in it."""
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -67,7 +67,10 @@ class ConnectFour:
 
     @classmethod
     def _live_after(cls, columns: str) -> ConnectFour | None:
-        """The quick way to read a suite. A four never goes away, so one look at the end will do."""
+        """Play the columns quickly, or return None if the game is illegal or won.
+
+        A four never goes away, so one test at the end is enough.
+        """
         mine = filled = 0
         for move in columns:
             if not (cell := (filled + BOTTOM) & MOVES[move]):
@@ -86,7 +89,7 @@ class ConnectFour:
 
     @property
     def board(self) -> np.ndarray:
-        """Six rows of seven, top row first: 0 empty, 1 `x`, 2 `o`."""
+        """Return six rows of seven, top row first: 0 empty, 1 `x`, 2 `o`."""
         second = self.mine if self.player else self.theirs
         board = ((self.filled >> BITS & 1) + (second >> BITS & 1)).astype(np.int8)
         board.flags.writeable = False
@@ -110,7 +113,7 @@ class ConnectFour:
         return 0 if self.filled == BOARD else None
 
     def evaluate(self) -> int:
-        """Open lines: the mover's total of LINE_SCORES, less the opponent's."""
+        """Return the mover's total of LINE_SCORES for open lines, less the opponent's."""
         return _line_total(self.mine, self.theirs) - _line_total(self.theirs, self.mine)
 
     def __str__(self) -> str:
@@ -129,7 +132,7 @@ def _moves_in(text: str) -> str:
     if is_board(text):
         return columns_played(text)
     if text.count("[") > 1:
-        raise PlymarkError("it holds several lists, and is no board of six rows of seven")
+        raise PlymarkError("it holds several lists, but is not a board of six rows of seven")
     words = re.sub(r"[,\[\]\"']", " ", text.lower()).split()
     if re.fullmatch("[a-g]+", "".join(words)):
         words = [word.translate(_LETTERS) for word in words]

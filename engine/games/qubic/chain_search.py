@@ -28,8 +28,10 @@ from .tally import (
 )
 
 UNLIMITED = 64
-"""More threats than any chain has."""
-FOUND, NONE, PAUSED = 1, 0, -1
+"""This is more threats than any chain has."""
+FOUND = 1
+NONE = 0
+PAUSED = -1
 SHARP, FERTILE, BARREN, THREAT, BLOCK = range(5)
 """The columns of `path`. The first three are as in `_sort_threats`."""
 
@@ -39,13 +41,13 @@ def new_path() -> Any:
 
 
 def new_memo(rows: int) -> Any:
-    """`rows` is a power of two."""
+    """Return an empty memo. `rows` must be a power of two."""
     return np.zeros((rows, 3), np.uint64)
 
 
 @register_jitable
 def _sort_threats(threats: Word, every: Word, own: Tally, enemy: Tally, empty: Word) -> tuple[Word, Word]:
-    """The sharp threats, which prepare a double one, and the fertile ones, which prepare some threat."""
+    """Return the sharp threats, which prepare a double one, and the fertile ones, which prepare any."""
     sharp = fertile = ZERO
     singles = ones(own, enemy)
     while threats:
@@ -130,7 +132,7 @@ def search(
 
 @register_jitable
 def zone(mine: Word, theirs: Word, own: Tally, enemy: Tally, depth: int, path: Any) -> Word:
-    """The cells where one more enemy mark could spoil the chain just found.
+    """Return the cells where one more enemy mark could spoil the chain just found.
 
     They are the chain's own cells, and those where the mark would give the enemy a threat on the way.
     """

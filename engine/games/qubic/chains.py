@@ -8,12 +8,13 @@ import numpy as np
 
 from ...errors import OutOfTimeError
 from ...kernels.bits import trailing_zeros
-from ...kernels.compiling import kernel
+from ...kernels.compiler import kernel
 from .chain_search import BLOCK, FOUND, NONE, PAUSED, THREAT, UNLIMITED, new_memo, new_path, search, zone
 from .geometry import FULL, LINES_THROUGH, cells
 from .tally import ZERO, Word, lowest, tally_of, winning_cells
 
-_FIRST_MEMO, _LARGEST_MEMO = 1 << 12, 1 << 20
+_FIRST_MEMO_ROWS = 1 << 12
+_MAX_MEMO_ROWS = 1 << 20
 
 
 class Chain(NamedTuple):
@@ -24,12 +25,12 @@ class Chain(NamedTuple):
 
     @property
     def threats(self) -> int:
-        """The attacker's moves before the last; none in a win in one."""
+        """Return the number of the attacker's moves before the last, which is 0 for a win in one."""
         return len(self.line) // 2
 
 
 class ChainFinder:
-    """Exact answers about the chains of the side that holds `mine` and is to move.
+    """Finds the chains of the side that holds `mine` and is to move. Its answers are exact.
 
     Searches of one finder share what they learn. Past `deadline` they raise OutOfTimeError.
     """
@@ -37,10 +38,10 @@ class ChainFinder:
     def __init__(self, deadline: float = math.inf) -> None:
         self.nodes = 0
         self._deadline = deadline
-        self._path, self._memo, self._line = new_path(), new_memo(_FIRST_MEMO), np.empty(64, np.int64)
+        self._path, self._memo, self._line = new_path(), new_memo(_FIRST_MEMO_ROWS), np.empty(64, np.int64)
 
     def find(self, mine: int, theirs: int, most: int = UNLIMITED) -> Chain | None:
-        """Some chain of at most `most` threats."""
+        """Return some chain of at most `most` threats."""
         question = np.uint64(mine), np.uint64(theirs), min(most, UNLIMITED)
         depth = 0
         while time.perf_counter() <= self._deadline:
@@ -48,12 +49,12 @@ class ChainFinder:
             self.nodes += used
             if status != PAUSED:
                 return Chain(tuple(self._line[:depth].tolist()), spoilers) if status == FOUND else None
-            if len(self._memo) < _LARGEST_MEMO:
+            if len(self._memo) < _MAX_MEMO_ROWS:
                 self._memo = new_memo(4 * len(self._memo))
         raise OutOfTimeError
 
     def shortest(self, mine: int, theirs: int, most: int = UNLIMITED) -> Chain | None:
-        """A chain of the fewest threats, if those are at most `most`."""
+        """Return a chain of the fewest threats, if those are at most `most`."""
         chain = self.find(mine, theirs, most)
         # Working down from a chain in hand leaves just one search that has to try everything.
         while chain and chain.threats and (shorter := self.find(mine, theirs, chain.threats - 1)):
@@ -61,7 +62,7 @@ class ChainFinder:
         return chain
 
     def first_moves(self, mine: int, theirs: int, most: int = UNLIMITED) -> list[int]:
-        """Each cell that begins a chain of at most `most` threats, for a mover with no win in one."""
+        """Return each cell that begins a chain of at most `most` threats, for a mover with no win in one."""
         starts, fewer = [], most if most == UNLIMITED else most - 1
         for cell in cells(FULL ^ mine ^ theirs) if most else ():
             after = mine | 1 << cell
@@ -74,7 +75,7 @@ class ChainFinder:
 
 
 def threats_through(cell: int, mine: int, theirs: int) -> int:
-    """The empty cells that would finish a line of `mine` through `cell`."""
+    """Return the empty cells that would finish a line of `mine` through `cell`."""
     gaps = (line & ~mine for line in LINES_THROUGH[cell] if not line & theirs)
     return sum(gap for gap in gaps if gap.bit_count() == 1)
 
@@ -82,7 +83,10 @@ def threats_through(cell: int, mine: int, theirs: int) -> int:
 def _one_slice(
     mine: Word, theirs: Word, most: int, depth: int, path: Any, memo: Any, line: Any
 ) -> tuple[int, int, int, Word]:
-    """As `search`, and the zone. After FOUND, the chain is in `line` and its plies stand for the depth."""
+    """Run one slice of `search`, and return its results and the zone.
+
+    After FOUND, the chain is in `line`, and its plies are returned in place of the depth.
+    """
     own, enemy = tally_of(mine), tally_of(theirs)
     wins = winning_cells(own, enemy, ~(mine | theirs))
     if wins:

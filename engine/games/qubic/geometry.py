@@ -19,7 +19,7 @@ FULL = (1 << 64) - 1
 
 
 def cells(word: int) -> Iterator[int]:
-    """The members of a set of cells, lowest first."""
+    """Yield the members of a set of cells, lowest first."""
     while word:
         yield (word & -word).bit_length() - 1
         word &= word - 1
@@ -38,7 +38,7 @@ LINES_THROUGH = tuple(tuple(line for line in LINES if line >> cell & 1) for cell
 
 @functools.cache
 def symmetries() -> NDArray[np.int64]:
-    """A row for each map of the cube that takes lines to lines: where each cell goes."""
+    """Return a row for each map of the cube that takes lines to lines: where each cell goes."""
     # Any renumbering that commutes with reversal keeps the diagonals, if all three axes share it.
     orders = [order for order in itertools.permutations(range(4)) if order[0] + order[3] == 3]
     points = np.array(_POINTS)
@@ -53,17 +53,17 @@ def symmetries() -> NDArray[np.int64]:
 
 @functools.cache
 def cell_images() -> NDArray[np.uint64]:
-    """A row for each cell: its bit under each symmetry."""
+    """Return a row for each cell: its bit under each symmetry."""
     return np.ascontiguousarray(np.uint64(1) << symmetries().T.astype(np.uint64))
 
 
 def images(word: int) -> NDArray[np.uint64]:
-    """A set of cells under each symmetry."""
+    """Return a set of cells under each symmetry."""
     return cell_images()[list(cells(word))].sum(axis=0, dtype=np.uint64)
 
 
 def canonical(first: int, second: int) -> tuple[int, int, list[int]]:
-    """The least image of two sets of cells, and where it takes each cell.
+    """Return the least image of two sets of cells, and where it takes each cell.
 
     Cells that the position's own symmetries make alike are all taken to the least of them.
     """

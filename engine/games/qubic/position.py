@@ -19,7 +19,7 @@ _FORM = "Give four layers of 16 cells, each x, o or a dot, with / between layers
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Qubic:
-    """Two sets of cells: `mine` belongs to the side to move. Called with no arguments, the start."""
+    """A position as two sets of cells, where `mine` belongs to the side to move. The default is the start."""
 
     mine: int = 0
     theirs: int = 0
@@ -40,12 +40,12 @@ class Qubic:
 
     @property
     def sides(self) -> tuple[int, int]:
-        """The cells of `x` and of `o`."""
+        """Return the cells of `x` and of `o`."""
         return (self.theirs, self.mine) if self.player else (self.mine, self.theirs)
 
     @property
     def board(self) -> NDArray[np.int8]:
-        """Layer, row, column: 0 empty, 1 `x`, 2 `o`."""
+        """Return the cells by layer, row and column: 0 empty, 1 `x`, 2 `o`."""
         x, o = np.array(self.sides, np.uint64)[:, None] >> np.arange(64, dtype=np.uint64) & 1
         board = (x + 2 * o).astype(np.int8).reshape(4, 4, 4)
         board.flags.writeable = False
@@ -68,7 +68,7 @@ class Qubic:
         return None if self.empty else 0
 
     def evaluate(self) -> int:
-        """Open lines: the mover's, less the opponent's."""
+        """Return the score of the mover's open lines, less the opponent's."""
         return _open_lines(self.mine, self.theirs) - _open_lines(self.theirs, self.mine)
 
     def __str__(self) -> str:

@@ -1,4 +1,4 @@
-"""Counting marks on all 76 lines at once, for compiled code.
+"""This module counts marks on all 76 lines at once, for compiled code.
 
 A set of lines is a pair of words: lines 0-63, then 64-75. A side's tally is two such sets, the low and the
 high bit of its count on each line; in a live position no count passes 3. So adding a mark is a two-bit
@@ -27,27 +27,28 @@ LINE_CELLS = np.array(LINES, np.uint64)
 _LAST_LINES = np.uint64((1 << len(LINES) - 64) - 1)
 _SETS = [sum(1 << number for number, line in enumerate(LINES) if line >> cell & 1) for cell in range(64)]
 _THROUGH = np.array([(lines & FULL, lines >> 64) for lines in _SETS], np.uint64)
-_MIX_MINE, _MIX_THEIRS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
+_MIX_MINE = np.uint64(0x9E3779B97F4A7C15)
+_MIX_THEIRS = np.uint64(0xC2B2AE3D27D4EB4F)
 _HALF = np.uint64(32)
 _, _ONE_MARK, _TWO_MARKS, _THREE_MARKS, _ = LINE_SCORES
 
 
 @register_jitable
 def lowest(word: Word) -> Word:
-    """The lowest member of a set, as a set."""
+    """Return the lowest member of a set, as a set."""
     return word & ~(word - ONE)
 
 
 @register_jitable
 def scramble(mine: Word, theirs: Word) -> Word:
-    """Where to look for a position in a table. The table itself holds the whole position."""
+    """Return where to look for a position in a table. The table itself holds the whole position."""
     mixed = (mine ^ mine >> _HALF) * _MIX_MINE + theirs
     return (mixed ^ mixed >> _HALF) * _MIX_THEIRS >> _HALF
 
 
 @register_jitable
 def through(cell: Word) -> Lines:
-    """The lines through a set of one cell."""
+    """Return the lines through a set of one cell."""
     at = trailing_zeros(cell)
     return _THROUGH[at, 0], _THROUGH[at, 1]
 
@@ -75,13 +76,13 @@ def tally_of(marks: Word) -> Tally:
 
 @register_jitable
 def untouched(tally: Tally) -> Lines:
-    """The lines with none of a side's marks: those on which the other side can still win."""
+    """Return the lines with none of a side's marks: those on which the other side can still win."""
     return ~(tally[0] | tally[2]), ~(tally[1] | tally[3]) & _LAST_LINES
 
 
 @register_jitable
 def ones(own: Tally, enemy: Tally) -> Lines:
-    """The lines with one of a side's marks and none of the enemy's. Likewise `twos` and `threes`."""
+    """Return the lines with one of a side's marks and none of the enemy's. Likewise `twos` and `threes`."""
     return own[0] & ~(own[2] | enemy[0] | enemy[2]), own[1] & ~(own[3] | enemy[1] | enemy[3])
 
 
@@ -112,7 +113,7 @@ def size(lines: Lines) -> int:
 
 @register_jitable
 def covered(lines: Lines, empty: Word) -> tuple[Word, Word]:
-    """The empty cells that lie on one or more of the lines, and those that lie on two or more."""
+    """Return the empty cells that lie on one or more of the lines, and those that lie on two or more."""
     once = twice = ZERO
     first, last = lines
     while first:
@@ -126,13 +127,13 @@ def covered(lines: Lines, empty: Word) -> tuple[Word, Word]:
 
 @register_jitable
 def winning_cells(own: Tally, enemy: Tally, empty: Word) -> Word:
-    """Where a side would make four."""
+    """Return where a side would make four."""
     return covered(threes(own, enemy), empty)[0]
 
 
 @register_jitable
 def open_lines(own: Tally, enemy: Tally) -> int:
-    """The evaluation, for the side whose tally is `own`."""
+    """Return the evaluation, for the side whose tally is `own`."""
     return (
         _ONE_MARK * (size(ones(own, enemy)) - size(ones(enemy, own)))
         + _TWO_MARKS * (size(twos(own, enemy)) - size(twos(enemy, own)))
@@ -142,7 +143,7 @@ def open_lines(own: Tally, enemy: Tally) -> int:
 
 @register_jitable
 def gain(own: Tally, enemy: Tally, cell: Word) -> int:
-    """What a move that does not win adds to the evaluation."""
+    """Return what a move that does not win adds to the evaluation."""
     lines = through(cell)
     return (
         _ONE_MARK * (size(both(lines, blank(own, enemy))) + size(both(lines, ones(enemy, own))))

@@ -22,7 +22,7 @@ def _stage(position: ShiftThree) -> str:
 
 
 def _canonical(position: ShiftThree) -> tuple[bytes, tuple[int, ...]]:
-    """The rules are the same in a mirror, and with the colours and the turn swapped."""
+    """Return a key shared by a position's mirror image, and by the one with colours and turn swapped."""
     board, offsets = -position.board % 3 if position.player else position.board, position.offsets
     return min((board.tobytes(), offsets), (board[:, ::-1].tobytes(), tuple(-offset for offset in offsets)))
 
@@ -42,7 +42,10 @@ def _draw(position: ShiftThree) -> Drawing:
 
 
 def _board_text(board: list[Any]) -> str:
-    """An array shows neither the rows' offsets nor the side to move, so it is read as made by drops alone."""
+    """Return the notation of a board array.
+
+    It shows neither the rows' offsets nor the side to move, so it is read as made by drops alone.
+    """
     marks = marks_of(board, (3, 3))
     rows = "/".join(marks[at : at + 3] for at in (0, 3, 6))
     if (lead := marks.count("x") - marks.count("o")) not in (0, 1):

@@ -30,7 +30,7 @@ _SHIFTS = [(direction, row) for direction in (-1, 1) for row in (2, 1, 0)]
 
 
 def board_numbers(cells: NDArray[np.int8]) -> NDArray[np.int32]:
-    """The number of each 3×3 board; NOT_LEGAL where a disc floats."""
+    """Return the number of each 3×3 board; NOT_LEGAL where a disc floats."""
     return _NUMBERS[cells.reshape(-1, 9) @ _DIGITS]
 
 
@@ -72,9 +72,9 @@ def _next_offsets() -> NDArray[np.int32]:
 
 
 NEXT_BOARD = _next_boards()
-"""By board, player and move."""
+"""The board after a move, indexed by board, player and move."""
 NEXT_OFFSETS = _next_offsets()
-"""By offsets and move."""
+"""The offsets after a move, indexed by offsets and move."""
 
 # Discs in each line, by board and player.
 _OWN = np.stack([(CELLS.reshape(-1, 9)[:, LINES] == mark).sum(axis=2) for mark in (1, 2)], axis=1)
@@ -84,6 +84,6 @@ _OPEN_LINES = (np.array([0, 1, 10, 0])[_OWN] * (_OWN[:, ::-1] == 0)).sum(axis=2)
 
 # The side to move is asked first: lines of both colours lose for whoever made them.
 OUTCOME = np.select([_HAS_LINE, _HAS_LINE[:, ::-1], _IS_FULL], [1, -1, 0], LIVE).astype(np.int8)
-"""By board and side to move."""
+"""The outcome, or LIVE, indexed by board and side to move."""
 EVALUATION = (_OPEN_LINES - _OPEN_LINES[:, ::-1]).astype(np.int32)
-"""Open lines, by board and side to move."""
+"""The score of the open lines, indexed by board and side to move."""

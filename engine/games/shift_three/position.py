@@ -32,16 +32,19 @@ class ShiftThree:
     _offsets: int = _CENTRED
     player: int = 0
     plies: int | None = 0
-    """Plies played. None where the notation left them out: then the move cap stays 60 plies away."""
+    """The plies played.
+
+    It is None where the notation left them out, and the move cap then stays 60 plies away.
+    """
 
     @property
     def board(self) -> NDArray[np.int8]:
-        """Top row first: 0 empty, 1 `x`, 2 `o`."""
+        """Return the cells, top row first: 0 empty, 1 `x`, 2 `o`."""
         return boards.CELLS[self._board]
 
     @property
     def offsets(self) -> tuple[int, ...]:
-        """Top row first: -1 left, 0 centre, 1 right."""
+        """Return the rows' offsets, top row first: -1 left, 0 centre, 1 right."""
         return _OFFSETS[self._offsets]
 
     @property
@@ -49,7 +52,7 @@ class ShiftThree:
         return MOVE_CAP - (self.plies or 0)
 
     def key(self) -> int:
-        """The position's number in the move table."""
+        """Return the position's number in the move table."""
         return (self._board * 27 + self._offsets) * 2 + self.player
 
     def moves(self) -> tuple[str, ...]:
@@ -75,7 +78,7 @@ class ShiftThree:
         return 0 if self.plies == MOVE_CAP else None
 
     def evaluate(self) -> int:
-        """Open lines: 1 for each with one of the mover's discs, 10 with two, less the opponent's."""
+        """Score open lines: 1 with one of the mover's discs, and 10 with two, less the opponent's."""
         return _EVALUATION[self._board][self.player]
 
     def __str__(self) -> str:
@@ -100,7 +103,7 @@ class ShiftThree:
 
 
 def numbered(key: int) -> ShiftThree:
-    """The position whose `key()` this is, with no clock unless it is the start."""
+    """Return the position whose `key()` this is, with no clock unless it is the start."""
     rest, player = divmod(key, 2)
     board, offsets = divmod(rest, 27)
     return ShiftThree(board, offsets, player, 0 if key == 2 * _CENTRED else None)

@@ -5,7 +5,7 @@ import pytest
 
 from plymark.engine.games.connect_four.bitboard import threats
 from plymark.engine.games.connect_four.position import ConnectFour
-from plymark.engine.kernels.compiling import kernel
+from plymark.engine.kernels.compiler import kernel
 from plymark.oracle.connect_four import table
 from plymark.oracle.connect_four.book import NO_BOOK
 from plymark.oracle.connect_four.oracle import Solver

@@ -5,7 +5,7 @@ import numpy as np
 from plymark.engine import load_game
 from plymark.engine.games.connect_four.compiled import RULES, candidates, evaluate, outcome, play
 from plymark.engine.kernels.compiled_rules import LIVE
-from plymark.engine.kernels.compiling import kernel
+from plymark.engine.kernels.compiler import kernel
 
 from reference import connect_four as reference
 

@@ -61,8 +61,8 @@ def test_a_mark_outside_the_zone_never_spoils_a_chain():
 
 
 def test_a_search_in_tiny_slices_finds_the_same(monkeypatch):
-    monkeypatch.setattr(chains, "_FIRST_MEMO", 1)
-    monkeypatch.setattr(chains, "_LARGEST_MEMO", 64)
+    monkeypatch.setattr(chains, "_FIRST_MEMO_ROWS", 1)
+    monkeypatch.setattr(chains, "_MAX_MEMO_ROWS", 64)
     assert len(shortest(GAME.parse(LONG_CHAIN)).line) == 37
 
 

@@ -26,7 +26,7 @@ from ...engine.games.qubic.tally import (
     with_mark,
 )
 from ...engine.kernels.bits import popcount
-from .pairing import can_pair
+from .pairings import can_pair
 from .proof_table import HOLD, WIN
 
 _CHAIN_NODES = 200
@@ -44,7 +44,7 @@ _POWERS = np.array([step << doublings for doublings in range(16) for step in (8,
 
 @register_jitable
 def estimate(own: Tally, enemy: Tally, empty: Word, goal: int) -> tuple[int, int]:
-    """First proof and disproof numbers, which steer the search and prove nothing.
+    """Return the first proof and disproof numbers, which steer the search and prove nothing.
 
     Each is 2 to the power of a weighted count of lines. The weights were fitted to make proofs of positions
     from play small. All is in integers, so that every machine searches alike.
@@ -68,7 +68,10 @@ def estimate(own: Tally, enemy: Tally, empty: Word, goal: int) -> tuple[int, int
 
 @register_jitable
 def _undominated(own: Tally, enemy: Tally, empty: Word) -> Word:
-    """The moves worth making. A cell on just one open line is no better than any other cell of that line."""
+    """Return the moves worth making.
+
+    A cell on just one open line is no better than any other cell of that line.
+    """
     mine, theirs = untouched(enemy), untouched(own)
     lines = mine[0] | theirs[0], mine[1] | theirs[1]
     useful, moves = covered(lines, empty)
@@ -83,7 +86,7 @@ def _undominated(own: Tally, enemy: Tally, empty: Word) -> Word:
 
 @register_jitable
 def _move_to_a_pairing(own: Tally, empty: Word, moves: Word, scratch: Any) -> Word:
-    """A move after which a pairing stops every enemy line, if there is one."""
+    """Return a move after which a pairing stops every enemy line, if there is one."""
     lines = untouched(own)
     if 2 * (size(lines) - _MOST_LINES_THROUGH) >= popcount(empty):
         return ZERO
@@ -130,7 +133,7 @@ def prune(
     memo: Any,
     scratch: Any,
 ) -> tuple[bool, Word]:
-    """True and a move that reaches the mover's goal; or False and the only moves that might.
+    """Return True and a move that reaches the mover's goal, or False and the only moves that might.
 
     Neither side may have a threat. `calm` says that a look for the mover's own chain has just failed.
     """

@@ -10,12 +10,12 @@ import pytest
 
 from plymark.engine import PlymarkError
 from plymark.engine.kernels.bits import popcount
-from plymark.engine.kernels.compiling import kernel
+from plymark.engine.kernels.compiler import kernel
 
 MAIN = """
 import logging, sys
 logging.basicConfig(level="INFO")
-from plymark.engine.kernels.compiling import kernel
+from plymark.engine.kernels.compiler import kernel
 from rules import step
 
 def make(rule):
@@ -105,7 +105,7 @@ def test_numba_still_has_the_private_names_that_we_use(owner, name):
         operator.attrgetter(name)(owners[owner])
     except AttributeError:
         pytest.fail(
-            f"Numba {numba.__version__} has no {owner}.{name}, which engine/kernels/compiling.py uses."
+            f"Numba {numba.__version__} has no {owner}.{name}, which engine/kernels/compiler.py uses."
         )
 
 

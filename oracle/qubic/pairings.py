@@ -48,7 +48,7 @@ def _claim(line: Word, free: Word, crowded: Word, scratch: Any) -> Word:
 
 @register_jitable
 def can_pair(lines: Lines, empty: Word, scratch: Any) -> bool:
-    """Whether the lines, each with two or more empty cells, have a pairing."""
+    """Return whether the lines, each with two or more empty cells, have a pairing."""
     if 2 * size(lines) > popcount(empty):
         return False
     free, crowded = covered(lines, empty)

@@ -95,7 +95,11 @@ def kernel(function: Callable[..., Any], *, variant: str = "", allocates: bool =
 
 @global_compiler_lock
 def _load_cached(compiled: Any, signature: tuple[Any, ...]) -> bool:
-    """Numba's own way first readies its whole compiler, and imports SciPy: most of a short run's time."""
+    """Load a kernel from the cache, and return whether it was there.
+
+    Numba's own loader first readies its whole compiler and imports SciPy, which is most of a short run's
+    time.
+    """
     rtsys.initialize(compiled.targetctx)
     if signature in compiled.overloads:  # Another thread was quicker.
         return True
@@ -124,7 +128,7 @@ def _source_digest(function: Callable[..., Any], options: dict[str, Any]) -> str
 
 
 def _reached(value: Any, seen: set[int]) -> Iterator[bytes]:
-    """The code and constants that compiling `value` would bake in."""
+    """Yield the code and constants that compiling `value` would build in."""
     value = getattr(value, "py_func", None) or getattr(value, "_defn", None) or value
     if isinstance(value, np.ndarray | np.generic):
         yield repr((value.dtype, value.shape)).encode() + value.tobytes()
