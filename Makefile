@@ -18,7 +18,7 @@ test-slow: .venv/.dev
 
 # The adapters and examples, beside the real Kaggle, PettingZoo and boardgame.io.
 test-frameworks: .venv/.dev .venv/.frameworks
-	$(BIN)/pytest -q -m slow tests/agents/bots/test_other_frameworks.py
+	$(BIN)/pytest -q -m slow tests/agents/kinds/test_other_frameworks.py
 
 # Each dependency at the lowest version that pyproject.toml allows. Needs Python 3.11, for their wheels.
 OLDEST := .venv/oldest

@@ -15,18 +15,17 @@ from ..engine.game import Game
 from ..engine.redaction import hide_settings
 from . import bots
 from .builtin import agent as built_in
+from .kinds.python.modules import MODULE_KIND
+from .kinds.registry import read_source, split_options
 from .specs.options import BOT_PREFIX, HARNESS_OPTIONS, PLYMARK_PREFIX, check_options, setting_name, spelled
 from .specs.secret_options import hidden, revealed
-from .specs.spec import AgentSpec, Kind, all_settings, option_text
+from .specs.spec import BUILT_IN, OBJECT, AgentSpec, all_settings, option_text
 from .specs.sweeps import Sweeps, Swept, is_file, read_sweeps
 from .specs.syntax import (
     MAX_AGENTS,
-    SCRIPT,
     join_command,
     read_value,
-    split_command,
     split_label,
-    split_options,
 )
 
 Agents = Any
@@ -146,7 +145,7 @@ class _Resolver:
             return _with_options(self._source(source, folder), options)
         if _is_bot(entry):
             name = getattr(entry, "__name__", type(entry).__name__).strip("<>")
-            return AgentSpec(name, name, Kind.PYTHON_OBJECT, entry, folder=str(folder.resolve()))
+            return AgentSpec(name, name, OBJECT, entry, folder=str(folder.resolve()))
         raise PlymarkError(f"{entry!r} is not an agent. Give a spec such as 'negamax:depth=4', or a bot.")
 
     def _from_table(self, table: dict[str, Any], folder: Path) -> AgentSpec:
@@ -172,40 +171,19 @@ class _Resolver:
             return inner._family(self.named.entries[source], self.named.folder)
         if source in self.game.presets:
             return _Resolver(self.game, Named())._family(self.game.presets[source], folder)
-        kind, target, name = self._target(source, folder)
-        return AgentSpec(source, source, kind, target, name, folder=str(folder.resolve()))
-
-    def _target(self, source: str, folder: Path) -> tuple[Kind, Any, str]:
-        scheme, colon, rest = source.partition(":")
         if source in built_in.NAMES:
-            return Kind.BUILT_IN, source, ""
-        if scheme in ("ugi", "py", "kaggle") and colon and not rest.strip():
-            raise PlymarkError(f"Nothing follows `{scheme}:`.")
-        if scheme == "ugi" and colon:
-            return Kind.UGI, split_command(rest), ""
-        if scheme == "py" and colon:
-            module, _, name = rest.partition(":")
-            return Kind.PYTHON_MODULE, module, name
-        if scheme == "kaggle" and colon:
-            return Kind.KAGGLE, _existing(rest, folder), ""
-        if found := re.fullmatch(rf"({SCRIPT})(?::(.+))?", source):
-            kind = Kind.PYTHON_FILE if found[1].lower().endswith(".py") else Kind.JAVASCRIPT
-            return kind, _existing(found[1], folder), found[2] or ""
+            return AgentSpec(source, source, BUILT_IN, source, folder=str(folder.resolve()))
+        if bot := read_source(source, folder):
+            return bot
         installed = {point.name: point for point in importlib.metadata.entry_points(group="plymark.agents")}
         if point := installed.get(source):
-            return Kind.PYTHON_MODULE, point.module, point.attr or ""
+            target, name = point.module, point.attr or ""
+            return AgentSpec(source, source, MODULE_KIND, target, name, folder=str(folder.resolve()))
         raise unknown("agent", source, [*built_in.NAMES, *self.game.presets, *self.named.entries, *installed])
 
 
 def _is_range(value: Any) -> bool:
     return isinstance(value, str) and isinstance(read_value(value), list)
-
-
-def _existing(path: str, folder: Path) -> str:
-    file = (folder / Path(path).expanduser()).resolve()
-    if not file.is_file():
-        raise PlymarkError(f"There is no file {file}.")
-    return str(file)
 
 
 def _with_options(spec: AgentSpec, options: Mapping[str, Any]) -> AgentSpec:

@@ -17,7 +17,7 @@ from ..engine.feedback import log
 from ..engine.position import Position
 from .protocol import Agent, Asked, Replies, Reply, Status
 from .seeding import SeededGenerator, digest, pick
-from .specs.spec import AgentSpec, Kind
+from .specs.spec import AgentSpec
 from .tactics import each_sound_move, sound_moves
 
 
@@ -54,7 +54,7 @@ class Weakened:
         noisy = [spec.noise and self._generator.seeded(seed).random() < spec.noise for seed in seeds]
         replies = ask([each for each, skipped in zip(asked, noisy, strict=True) if not skipped])
         for (position, _), seed, is_noise in zip(asked, seeds, noisy, strict=True):
-            reply = Reply("", nodes=0 if spec.kind == Kind.BUILT_IN else None) if is_noise else next(replies)
+            reply = Reply("", nodes=None if spec.is_bot else 0) if is_noise else next(replies)
             if is_noise or (spec.temperature and reply.status == Status.OK):
                 reply.scores = None if is_noise else self._scores(reply, len(position.moves()))
                 rng = self._generator.seeded(seed)
@@ -72,7 +72,7 @@ class Weakened:
     def _scores(self, reply: Reply, legal: int) -> dict[str, float]:
         """The agent's own move is its best, if it gave that one no score."""
         scores = dict(reply.scores or {})
-        if self._spec.kind != Kind.BUILT_IN and legal > max(len(scores), 1):
+        if self._spec.is_bot and legal > max(len(scores), 1):
             effect = "only stops its blunders" if self._spec.guards_temperature else "does nothing"
             _warn_once(
                 f"{self._spec.source} scored only some moves, and temperature draws only from those."

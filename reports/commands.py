@@ -9,10 +9,11 @@ from typing import Any
 
 import oslex
 
+from ..agents.kinds.registry import split_options
 from ..agents.protocol import DEFAULT_TIMEOUT
 from ..agents.specs.options import spelled
 from ..agents.specs.spec import spec_text
-from ..agents.specs.syntax import SCRIPT, split_label, split_options
+from ..agents.specs.syntax import SCRIPT, split_label
 from ..bench.storage.manifest import Header, StoredSpec
 from ..engine.errors import PlymarkError
 from ..engine.registry import BUILT_IN

@@ -9,34 +9,16 @@ from typing import Any
 
 from ...engine.errors import PlymarkError, quoted
 from ...engine.game import Game
+from ..kinds.registry import kind_of
+from ..kinds.watched_names import READ_MARK, WatchedName
 from ..protocol import Agent, Status
-from ..specs.spec import AgentSpec, Kind
+from ..specs.spec import AgentSpec
 from .in_process import InProcessBot
 from .supervisor import SupervisedBot
 from .warm_up import practice_game
 
 _WATCH_SECONDS = 1.0
 _MOVE_SECONDS = 2.0
-# The JavaScript host knows these two as well.
-_WATCH_KEY = "plymark.watch"
-_READ_MARK = "plymark: the watched option was read"
-
-
-class _WatchedName(str):
-    """A key that notices being looked up, since `**options` is always a plain dict."""
-
-    __hash__ = str.__hash__
-    process_id = 0
-    was_read = False
-
-    def __eq__(self, other: object) -> bool:
-        if is_equal := super().__eq__(other) is True:
-            self.was_read = True
-            if os.getpid() != self.process_id:
-                # The bot could catch an exception.
-                os.write(2, _READ_MARK.encode())
-                os._exit(1)
-        return is_equal
 
 
 def has_option(spec: AgentSpec, game: Game, name: str, value: Any) -> bool | None:
@@ -44,20 +26,17 @@ def has_option(spec: AgentSpec, game: Game, name: str, value: Any) -> bool | Non
 
     None means that the bot cannot start or move. The cause is reported when it has to play.
     """
-    if spec.kind is Kind.PYTHON_OBJECT and (declared := _declares(spec.target, name)) is not None:
+    if spec.is_object and (declared := _declares(spec.target, name)) is not None:
         return declared
-    key = _WatchedName(name)
+    key = WatchedName(name)
     key.process_id = os.getpid()
     options = {other: each for other, each in spec.options.items() if other != name} | {key: value}
-    if spec.kind is Kind.JAVASCRIPT:
-        options[_WATCH_KEY] = name
     try:
         with contextlib.closing(_start(replace(spec, options=options), game)) as bot:
-            # These two refuse to start with an option that they do not list.
-            is_read = spec.kind in (Kind.UGI, Kind.KAGGLE) or _reads_in_play(bot, game)
+            is_read = kind_of(spec).lists_options or _reads_in_play(bot, game)
         return key.was_read or is_read
     except PlymarkError as error:
-        if _READ_MARK in str(error) or key.was_read:
+        if READ_MARK in str(error) or key.was_read:
             return True
         return False if f"option {quoted(name)}" in str(error) else None
 
@@ -66,7 +45,7 @@ def _start(spec: AgentSpec, game: Game) -> Agent:
     try:
         bot = SupervisedBot(spec, game, _MOVE_SECONDS)
     except PlymarkError as error:
-        if spec.kind is Kind.PYTHON_OBJECT and "cannot be pickled" in str(error):
+        if spec.is_object and "cannot be pickled" in str(error):
             return InProcessBot(spec, game, _MOVE_SECONDS)
         raise
     bot.skip_warm_up()
@@ -81,7 +60,7 @@ def _reads_in_play(bot: Agent, game: Game) -> bool | None:
     while positions:
         for position in [positions.pop(), *positions[:1]]:
             reply = bot.choose(position, 0)
-            if _READ_MARK in reply.detail:
+            if READ_MARK in reply.detail:
                 return True
             has_moved |= reply.status in (Status.OK, Status.ILLEGAL)
         positions = positions[1:] if time.perf_counter() < deadline else []

@@ -15,10 +15,9 @@ from ...engine.game import Game
 from ...engine.hosting.sources import digest_files, import_file, local_files
 from ...engine.position import Position
 from ..kinds.python.bot import find_in
-from ..kinds.python.kind import PYTHON_OBJECT
 from ..protocol import Agent, Status
 from ..seeding import digest
-from ..specs.spec import AgentSpec
+from ..specs.spec import OBJECT, AgentSpec
 from .supervisor import SupervisedBot
 
 _WORDS = {"win": 1, "draw": 0, "loss": -1}
@@ -76,9 +75,7 @@ def hosted_solver(given: Any, folder: Path, timeout: float) -> HostedSolver:
 
 @functools.lru_cache(maxsize=2)
 def _started(solver: HostedSolver, game: Game) -> Agent:
-    spec = AgentSpec(
-        f"The oracle {solver.name}", solver.name, PYTHON_OBJECT.name, _AsBot, options={"solver": solver}
-    )
+    spec = AgentSpec(f"The oracle {solver.name}", solver.name, OBJECT, _AsBot, options={"solver": solver})
     return SupervisedBot(spec, game, solver.timeout)
 
 

@@ -190,7 +190,9 @@ class SupervisedBot:
         while not self._closed:
             began = time.perf_counter()
             try:
-                self._process = process = HostedProcess(connection.command, connection.folder)
+                self._process = process = HostedProcess(
+                    connection.command, connection.folder, self._spec.variables
+                )
                 self._greeting = connection.start(process, began + self._start_up_seconds)
             except RestartError:
                 self._stop()

@@ -30,6 +30,7 @@ class FileKind:
     """What a spec has before the path."""
     find_runtime: Callable[[], object] | None = None
     """Raises PlymarkError if the program that runs such files is not installed."""
+    lists_options: bool = False
     is_file: bool = True
     is_portable: bool = True
 

@@ -48,7 +48,6 @@ class HostConnection:
         if "error" in (message := self._receive(process, deadline)):
             raise GoneError(message["error"])
         self._resets = message["resets"]
-        message.pop("chooses", None)
         return Greeting(**message)
 
     def ask(

@@ -5,8 +5,12 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
+from ...engine.hosting.environment import chosen_variables
 from .options import own_setting, spelled
 from .secret_options import hidden, secrets_of
+
+BUILT_IN = "built-in"
+OBJECT = "object"
 
 
 class Kind(StrEnum):
@@ -35,8 +39,10 @@ class AgentSpec:
     label: str
     source: str
     """The spec without its label and options, as typed. A preset has the source of its agent."""
-    kind: Kind
+    kind: str
+    """BUILT_IN, or the name of a kind of bot in `agents/kinds`."""
     target: Any = field(repr=False)
+    """The name of a built-in agent, or what its kind needs: a path, a module, a command or an object."""
     name: str = ""
     """The function or class in `target`, or empty if the spec names none."""
     options: Mapping[str, Any] = field(default_factory=dict, repr=False)
@@ -54,6 +60,10 @@ class AgentSpec:
     """Whether a Python object plays in the caller's process, and not as a copy in its own."""
     watched: bool = field(default=False, kw_only=True, compare=False)
     """Whether to observe the bot's random draws and state for its replies. That slows each call a little."""
+    variables: Mapping[str, str] = field(
+        default_factory=chosen_variables, kw_only=True, compare=False, repr=False
+    )
+    """The environment variables, such as thread counts, that go with a bot to any worker."""
     typed: str = field(default="", compare=False)
     """The spec as typed, with its ranges. It is empty for a table or an object."""
     swept: Mapping[str, str] = field(default_factory=dict, compare=False)
@@ -64,12 +74,12 @@ class AgentSpec:
     @property
     def is_bot(self) -> bool:
         """Whether it is a user's program, and not a built-in agent."""
-        return self.kind != Kind.BUILT_IN
+        return self.kind != BUILT_IN
 
     @property
     def is_object(self) -> bool:
         """Whether it was given as a Python object, which no text can name."""
-        return self.kind == Kind.PYTHON_OBJECT
+        return self.kind == OBJECT
 
     @property
     def guards_noise(self) -> bool:

@@ -14,15 +14,6 @@ from ...engine.hosting.sources import WEB_SUFFIXES
 MAX_AGENTS = 1000
 
 SCRIPT = rf"(?i:.*?(?:{'|'.join(map(re.escape, ('.py', *WEB_SUFFIXES)))}))"
-_SUBMISSION = r"(?i:.*?\.(?:py|tar\.gz|tgz|tar))"
-# A function's name has no `=`, which tells it from the options.
-_SOURCES = (
-    rf"kaggle:{_SUBMISSION}",
-    r"py:[^:]*(?::[^:=]+)?",
-    rf"{SCRIPT}(?::[^:=]+)?",
-    r"kaggle:[^:]*",
-    r"[^:]*",
-)
 
 
 def split_label(text: str) -> tuple[str | None, str]:
@@ -33,13 +24,8 @@ def split_label(text: str) -> tuple[str | None, str]:
     return (found[1], found[2].strip()) if found else (None, text.strip())
 
 
-def split_options(text: str) -> tuple[str, dict[str, Any]]:
-    """The source, and its options. A range of values comes as a list."""
-    if text.startswith("ugi:"):
-        return text, {}
-    matches = (re.fullmatch(rf"({source})(?::(.*))?", text, re.DOTALL) for source in _SOURCES)
-    # In `negamax:file=a.py` the path is an option's value, not the source.
-    source, listed = next(found for found in matches if found and not re.search(r":\w+=", found[1])).groups()
+def read_options(listed: str | None) -> dict[str, Any]:
+    """Return the options of `OPTION=VALUE,…`. A range of values comes as a list."""
     options: dict[str, Any] = {}
     for item in listed.split(",") if listed else ():
         name, equals, value = (part.strip() for part in item.partition("="))
@@ -51,7 +37,7 @@ def split_options(text: str) -> tuple[str, dict[str, Any]]:
         if name in options:
             raise PlymarkError(f"The option {name} is given twice.")
         options[name] = read_value(value)
-    return source.strip(), options
+    return options
 
 
 def read_value(text: str) -> Any:

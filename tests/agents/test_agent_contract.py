@@ -11,10 +11,11 @@ import pytest
 
 from plymark.agents.builtin.agent import NAMES
 from plymark.agents.capabilities import Capabilities, capabilities
+from plymark.agents.kinds.registry import KINDS
 from plymark.agents.protocol import Status
 from plymark.agents.registry import resolve_agents
 from plymark.agents.seeding import digest
-from plymark.agents.specs.spec import AgentSpec, Kind
+from plymark.agents.specs.spec import AgentSpec
 from plymark.agents.start import start_agent
 from plymark.engine import load_game
 
@@ -47,7 +48,7 @@ def spec_of(name):
 def playing(request):
     """An agent, and 40 positions of random games with their seeds."""
     game, spec = load_game(AGENTS[request.param][0]), spec_of(request.param)
-    if spec.kind is Kind.JAVASCRIPT and not shutil.which("node"):
+    if spec.kind == "javascript" and not shutil.which("node"):
         pytest.skip("there is no Node")
     if request.param == "mcts":
         pytest.importorskip("pyspiel")
@@ -66,8 +67,8 @@ def untimed(replies):
 
 def test_the_contract_covers_every_kind_and_every_built_in():
     specs = [spec_of(name) for name in AGENTS]
-    assert {spec.kind for spec in specs} == set(Kind)
-    assert {spec.target for spec in specs if spec.kind is Kind.BUILT_IN} == set(NAMES)
+    assert {spec.kind for spec in specs} == {"built-in", *KINDS}
+    assert {spec.target for spec in specs if spec.kind == "built-in"} == set(NAMES)
 
 
 def test_each_reply_is_legal_and_timed(playing):
@@ -104,12 +105,12 @@ def test_a_batch_may_be_empty_or_left_unfinished(playing):
     ],
 )
 def test_a_stored_built_in_says_how_deep_it_sees(target, options, expected):
-    found = capabilities(AgentSpec("mine", target, Kind.BUILT_IN, target, options=options))
+    found = capabilities(AgentSpec("mine", target, "built-in", target, options=options))
     assert (found.depth, found.budgeted, found.minimax) == expected
 
 
 def test_a_bot_is_known_only_by_its_options_whatever_its_name():
-    spec = AgentSpec("negamax", "negamax", Kind.PYTHON_MODULE, "negamax", options={"depth": 4}, noise=0.1)
+    spec = AgentSpec("negamax", "negamax", "py", "negamax", options={"depth": 4}, noise=0.1)
     assert capabilities(spec) == Capabilities(depth=4, weakened=True)
 
 
@@ -117,9 +118,9 @@ def test_asking_what_an_agent_can_do_loads_no_compiler():
     script = f"""
 import sys
 from plymark.agents.capabilities import capabilities
-from plymark.agents.specs.spec import AgentSpec, Kind
+from plymark.agents.specs.spec import AgentSpec
 for name in {NAMES}:
-    capabilities(AgentSpec(name, name, Kind.BUILT_IN, name))
+    capabilities(AgentSpec(name, name, "built-in", name))
 sys.exit("numba" in sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from plymark.agents.kinds.registry import KINDS, split_options
 from plymark.agents.registry import Named, resolve_agents
-from plymark.agents.specs.spec import Kind
-from plymark.agents.specs.syntax import join_command, split_command, split_options
+from plymark.agents.specs.syntax import join_command, split_command
 from plymark.engine import PlymarkError, load_game
 
 GAME = load_game("shift-three")
@@ -62,6 +62,8 @@ def test_options_on_a_preset_replace_its_own():
         ("mine.js:fast=true,book=a.py,n=1e3", "mine.js", {"fast": True, "book": "a.py", "n": 1000}),
         ("my.py.dir/mine.cjs:choose", "my.py.dir/mine.cjs:choose", {}),
         ("py:package.module:Bot:style=nan", "py:package.module:Bot", {"style": "nan"}),
+        ("mine.js:choose:bot.book=a.py", "mine.js:choose", {"bot.book": "a.py"}),
+        ("kaggle:lr=0.1/main.py", "kaggle:lr=0.1/main.py", {}),
         ("installed:book=a.py", "installed", {"book": "a.py"}),
         ("ugi:python engine.py:x --level=3,4", "ugi:python engine.py:x --level=3,4", {}),
         (r"kaggle:C:\s.tar.gz:reload=false", r"kaggle:C:\s.tar.gz", {"reload": False}),
@@ -84,7 +86,7 @@ def test_each_form_of_bot_gets_its_kind():
         lambda position: "",
     ]
     specs = resolve_agents(given, GAME)
-    assert {spec.kind for spec in specs} == set(Kind) - {Kind.BUILT_IN}
+    assert {spec.kind for spec in specs} == set(KINDS)
     assert specs[3].target == ("./engine", "a b")
 
 

@@ -9,7 +9,7 @@ from plymark.agents import weakening
 from plymark.agents.protocol import Reply, Status
 from plymark.agents.registry import resolve_agents
 from plymark.agents.seeding import digest
-from plymark.agents.specs.spec import AgentSpec, Kind
+from plymark.agents.specs.spec import AgentSpec
 from plymark.agents.start import start_agent
 from plymark.engine import load_game
 from plymark.engine.errors import PlymarkError
@@ -31,7 +31,7 @@ def nothing_said_yet(monkeypatch):
 
 
 def shares(bot, position, draws=2000, **options):
-    agent = weakening.Weakened(bot, AgentSpec("mine", "mine.py", Kind.PYTHON_FILE, "", **options))
+    agent = weakening.Weakened(bot, AgentSpec("mine", "mine.py", "python", "", **options))
     moves = collections.Counter(
         agent.choose(CONNECT_FOUR.parse(position), digest(n)).move for n in range(draws)
     )

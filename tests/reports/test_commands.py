@@ -11,7 +11,6 @@ import pytest
 from msgspec.structs import replace
 from typer.testing import CliRunner
 
-from plymark.agents.specs.spec import Kind
 from plymark.bench import load_run, run
 from plymark.bench.commands.run.mistakes import find_mistakes
 from plymark.cli.app import app
@@ -72,7 +71,7 @@ def test_it_does_so_for_an_agent_that_only_its_configuration_file_can_name(
 
 
 def test_a_bot_or_a_game_that_was_a_python_object_gets_no_command(study):
-    spec = replace(study.manifest.specs[0], kind=Kind.PYTHON_OBJECT, typed="")
+    spec = replace(study.manifest.specs[0], kind="object", typed="")
     assert run_command(study.manifest, spec, "start") == ""
     manifest = replace(study.manifest, game="Nim")
     assert run_command(manifest, manifest.specs[0], "start") == play_command(manifest, "start") == ""

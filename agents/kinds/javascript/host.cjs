@@ -1,4 +1,4 @@
-// The process that a JavaScript bot runs in. hosted.py is the other end, and describes the messages.
+// The process that a JavaScript bot runs in. kinds/hosts.py is the other end, and describes the messages.
 "use strict";
 
 const fs = require("node:fs");
@@ -198,7 +198,7 @@ async function serve() {
     return send(0, { error: [report(error), ...warnings].join("\n") });
   }
   const { chooseBatch } = bot;
-  send(0, { resets: bot.reset !== undefined, batches: Boolean(chooseBatch), chooses: Boolean(bot.choose), warnings });
+  send(0, { resets: bot.reset !== undefined, batches: Boolean(chooseBatch), warnings });
   const choose = bot.choose ?? (async (position, context) => (await batchAnswers(chooseBatch, [position], context))[0]);
   const positionOf = ([fields, , legal]) => Object.assign(revive(fields), { moves: [...legal] });
 

@@ -11,6 +11,10 @@ from ....engine.position import Position
 from ...specs.spec import AgentSpec
 from ..files import FUNCTION_SYNTAX, FileKind, path_syntax
 from ..hosts import HostConnection
+from ..watched_names import WatchedName
+
+_WATCH_KEY = "plymark.watch"
+"""This tells `watch.cjs` which option to watch."""
 
 
 def _connect(spec: AgentSpec, game: Game, timeout: float) -> HostConnection:
@@ -19,7 +23,10 @@ def _connect(spec: AgentSpec, game: Game, timeout: float) -> HostConnection:
         return {**game.fields(position), "text": str(game.own(position)), "player": position.player}
 
     command = [find_node(), str(Path(__file__).with_name("host.cjs"))]
-    setup = {"file": str(spec.target), "name": spec.name, "options": dict(spec.options), "ms": timeout * 1000}
+    options = dict(spec.options)
+    if watched := next((name for name in options if isinstance(name, WatchedName)), None):
+        options[_WATCH_KEY] = watched
+    setup = {"file": str(spec.target), "name": spec.name, "options": options, "ms": timeout * 1000}
     return HostConnection(command, spec.folder, setup, _json_line, describe)
 
 

@@ -30,4 +30,5 @@ KAGGLE = FileKind(
     rf"kaggle:(?P<target>{path_syntax(('.py', *ARCHIVE_SUFFIXES))}|[^:]*)",
     _connect,
     prefix="kaggle:",
+    lists_options=True,
 )

@@ -13,7 +13,7 @@ from ....engine.errors import PlymarkError
 from ....engine.game import Game
 from ....engine.position import Position
 from ....engine.rules import CLASS_PREFIX
-from ...specs.spec import AgentSpec
+from ...specs.spec import OBJECT, AgentSpec
 from ..files import FUNCTION_SYNTAX, FileKind, path_syntax
 from ..hosts import HostConnection
 from .bot import PythonBot
@@ -63,6 +63,7 @@ class _ModuleKind:
     syntax = rf"py:(?P<target>[^:]*){FUNCTION_SYNTAX}"
     is_file = False
     is_portable = True
+    lists_options = False
 
     def read_target(self, text: str, folder: Path) -> str:
         return text
@@ -85,10 +86,11 @@ class _ModuleKind:
 class _ObjectKind:
     """The target is the function, class or instance itself, given through the Python API."""
 
-    name = "object"
+    name = OBJECT
     syntax = "(?!)"  # No text names an object.
     is_file = False
     is_portable = True
+    lists_options = False
 
     def read_target(self, text: str, folder: Path) -> Any:
         raise NotImplementedError

@@ -17,9 +17,10 @@ from pygments.token import Comment
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import Table, Whitespace
 
+from ....agents.kinds.registry import kind_of, split_options
 from ....agents.specs.secret_options import hidden, secrets_of
-from ....agents.specs.spec import FILE_KINDS, AgentSpec, Kind, spec_text
-from ....agents.specs.syntax import SCRIPT, split_options
+from ....agents.specs.spec import AgentSpec, spec_text
+from ....agents.specs.syntax import SCRIPT
 from ....engine.errors import PlymarkError
 from ....engine.game import Game
 from ....engine.rules import CLASS_PREFIX
@@ -56,29 +57,18 @@ def saved_text(path: Path, game: Game, presets: Mapping[str, AgentSpec]) -> str:
 
 
 def _table(spec: AgentSpec, folder: Path) -> dict[str, Any]:
-    """An agent as `plymark.toml` says it at leisure, with its paths made to start from `folder`."""
-    table: dict[str, Any] = {"use": spec.source}
-    if spec.is_object:
-        raise PlymarkError(f"A file cannot name the bot {spec.source}. Give it as FILE.py:NAME to save it.")
-    if spec.kind == Kind.UGI:
-        table = {"command": [_moved(word, Path(spec.folder), folder) for word in spec.target]}
-    elif spec.kind in FILE_KINDS:
-        source = "kaggle:" * (spec.kind == Kind.KAGGLE) + _relative(Path(spec.target), folder)
-        table = {"use": source + f":{spec.name}" * bool(spec.name)}
+    """Return an agent's table for `plymark.toml`, with paths that start from `folder`."""
+    table = (
+        kind_of(spec).table(spec, lambda path: _relative(path, folder))
+        if spec.is_bot
+        else {"use": spec.source}
+    )
     return table | spec.settings
 
 
 def _without_new_secrets(table: dict[str, Any], replaced: Any) -> dict[str, Any]:
     """Hide a preset's secrets, unless the entry that it replaces has them: the user would lose them."""
     return table if secrets_of(table) <= secrets_of(replaced) else hidden(table)
-
-
-def _moved(word: str, source: Path, folder: Path) -> str:
-    """A command runs in its file's folder, so a word that names a file must follow."""
-    if source.resolve() == folder.resolve() or Path(word).is_absolute() or not os.path.isfile(source / word):  # noqa: PTH113
-        return word
-    path = _relative(source / word, folder)
-    return path if "/" in path else f"./{path}"
 
 
 def _relative(path: Path, folder: Path) -> str:

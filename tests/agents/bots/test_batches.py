@@ -9,7 +9,6 @@ import plymark.agents
 import plymark.engine
 from plymark.agents.protocol import Status
 from plymark.agents.seeding import digest
-from plymark.agents.specs.spec import Kind
 from plymark.engine.hosting import pipes
 
 PYTHON = """
@@ -94,7 +93,7 @@ def test_a_reset_that_fails_amid_a_batch_costs_one_move(start, write, four, file
     [
         ("draws_lots.py", None, "73514633311437442344"),
         ("draws_lots.js", None, "36441464665534576234"),
-        ("draws_lots.py", Kind.KAGGLE, "37734341533671561325"),
+        ("draws_lots.py", "kaggle", "37734341533671561325"),
     ],
 )
 def test_the_seeds_give_the_moves_that_they_gave_in_the_first_release(start, four, mock, kind, moves):
@@ -106,7 +105,7 @@ def test_the_seeds_give_the_moves_that_they_gave_in_the_first_release(start, fou
     ("file", "kind", "source"),
     [
         ("bot.py", None, "def choose(position): position.play('9')"),
-        ("bot.py", Kind.KAGGLE, "def act(observation): 1 / 0"),
+        ("bot.py", "kaggle", "def act(observation): 1 / 0"),
         ("bot.js", None, "function choose(position) { position.nothing.here; }"),
         ("bot.mjs", None, "export async function choose(position) { await 0; position.nothing.here; }"),
     ],

@@ -3,21 +3,20 @@ import sys
 import pytest
 
 from plymark.agents.bots import missing_requirement, source_files
-from plymark.agents.specs.spec import Kind
 
 
 def test_a_bots_files_are_its_own_and_what_it_imports(spec_of, write):
     files = [write("bot.py", "import numpy, search"), write("search.py", "")]
     write("unused.py", "")
     assert source_files(spec_of(files[0])) == files
-    assert source_files(spec_of("bot", kind=Kind.PYTHON_MODULE)) == files
+    assert source_files(spec_of("bot", kind="py")) == files
 
 
 def test_a_module_is_located_without_running_its_package(spec_of, write):
     package, module = write("unrun/__init__.py", "raise SystemExit"), write("unrun/bot.py", "")
-    spec = spec_of("unrun.bot", kind=Kind.PYTHON_MODULE)
+    spec = spec_of("unrun.bot", kind="py")
     assert (source_files(spec), missing_requirement(spec)) == ([module, package], None)
-    assert "no module unrun.other" in missing_requirement(spec_of("unrun.other", kind=Kind.PYTHON_MODULE))
+    assert "no module unrun.other" in missing_requirement(spec_of("unrun.other", kind="py"))
 
 
 def test_an_engines_files_are_its_program_and_inputs_but_no_interpreter_or_log(spec_of, write):

@@ -49,6 +49,23 @@ def test_a_cluster_plays_the_moves_of_a_local_run(cluster, bot):
     assert remote.summary["failures"].sum() == 0
 
 
+def test_a_bot_gets_the_same_hash_seed_and_threads_on_a_cluster(cluster, monkeypatch):
+    def tells(position):
+        told = {"nodes": abs(hash("text")), "depth": int(os.environ["MKL_NUM_THREADS"])}
+        assert "MALLOC_TRIM_THRESHOLD_" not in os.environ
+        return {"move": position.moves()[0], **told}
+
+    # The cluster has set these in our own process too.
+    for name in ("MKL_NUM_THREADS", "MALLOC_TRIM_THRESHOLD_"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("OMP_NUM_THREADS", "3")
+    remote = run("shift-three", tells, positions=4, cluster=cluster.scheduler_address).moves
+    monkeypatch.delenv("PYTHONHASHSEED", raising=False)
+    local = run("shift-three", tells, positions=4, jobs=1).moves
+    assert remote[["nodes", "depth"]].equals(local[["nodes", "depth"]])
+    assert set(remote["depth"]) == {3}
+
+
 def test_a_lost_workers_share_is_redone(cluster, bot, tmp_path):
     moves, killed = tmp_path / "out" / "moves.csv", []
 

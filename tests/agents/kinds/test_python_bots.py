@@ -8,7 +8,6 @@ import pytest
 
 from plymark.agents.protocol import Status
 from plymark.agents.seeding import SeededGenerator, digest
-from plymark.agents.specs.spec import Kind
 from plymark.engine import PlymarkError, load_game
 
 
@@ -99,7 +98,7 @@ def test_a_module_is_found_from_the_specs_folder(start, four, write):
     write(
         "mine/bot.py", "from .column import COLUMN\nclass Bot:\n    def choose(self, position): return COLUMN"
     )
-    assert start("mine.bot", "Bot", Kind.PYTHON_MODULE).choose(four.start(), 0).move == "2"
+    assert start("mine.bot", "Bot", "py").choose(four.start(), 0).move == "2"
 
 
 def test_all_randomness_follows_the_seed(start, four):

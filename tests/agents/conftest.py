@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from plymark.agents.specs.spec import AgentSpec, Kind
+from plymark.agents.specs.spec import AgentSpec
 from plymark.agents.start import start_agent
 from plymark.engine import load_game
 
-MOCKS = Path(__file__).parents[2] / "bots"
+MOCKS = Path(__file__).parents[1] / "bots"
 
 
 @pytest.fixture(scope="session")
@@ -59,12 +59,12 @@ def spec_of(tmp_path):
 
     def spec_of(target, name="", kind=None, **options):
         if isinstance(target, tuple):
-            kind = Kind.UGI
+            kind = "ugi"
         elif not isinstance(target, str | Path):
-            kind = Kind.PYTHON_OBJECT
-        elif kind is not Kind.PYTHON_MODULE:
+            kind = "object"
+        elif kind != "py":
             target = str(MOCKS / target)
-            kind = kind or (Kind.PYTHON_FILE if target.endswith(".py") else Kind.JAVASCRIPT)
+            kind = kind or ("python" if target.endswith(".py") else "javascript")
         return AgentSpec("mine", "mine", kind, target, name, options, folder=str(tmp_path))
 
     return spec_of
@@ -77,7 +77,7 @@ def start(spec_of, four):
 
     def start(target, name="", kind=None, game=four, timeout=20, **options):
         spec = spec_of(target, name, kind, **options)
-        if spec.kind is Kind.JAVASCRIPT and not shutil.which("node"):
+        if spec.kind == "javascript" and not shutil.which("node"):
             pytest.skip("there is no Node")
         bots.append(start_agent(spec, game, timeout))
         return bots[-1]

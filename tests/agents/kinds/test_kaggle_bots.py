@@ -4,13 +4,12 @@ import tarfile
 import pytest
 
 from plymark.agents.protocol import Status
-from plymark.agents.specs.spec import Kind
 from plymark.engine import PlymarkError, load_game
 
 
 @pytest.fixture
 def submit(start, write):
-    return lambda source, **options: start(write("submission.py", source), kind=Kind.KAGGLE, **options)
+    return lambda source, **options: start(write("submission.py", source), kind="kaggle", **options)
 
 
 def test_the_last_callable_gets_kaggles_observation_and_configuration(submit, four):
@@ -121,7 +120,7 @@ def submit_archive(start, tmp_path):
                 else:
                     member.size = len(text)
                 archive.addfile(member, io.BytesIO(text.encode()))
-        return start(path, kind=Kind.KAGGLE)
+        return start(path, kind="kaggle")
 
     return submit_archive
 
@@ -151,4 +150,4 @@ def test_an_unsound_archive_is_refused_with_the_cause(submit_archive, start, wri
     with pytest.raises(PlymarkError, match="outside the destination"):
         submit_archive({"main.py": "", "../beside.py": ""})
     with pytest.raises(PlymarkError, match="Cannot unpack"):
-        start(write("text.tar.gz", "def agent(obs): return 0"), kind=Kind.KAGGLE)
+        start(write("text.tar.gz", "def agent(obs): return 0"), kind="kaggle")

@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 
 from plymark.agents.protocol import Status
-from plymark.agents.specs.spec import Kind
 from plymark.bench import run
 from plymark.engine import PlymarkError, load_game
 from plymark.oracle import load_oracle
@@ -82,7 +81,7 @@ def test_a_submission_plays_and_fails_as_on_kaggle(installed, start, write, four
         write(f"mine/{sibling}.py", "3")
     path = write("mine/submission.py", SUBMISSIONS[name])
     try:
-        ours = here([start(path, kind=Kind.KAGGLE) for _ in range(2)], four)
+        ours = here([start(path, kind="kaggle") for _ in range(2)], four)
     except PlymarkError:
         ours = "", True
     assert ours == on_kaggle(installed("kaggle_environments"), path)[:2]
@@ -95,9 +94,7 @@ def test_overage_time_falls_as_on_kaggle(installed, start, write, four):
     path = write("submission.py", source)
     played, _, _ = on_kaggle(installed("kaggle_environments"), path, actTimeout=0.5)
     assert (
-        played
-        == here([start(path, kind=Kind.KAGGLE, actTimeout=0.5) for _ in range(2)], four)[0]
-        == "1122334"
+        played == here([start(path, kind="kaggle", actTimeout=0.5) for _ in range(2)], four)[0] == "1122334"
     )
 
 
