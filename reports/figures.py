@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ..bench.commands.match.pairings import Score
-    from ..bench.commands.match.summary import Pair
     from ..bench.commands.tune.results import Preset
+    from ..bench.measure.matches.pairings import Pair
+    from ..bench.measure.matches.scores import Score
     from ..bench.statistics.intervals import Mean
     from ..bench.statistics.rates import Rate
 

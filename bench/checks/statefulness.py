@@ -18,10 +18,11 @@ from ...agents.seeding import digest, move_seed
 from ...agents.tactics import sound_moves
 from ...engine.errors import PlymarkError
 from ...engine.position import Position
-from ..execution.playing import ask, play_game
 from ..execution.pool import Pool
 from ..execution.scheduler import Series, run_series
 from ..execution.worker import WorkerState
+from ..measure.answers import answer_each
+from ..measure.game_loop import Fixture, play_game
 from ..statistics.significance import binomial_tail
 from ..storage.journal import Journal
 
@@ -144,7 +145,7 @@ class _Test:
         if self.left <= 0:
             raise _OutOfCallsError
         self.left -= 1
-        [reply] = ask(state or self.used, 0, [text])
+        [reply] = answer_each(state or self.used, [text], 0)
         if reply.status is Status.TIMEOUT:
             raise _OutOfCallsError
         move = reply.move if reply.status is Status.OK else ""
@@ -176,11 +177,13 @@ class _Test:
 
             if (room := int(self.left - end)) <= 0:
                 break
-            played = play_game(self.used, (0, 1), start, seed_at, min(2 * room, _LONGEST_GAME))
+            played = play_game(
+                self.used, Fixture((0, 1), str(start), 0, min(2 * room, _LONGEST_GAME)), seed_at
+            )
             if played.failure and played.failure.status is Status.TIMEOUT:
                 raise _OutOfCallsError
-            turns = zip(played.line, [*played.moves, *[""] * bool(played.failure)], strict=False)
-            moves |= {str(position): move for position, move in turns if position.player == start.player}
+            own = [(str(turn.position), turn.reply) for turn in played.turns if turn.seat == 0]
+            moves |= {text: reply.move if reply.status is Status.OK else "" for text, reply in own}
         return moves
 
     def _compare_with(self, in_games: dict[str, str], end: int) -> bool:

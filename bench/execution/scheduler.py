@@ -38,8 +38,8 @@ class Series(Generic[Row]):
     """Whether a row in the journal is that of `items[at]`."""
     stop: Callable[[Row], bool] = lambda row: False
     """Sees each row in turn. True makes it the last that is worked for."""
-    written_off: Callable[[int], Row] | None = None
-    """The row of an item after the stop, where every item must have one."""
+    written_off: Callable[[int], Any] | None = None
+    """The result of an item after the stop, where every item must have one."""
     expected: int | None = None
     """About how many items it will take, where `stop` is the usual end."""
     agents: Sequence[int] | None = None
@@ -126,7 +126,7 @@ class _Tally(Generic[Row]):
             if not self.is_stopped:
                 self.add(series.row(self.done, result))
         while self.is_stopped and series.written_off and not self.is_finished:
-            self.add(series.written_off(self.done))
+            self.add(series.row(self.done, series.written_off(self.done)))
         return self._rows[before:]
 
     def hand_over(self) -> list[Row]:

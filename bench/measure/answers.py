@@ -58,6 +58,8 @@ class Answer(Struct, gc=False):
     scores: dict[str, int | float] | None = None
     choices: str = ""
     """The moves with the best score, and those that the policy can play, as a line."""
+    drew_random: bool = False
+    stateless: bool = False
 
     @property
     def is_ok(self) -> bool:
@@ -87,6 +89,8 @@ def answer_of(position: str, reply: Reply, host: str = "", keep_scores: bool = T
         host,
         reply.batch if reply.batch > 1 else None,
         reply.value,
+        drew_random=reply.drew_random,
+        stateless=reply.stateless,
     )
     if reply.policy is not None:
         # A game's moves may be a subclass of str, which msgspec does not take as keys.

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from ...agents.protocol import Status
 
+FAILURES = [status for status in Status if status is not Status.OK]
+
 
 @dataclass(frozen=True)
 class FailureLimit:

@@ -16,7 +16,6 @@ from ...agents.tactics import loses_at_once, wins_at_once
 from ...engine.errors import PlymarkError
 from ...engine.game import Game
 from ...engine.position import Position, plies_left
-from ...engine.validation.blame import blaming_rules
 from ...oracle.protocol import BY_OUTCOME, Oracle, Solution, Value, Verdict
 from ...oracle.registry import load_oracle
 from ..execution.pool import Pool
@@ -106,8 +105,7 @@ def _solve(
 ) -> Iterator[Row]:
     solve = solver_in(state)
     for text in texts:
-        with blaming_rules(state.game, [], text):
-            solution = solve(state.game.read(text))
+        solution = solve(state.game.read(text))
         yield keep(solution if solution.position == text else replace(solution, position=text))
 
 

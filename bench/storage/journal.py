@@ -112,8 +112,8 @@ class Journal(Generic[Row]):
 class JournalOfRounds(Journal[Row]):
     """One file for a job of many rounds: each `recover` goes on from where the last one stopped."""
 
-    def __init__(self, path: Path, row: type[Row]) -> None:
-        super().__init__(path, row)
+    def __init__(self, path: Path, row: type[Row], columns: Sequence[str] = ()) -> None:
+        super().__init__(path, row, columns)
         self._stored = super().recover()
         self._next = next(self._stored, None)
         self._is_cut = False

@@ -5,7 +5,7 @@ import statistics
 from ...bench.commands.conclusion import Conclusion
 from ...bench.commands.match.conclusions import Forfeits, MatchConclusion
 from ...bench.commands.match.results import Match
-from ...bench.commands.match.summary import Pair, Standing
+from ...bench.measure.matches.pairings import Pair, Standing
 from ...bench.statistics.ratings import Advantage, Rating
 from ...bench.statistics.sprt import Sprt
 from ..figures import EXACT_PLACES, counted, interval, listed, percent

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
 from ...bench.commands.run.results import Run
-from ...bench.commands.run.summary import BREAKDOWNS, AgentSummary
+from ...bench.suites.grading.summary import BREAKDOWNS, AgentSummary
 from ...engine.errors import unknown
 from ..charts.chart import Chart, Key
 from ..charts.grids import draw_grid, grid_width

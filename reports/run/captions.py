@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ...agents.protocol import Status
 from ...bench.commands.run.results import Run
-from ...bench.commands.run.summary import AgentSummary
+from ...bench.suites.grading.summary import AgentSummary
 from ..charts.labels import left_out_note
 from .rows import shown_numbers
 from .tables import run_title

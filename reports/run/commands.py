@@ -1,8 +1,8 @@
 """The commands that play a stored move again."""
 
 from ...agents.specs.sweeps import sweep_text
-from ...bench.commands.run.results import RunManifest
 from ...bench.storage.manifest import StoredSpec
+from ...bench.study import RunManifest
 from ..commands import agent_words, command_line, has_spec, limit_words, swept_settings, timeout_words
 
 

@@ -12,8 +12,8 @@ from matplotlib.axes import Axes
 from ...bench.commands.run.curves import Curve, varied_options
 from ...bench.commands.run.ranking import twins
 from ...bench.commands.run.results import Run
-from ...bench.commands.run.summary import AgentSummary
 from ...bench.statistics.rates import Rate
+from ...bench.suites.grading.summary import AgentSummary
 from ...engine.errors import unknown
 from ..charts.chart import Chart, Key
 from ..charts.labels import MOST_AGENTS, left_out_note, shortened, width_of

@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from ...bench.commands.run.curves import Curve, Runs, beside_published, curves, curves_across, varied_options
 from ...bench.commands.run.mistakes import random_players
 from ...bench.commands.run.results import Run
-from ...bench.commands.run.summary import BREAKDOWNS, AgentSummary
+from ...bench.suites.grading.summary import BREAKDOWNS, AgentSummary
 from ...engine.errors import PlymarkError, unknown
 from ..charts.chart import Chart, Key
 from ..charts.labels import left_out_note, shortened

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ...bench.commands.run.results import Run
-from ...bench.commands.run.summary import AgentSummary
 from ...bench.statistics.intervals import Mean
 from ...bench.statistics.rates import Rate
+from ...bench.suites.grading.summary import AgentSummary
 from ..figures import loss_text, percent
 
 

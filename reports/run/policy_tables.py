@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from ...bench.commands.run.results import Run
-from ...bench.commands.run.summary import AgentSummary, all_by_group
 from ...bench.statistics.intervals import Mean
+from ...bench.suites.grading.summary import AgentSummary, all_by_group
 from ...oracle.protocol import Value
 from ..blocks import column_table
 from ..figures import counted, interval, listed, loss_text, percent, places_for

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...bench.commands.run.curves import varied_options
 from ...bench.commands.run.results import Run
-from ...bench.commands.run.summary import AgentSummary
+from ...bench.suites.grading.summary import AgentSummary
 from ..charts.labels import MOST_AGENTS
 
 Item = TypeVar("Item")

@@ -8,7 +8,7 @@ from ...bench.commands.run.comparison import changes, unpaired
 from ...bench.commands.run.conclusions import change_conclusion, run_conclusions
 from ...bench.commands.run.mistakes import find_mistakes
 from ...bench.commands.run.results import Run
-from ...bench.commands.run.summary import BREAKDOWNS
+from ...bench.suites.grading.summary import BREAKDOWNS
 from ..charts.chart import Chart
 from ..contents import Section, Sentence, provenance
 from ..figures import counted, listed, percent, places_for

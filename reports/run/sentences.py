@@ -17,9 +17,9 @@ from ...bench.commands.run.ranking import (
     twins,
 )
 from ...bench.commands.run.results import Run
-from ...bench.commands.run.summary import AgentSummary
 from ...bench.commands.run.trends import Trend
 from ...bench.statistics.rates import Rate
+from ...bench.suites.grading.summary import AgentSummary
 from ..figures import amount, counted, duration, interval, listed, percent, places_for, plies_text
 from .commands import diagnose_command
 

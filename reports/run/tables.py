@@ -9,9 +9,9 @@ from ...bench.commands.run.conclusions import play_out_conclusions
 from ...bench.commands.run.curves import beside_published
 from ...bench.commands.run.mistakes import find_mistakes
 from ...bench.commands.run.results import Run
-from ...bench.commands.run.summary import BREAKDOWNS, AgentSummary, Depths
 from ...bench.commands.run.trends import trends
 from ...bench.statistics.rates import Rate
+from ...bench.suites.grading.summary import BREAKDOWNS, AgentSummary, Depths
 from ..blocks import column_table, failure
 from ..figures import NOTHING, amount, counted, duration, interval, percent, places_for
 from ..tables import Block, Table, Verbatim

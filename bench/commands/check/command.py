@@ -12,8 +12,8 @@ from ...execution.pool import try_agents
 from ...job import command
 from ...statistics.paired import PairedTest
 from ...storage.manifest import CHECK
+from ...study import run_study
 from ...suites.suite import Suite
-from ..run.command import run_study
 from ..run.results import Run
 from .baseline import Baseline, write_baseline
 from .choosing import probes_for, suite_for
@@ -95,7 +95,7 @@ def _run(plan: Plan, suite: Suite) -> Run:
     request = (
         {"positions": f"{len(suite)} with the digest {digest(*suite.lines()) >> 64:016x}"} if out else {}
     )
-    return run_study(plan.job.stored_in(out), plan.specs, lambda: suite, request=request)
+    return Run(*run_study(plan.job.stored_in(out), plan.specs, lambda: suite, request=request))
 
 
 def _not_covered(plan: Plan, today: Baseline | None) -> list[str]:

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from ....agents.specs.spec import AgentSpec
 from ....engine.errors import PlymarkError, quoted
+from ...measure.games import GameRow
+from ...measure.matches.scores import SCORE_GAMES, Score, mean_score
 from ...statistics.paired import ROUNDING, Verdict, held
 from ...statistics.sprt import SPRT_GAMES, Sprt
 from ..exploit.command import exploit_seats
 from ..exploit.results import BEATEN, UNKNOWN, ExploitManifest
-from ..match.games import GameRow
-from ..match.pairings import SCORE_GAMES, Score, mean_score, sprt_between
+from ..match.sprt import sprt_between
 from .plan import Plan
 from .results import Limit
 

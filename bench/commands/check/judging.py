@@ -14,8 +14,8 @@ from ...statistics.power import positions_to_settle, rate_caught, smallest_censu
 from ...statistics.rates import rate
 from ...statistics.significance import mcnemar
 from ...statistics.time_ratio import positions_to_settle_time, time_ratio
+from ...suites.grading.summary import AgentSummary
 from ..run.results import Run
-from ..run.summary import AgentSummary
 from .baseline import Baseline, Record, missed
 from .choosing import is_census
 from .game_limits import exploit_of, limits_against_versus, unbeatable_limit

@@ -10,12 +10,12 @@ from ....agents.specs.options import Number
 from ....engine.errors import PlymarkError, unknown
 from ...config import GAME_KEYS, Config, Filed, Keys, checked_table
 from ...job import JobOptions
+from ...measure.matches.meetings import MAX_GAMES
 from ...settings import StrPath, flag, resolved
 from ...statistics.paired import DEFAULT_MARGIN
 from ...statistics.sprt import Hypotheses, read_hypotheses
 from ...suites.request import Positions
 from ..exploit.command import MAX_CALLS, seats_named
-from ..match.games import MAX_GAMES
 from .limits import LIMITS, Limits
 
 _READERS: dict[str, Callable[[Any], Any]] = {"unbeatable": seats_named, "sprt": lambda given: _bounds(given)}

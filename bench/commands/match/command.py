@@ -12,23 +12,25 @@ from ....engine.errors import PlymarkError
 from ....engine.feedback import log
 from ....engine.game import Game
 from ...config import Config
-from ...execution.playing import ply_limit
 from ...execution.pool import Pool
-from ...execution.repeatability import Answer
 from ...job import JobOptions, command, open_job
+from ...measure.answers import Answer
+from ...measure.game_loop import ply_limit
+from ...measure.games import GameRow
+from ...measure.matches.bot_moves import BotMoves, check_askable
+from ...measure.matches.folder import ANSWER_COLUMNS, ANSWERS, GAME_COLUMNS, GAMES, MatchManifest
+from ...measure.matches.meetings import MatchRules, Meeting, check_games, play_games, seatings_of
+from ...measure.matches.pairings import Pair, Pairing, exact_pair, sampled_pair, sampled_pairing, standings
+from ...measure.matches.scores import exact_pairings
 from ...settings import Settings
 from ...statistics.ratings import Ratings, exact_ratings, sampled_ratings
 from ...statistics.sprt import SPRT_GAMES, Hypotheses, SequentialTest, read_hypotheses
 from ...storage.folder import Folder
 from ...storage.journal import Journal, JournalOfRounds
+from ...suites.balance import Balance
+from ...suites.openings import MAX_OPENINGS, Openings, build_openings, sprt_openings
 from ...suites.request import Positions
-from .balance import Balance
-from .bot_moves import BotMoves, check_askable
-from .games import GameRow, MatchRules, Meeting, check_games, play_games, seatings_of
-from .openings import MAX_OPENINGS, Openings, build_openings, sprt_openings
-from .pairings import exact_pairings
-from .results import ANSWERS, GAMES, Match, MatchManifest, load_match
-from .summary import Pair, Pairing, exact_pair, sampled_pair, sampled_pairing, standings
+from .results import Match, load_match
 
 DEFAULT_GAMES = 100
 MAX_ENTRANTS = 64
@@ -115,7 +117,8 @@ def match(
             else:
                 with job.pool(specs) as pool:
                     folder.save()
-                    rules, journal = MatchRules(limit, review), folder.journal(GAMES, GameRow)
+                    rules = MatchRules(limit, review)
+                    journal = folder.path and Journal(folder.path / GAMES, GameRow, GAME_COLUMNS)
                     found = _played(pool, meetings, starts, games, rules, hypotheses, journal)
             ratings, first_move = found.ratings or ([], None)
             manifest = folder.save(
@@ -147,7 +150,7 @@ def _worked_out(
 ) -> _Found:
     def journal() -> Journal[Answer] | None:
         folder.save()  # Only now, so that a bot that is refused leaves the folder free.
-        return folder.path and JournalOfRounds(folder.path / ANSWERS, Answer)
+        return folder.path and JournalOfRounds(folder.path / ANSWERS, Answer, ANSWER_COLUMNS)
 
     bots = BotMoves(game, settings, journal)
     seatings = [seating for meeting in meetings for seating in seatings_of(meeting)]

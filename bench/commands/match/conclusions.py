@@ -5,10 +5,10 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from ...measure.matches.pairings import Pair, Standing
 from ...statistics.ratings import Rating
 from ..conclusion import Conclusion
 from .results import Match
-from .summary import Pair, Standing
 
 
 class Forfeits(NamedTuple):

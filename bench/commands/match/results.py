@@ -2,58 +2,29 @@
 
 from __future__ import annotations
 
-import collections
-import shlex
+import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from msgspec import field
 from msgspec.structs import asdict, astuple
 
-from ....engine.notation import write_line
+from ...measure.games import GameRow
 from ...measure.last_mistake import SEATS
+from ...measure.matches.folder import GAME_COLUMNS, MatchManifest, read_match
+from ...measure.matches.pairings import Pairing
 from ...settings import StrPath
-from ...statistics.ratings import Advantage, Rating
-from ...storage.journal import Journal
-from ...storage.manifest import MATCH, Header, Result, damaged, load_manifest, to_frame
-from .games import DRAW, GameRow
-from .summary import Pair, Pairing, Standing
+from ...statistics.ratings import Rating
+from ...storage.manifest import Result, to_frame
 
 if TYPE_CHECKING:
     import pandas as pd
 
-GAMES, ANSWERS = MATCH.tables
 _RATES = ["first_win_rate", "draw_rate", "second_win_rate"]
 _PAIR = ["agent", "opponent", "score", "low", "high", "elo", "elo_low", "elo_high"]
 _COUNTS = ("game", "plies", "thrown_ply", "first_unproved", "second_unproved", "seed")
-
-
-class MatchManifest(Header, frozen=True, kw_only=True):
-    KIND = MATCH
-
-    exact: bool
-    max_plies: int
-    openings: list[str] | None
-    pairings: list[Pairing]
-    pairs: list[Pair]
-    standings: list[Standing]
-    random_openings: bool = False
-    balanced: bool = False
-    unproved_openings: int = 0
-    """The balanced openings that are not proved drawn."""
-    ratings: list[Rating] = field(default_factory=list)
-    first_move: Advantage | None = None
-
-    def __post_init__(self) -> None:
-        named = {label for each in self.pairings for label in (each.first, each.second)}
-        named |= {label for each in self.pairs for label in (each.agent, each.opponent)}
-        if self.complete and named != {spec.agent for spec in self.specs}:
-            raise ValueError("its results are not those of its agents")
-        if self.ratings and sorted(each.agent for each in self.ratings) != sorted(named):
-            raise ValueError("its ratings are not those of its agents")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -94,8 +65,9 @@ class Match(Result[MatchManifest]):
     @cached_property
     def games(self) -> pd.DataFrame:
         """A row for each game; none in an exact match."""
-        types = {name: "Int64" if name in _COUNTS else "str" for name in GameRow.__struct_fields__}
-        return to_frame(map(astuple, self.rows), columns=list(types), dtype=object).astype(types)
+        types = {name: "Int64" if name in _COUNTS else "str" for name in GAME_COLUMNS}
+        cells = map(operator.attrgetter(*GAME_COLUMNS), self.rows)
+        return to_frame(cells, columns=list(types), dtype=object).astype(types)
 
     def to_dict(self) -> dict[str, Any]:
         asked = (
@@ -132,21 +104,5 @@ def _flat(pairing: Pairing) -> dict[str, Any]:
 
 def load_match(folder: StrPath) -> Match:
     """Read a match's folder. This runs no agent, and no code that the folder names."""
-    manifest = load_manifest(folder := Path(folder), MatchManifest)
-    if manifest.exact:
-        return Match(manifest, folder, [])
-    rows = list(Journal(path := folder / GAMES, GameRow).read())
-    if len(rows) != (played := sum(pairing.games or 0 for pairing in manifest.pairings)):
-        raise damaged(path, f"it has {len(rows)} of {played} games")
-    found = collections.Counter((row.first, row.second, row.result) for row in rows)
-    for each in manifest.pairings:
-        told = [each.first_wins.count, each.second_wins.count, each.draws.count]
-        if [found[each.first, each.second, result] for result in (*SEATS, DRAW)] != told:
-            raise damaged(path, f"{each.first}'s games with {each.second} contradict {MATCH.manifest}")
-    if manifest.format == 1:
-        for row in rows:
-            try:
-                row.moves = write_line(shlex.split(row.moves))
-            except ValueError as error:
-                raise damaged(path, f"the moves of game {row.game}: {error}") from None
-    return Match(manifest, folder, rows)
+    manifest, rows = read_match(Path(folder))
+    return Match(manifest, Path(folder), rows)

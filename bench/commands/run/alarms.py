@@ -7,11 +7,11 @@ from statistics import NormalDist
 from typing import Literal
 
 from ....agents.protocol import Status
+from ...suites.grading.summary import AgentSummary, blunders
 from ..conclusion import Conclusion
 from .curves import later_points
 from .mistakes import Mistake, Mistakes
 from .results import Run
-from .summary import AgentSummary, blunders
 
 Unfit = Literal["failed", "forfeited", "remembers"]
 Unsound = Literal["within_depth", "at_horizon", "below_random", "missed_wins", "missed_blocks"]

@@ -2,27 +2,26 @@
 
 import functools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any, Unpack
 
-from ....agents.registry import Agents, resolve_agents
-from ....agents.specs.spec import AgentSpec
+from ....agents.registry import Agents
 from ....agents.specs.sweeps import Sweeps
 from ....engine.errors import PlymarkError
 from ....engine.feedback import log
 from ....engine.game import Game
 from ...checks.statefulness import CALLS, Memory, find_memory
 from ...execution.pool import Pool
-from ...job import Job, JobOptions, command, open_job
-from ...storage.text_files import write_whole
+from ...job import JobOptions, command, open_job
+from ...study import run_study
+from ...suites.grading.moves import Moves
+from ...suites.grading.play_outs import PlayOutPlan
+from ...suites.grading.summary import blunders
 from ...suites.request import Positions, suite_request
 from ...suites.samples import build_suite
-from ...suites.suite import NOT_DRAWN, Suite, read_suite
-from .moves import MoveRow, Moves, grade
-from .play_outs import PlayOut, PlayOutPlan, play_to_the_end
-from .results import MOVES, PLAY_OUTS, SUITE, Run, RunManifest, load_run, summaries
-from .summary import blunders
+from ...suites.suite import Suite
+from .results import Run
 
 # The test takes more calls than a smaller run does.
 _FEWEST_FOR_MEMORY = 20
@@ -59,44 +58,13 @@ def run(
         if plan := _play_out_plan(job.game, play_out):
             stored["request"]["play_out"], stored["play_out"] = play_out, plan
         draw = functools.partial(build_suite, job.game, job.settings, request)
-        return run_study(job, specs, draw, tests_memory=True, **stored)
+        return Run(*run_study(job, specs, draw, _memories, **stored))
 
 
 def _play_out_plan(game: Game, asked: bool | int | None) -> PlayOutPlan | None:
     if not isinstance(asked, int | None) or (asked or 0) < 0:
         raise PlymarkError(f"play_out must be True, False or a number of positions, not {asked!r}.")
     return PlayOutPlan(game.study.defender, None if asked is True else asked) if asked else None
-
-
-def run_study(
-    job: Job,
-    specs: Sequence[AgentSpec],
-    draw: Callable[[], Suite],
-    tests_memory: bool = False,
-    **stored: Any,
-) -> Run:
-    """`draw` gives the suite. It is called once the agents are known to start, unless a folder has it."""
-    game = job.game
-    study = {"breakdown": game.study.breakdown, "published": game.published, "jobs": 0, "suite": NOT_DRAWN}
-    with job.folder(RunManifest, specs, **study, **stored) as folder:
-        if folder.path and folder.manifest.complete:
-            return load_run(folder.path)
-        with job.pool(specs) as pool:
-            pool.warn_if_crowded()
-            path = folder.path and folder.path / SUITE
-            suite = read_suite(path, folder.manifest.suite) if path and path.exists() else draw()
-            folder.save(jobs=pool.workers, suite=suite.header())
-            if path and not path.exists():
-                write_whole(path, suite.lines())
-            played = grade(pool, suite, folder.journal(MOVES, MoveRow))
-            memories = _memories(pool, suite, played) if tests_memory else {}
-        games = []
-        if plan := folder.manifest.play_out:
-            with job.pool([*specs, *resolve_agents(plan.defender, game)]) as pool:
-                games = play_to_the_end(pool, suite, plan, folder.journal(PLAY_OUTS, PlayOut))
-        summary = summaries(folder.manifest, played, suite, games)
-        manifest = folder.save(complete=True, summary=summary, memories=memories)
-        return Run(manifest, folder.path, suite, played, games)
 
 
 def _memories(pool: Pool, suite: Suite, played: Sequence[Moves]) -> dict[str, Memory]:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from ....engine.errors import PlymarkError
 from ...statistics.significance import is_clear, paired_p
 from ...storage.manifest import StoredSpec
+from ...suites.grading.summary import AgentSummary
 from .results import Run
-from .summary import AgentSummary
 
 
 class Edit(NamedTuple):

@@ -6,6 +6,7 @@ from typing import Literal
 
 from ...statistics.significance import is_clear
 from ...statistics.trends import Shape
+from ...suites.grading.summary import AgentSummary
 from ..conclusion import Conclusion
 from .alarms import Alarm, alarms
 from .comparison import Change, change
@@ -13,7 +14,6 @@ from .curves import Replica, beside_published
 from .mistakes import Mistake, Mistakes, random_players
 from .ranking import Reversal, converts_clearly_more, distinct, reversal
 from .results import Run
-from .summary import AgentSummary
 from .trends import Trend, trends
 
 Lead = Literal["nothing_decisive", "alone", "tie", "clear_lead", "unclear_lead"]

@@ -14,9 +14,9 @@ from ....agents.specs.sweeps import short_names
 from ....engine.errors import PlymarkError
 from ....engine.game import PublishedRow
 from ...storage.manifest import StoredSpec
+from ...suites.grading.summary import AgentSummary
 from .comparison import difference
 from .results import Run
-from .summary import AgentSummary
 
 DEPTH = "depth"
 Runs = Sequence[Run] | Mapping[Any, Run]

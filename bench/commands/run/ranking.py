@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...statistics.significance import is_clear
-from .moves import Moves
+from ...suites.grading.moves import Moves
+from ...suites.grading.summary import AgentSummary
 from .results import Run
-from .summary import AgentSummary
 
 # The machine's load drifts, which moves all of an agent's times together.
 CLEARLY_SLOWER = 1.5

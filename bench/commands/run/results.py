@@ -9,43 +9,25 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from msgspec import field
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
 from ....engine.errors import unknown
-from ....engine.game import Published
-from ...checks.statefulness import Memory
 from ...settings import StrPath
 from ...statistics.rates import rate
-from ...storage.journal import Journal
-from ...storage.manifest import RUN, Header, Result, load_manifest, to_data, to_frame
-from ...suites.suite import Suite, SuiteHeader, read_suite
-from .moves import MoveRow, Moves, read_moves
-from .play_outs import PlayOut, PlayOutPlan, read_play_outs
-from .summary import BREAKDOWNS, AgentSummary, summarise
+from ...storage.manifest import Result, to_data, to_frame
+from ...study import RunManifest, read_study
+from ...suites.grading.moves import MoveRow, Moves
+from ...suites.grading.play_outs import PlayOut
+from ...suites.grading.summary import BREAKDOWNS, AgentSummary
+from ...suites.suite import Suite
 
 if TYPE_CHECKING:
     import pandas as pd
 
-MOVES, SUITE, PLAY_OUTS = RUN.tables
 _NUMBERS = {"ms": "float64", "fastest": "Int8", "guarded": "Int8"}
 _NUMBERS |= dict.fromkeys(("nodes", "depth", "plies", "batch"), "Int64")
 _NUMBERS |= dict.fromkeys(("policy_mass", "illegal_mass", "predicted_value"), "float64")
 _NUMBERS |= dict.fromkeys(("optimal", "decisive", "unproved"), "int8")
-
-
-class RunManifest(Header, frozen=True, kw_only=True):
-    KIND = RUN
-
-    breakdown: str | None
-    published: Published | None
-    jobs: int
-    suite: SuiteHeader
-    play_out: PlayOutPlan | None = None
-    memories: dict[str, Memory] = field(default_factory=dict)
-    """By label, for the bots whose answers were shown to depend on what they were asked before."""
-    summary: list[AgentSummary] = field(default_factory=list)
-    """Stored for other readers. On loading it is worked out anew from the moves."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -160,18 +142,4 @@ def _rate_columns(agent: AgentSummary, name: str) -> dict[str, Any]:
 
 def load_run(folder: StrPath) -> Run:
     """Read a run folder. This runs no agent, and no code that the folder names."""
-    manifest = load_manifest(folder := Path(folder), RunManifest)
-    suite = read_suite(folder / SUITE, manifest.suite)
-    labels = [spec.agent for spec in manifest.specs]
-    played = read_moves(Journal(folder / MOVES, MoveRow), labels, suite)
-    plan = manifest.play_out
-    games = read_play_outs(Journal(folder / PLAY_OUTS, PlayOut), labels, suite, plan) if plan else []
-    summary = summaries(manifest, played, suite, games)
-    return Run(replace(manifest, summary=summary), folder, suite, played, games)
-
-
-def summaries(
-    manifest: RunManifest, played: Sequence[Moves], suite: Suite, games: Sequence[Sequence[PlayOut]] = ()
-) -> list[AgentSummary]:
-    each = zip(manifest.specs, played, games or [None] * len(played), strict=True)
-    return [summarise(spec.agent, spec.spec, moves, suite, its) for spec, moves, its in each]
+    return Run(*read_study(Path(folder)))

@@ -9,7 +9,7 @@ from ....agents.builtin.distributions import distributions
 from ....agents.specs.spec import AgentSpec
 from ....engine.game import Game
 from ....engine.position import plies_left
-from ..match.bot_moves import BotMoves
+from ...measure.matches.bot_moves import BotMoves
 
 RATES = ("optimal", "decisive", "blunders")
 

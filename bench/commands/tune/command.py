@@ -13,9 +13,9 @@ from ....engine.game import Game
 from ...config import Config
 from ...execution.pool import try_agents
 from ...job import JobOptions, command, open_job
+from ...measure.matches.scores import SCORE_GAMES
 from ...settings import StrPath
 from ...suites.request import Positions, suite_request
-from ..match.pairings import SCORE_GAMES
 from .evaluator import Evaluator
 from .goals import DEFAULT_TOLERANCE, Ceilings, Goals, Targets, ladder, read_ceilings, read_targets
 from .presets import alike, cheaper_equal, measure_presets

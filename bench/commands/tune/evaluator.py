@@ -3,14 +3,11 @@
 import collections
 import contextlib
 import functools
-import json
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import Any, Literal
-
-from msgspec import Struct
 
 from ....agents.builtin.distributions import distributions, why_inexact
 from ....agents.seeding import digest
@@ -19,21 +16,19 @@ from ....agents.weakening import softmax
 from ....engine.feedback import log
 from ....engine.game import Game
 from ....oracle.protocol import Solution
-from ...execution.playing import ask
-from ...execution.repeatability import Answer
-from ...execution.scheduler import Series, run_series
-from ...execution.worker import WorkerState
 from ...job import Job
+from ...measure.answers import Answer, ask
+from ...measure.failure_limit import NO_LIMIT
+from ...measure.games import GameRow
+from ...measure.matches.bot_moves import BotMoves, InexactError, check_askable
+from ...measure.matches.scores import Score, mean_score
 from ...settings import Settings
 from ...statistics.rates import Rate, rate
 from ...storage.folder import Folder
 from ...storage.journal import Journal, Row
+from ...suites.grading.moves import MoveRow, Moves, grade
+from ...suites.grading.summary import AgentSummary, blunders, summarise
 from ...suites.suite import Suite, allows_blunder, sound_moves
-from ..match.bot_moves import BotMoves, InexactError, check_askable
-from ..match.games import GameRow
-from ..match.pairings import Score, mean_score
-from ..run.moves import MoveRow, Moves, grade
-from ..run.summary import AgentSummary, blunders, summarise
 from .census import Census
 from .goals import Goals
 from .results import MEASUREMENTS, Failed, TuningManifest
@@ -45,12 +40,6 @@ _TABLE_MS = 10_000
 
 Key = tuple[Any, ...]
 Unit = Literal["games", "moves"]
-
-
-class _ScoresRow(Struct):
-    position: str
-    scores: str
-    """As JSON; null for a failed move."""
 
 
 @dataclass(eq=False)
@@ -220,11 +209,10 @@ class Evaluator:
 
     def _scores_of_moves(self, spec: AgentSpec) -> list[Mapping[str, float] | None]:
         if agent_key(spec) not in self._move_scores:
-            texts = self._counted.texts
-            series = Series(_ask_scores, texts, is_row=lambda at, row: row.position == texts[at])
+            journal = self._journal("scores", Answer, [spec])
             with self.job.pool([spec]) as pool:
-                rows = run_series(pool, "Scoring", series, self._journal("scores", _ScoresRow, [spec]))
-            self._move_scores[agent_key(spec)] = [json.loads(row.scores) for row in rows]
+                answers = ask(pool, 0, self._counted.texts, journal, NO_LIMIT, "Scoring")
+            self._move_scores[agent_key(spec)] = [answer.scores for answer in answers]
             self.note_failures(spec, "moves", self._move_scores[agent_key(spec)].count(None))
         return self._move_scores[agent_key(spec)]
 
@@ -281,11 +269,6 @@ def agent_key(spec: AgentSpec) -> Key:
     options = repr(sorted(spec.options.items()))
     weakening = spec.noise, spec.temperature, spec.guards_noise, spec.guards_temperature
     return spec.kind, repr(spec.target), spec.name, spec.folder, options, *weakening
-
-
-def _ask_scores(state: WorkerState, texts: Sequence[str]) -> Iterator[_ScoresRow]:
-    for text, reply in zip(texts, ask(state, 0, texts), strict=True):
-        yield _ScoresRow(text, json.dumps(reply.scores))
 
 
 def _chance_of_optimal(

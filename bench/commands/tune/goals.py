@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from ....engine.errors import PlymarkError, quoted, unknown
-from ..match.games import check_games
+from ...measure.matches.meetings import check_games
 
 METRICS = ("optimal", "decisive", "score")
 WEAKENINGS = ("noise", "temperature", "none")

@@ -12,8 +12,8 @@ from ....agents.capabilities import capabilities
 from ....agents.registry import resolve_agents
 from ....agents.specs.spec import AgentSpec
 from ...statistics.rates import Rate, exact_rate, rate
-from ..run.command import run_study
-from ..run.summary import AgentSummary
+from ...study import run_study
+from ...suites.grading.summary import AgentSummary
 from .evaluator import Evaluator, blunder_rate
 from .results import HELD_OUT, Alike, Preset
 from .search import KNOBS, Search
@@ -32,14 +32,14 @@ def measure_presets(
     out = folder / HELD_OUT if folder and split.solved else None
     run = run_study(evaluator.job.stored_in(out), specs, lambda: split.held_out)
     suite, played = run.suite, run.played
-    for spec, summary in zip(specs, run.agents, strict=True):
+    for spec, summary in zip(specs, run.manifest.summary, strict=True):
         evaluator.note_failures(spec, "moves", summary.failures)
     if lacks_tactics(suite, bool(evaluator.goals.max_blunders)):
         suite = tactics_suite(game, TACTICS_POSITIONS, settings.seed)
         played = evaluator.moves("tactics", specs, suite)
     return [
         _preset(evaluator, spec, targets.get(spec.label), summary, blunder_rate(suite, moves))
-        for spec, summary, moves in zip(specs, run.agents, played, strict=True)
+        for spec, summary, moves in zip(specs, run.manifest.summary, played, strict=True)
     ]
 
 

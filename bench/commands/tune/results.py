@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any, Literal
 from msgspec import Struct, field
 from msgspec.structs import astuple
 
+from ...measure.matches.scores import Score
 from ...settings import StrPath
 from ...statistics.rates import Rate, rate
 from ...storage.manifest import TUNING, Header, Result, load_manifest, to_frame
 from ...suites.suite import Stretch
-from ..match.pairings import Score
 
 if TYPE_CHECKING:
     import pandas as pd

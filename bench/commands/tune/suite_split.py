@@ -3,18 +3,17 @@
 from dataclasses import dataclass, replace
 
 from ....agents.seeding import digest
-from ....agents.tactics import loses_at_once, wins_at_once
 from ....engine.errors import PlymarkError
 from ....engine.game import Game
-from ....engine.position import Position, identity
-from ....oracle.protocol import Solution, Value, Verdict
+from ....engine.position import identity
 from ....oracle.registry import has_solver
 from ....oracle.retrograde import table_oracle
+from ...measure.truth import solve_for_blunders
 from ...settings import Settings
+from ...suites.openings import random_line
 from ...suites.request import SuiteRequest
 from ...suites.samples import build_suite, suite_of
 from ...suites.suite import Suite, allows_blunder
-from ..match.openings import random_line
 
 SEARCH_POSITIONS, TACTICS_POSITIONS = 3000, 300
 _LONGEST_LINE, _FEWEST_TACTICS = 200, 30
@@ -78,11 +77,4 @@ def tactics_suite(game: Game, count: int, seed: int) -> Suite:
         if live := [position for position in line if position.moves()]:
             position = live[digest("pick", seed, number) % len(live)]
             found[identity(position)] = position
-    return suite_of(game, [_two_plies_ahead(game, position) for position in found.values()], "play")
-
-
-def _two_plies_ahead(game: Game, position: Position) -> Solution:
-    verdicts = dict.fromkeys(position.moves(), Verdict(Value.UNKNOWN))
-    wins = {move: Verdict(Value.WIN, 1) for move in verdicts if wins_at_once(position, move)}
-    verdicts |= wins or {move: Verdict(Value.LOSS, 2) for move in verdicts if loses_at_once(position, move)}
-    return Solution(str(position), Value.UNKNOWN, None, verdicts)
+    return suite_of(game, [solve_for_blunders(position) for position in found.values()], "play")

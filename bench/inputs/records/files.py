@@ -12,7 +12,8 @@ from typing import Any
 from ....engine.errors import PlymarkError
 from ....engine.game import Game
 from ....engine.notation import COUNTS_FROM_ZERO
-from ...commands.match.results import GAMES, load_match
+from ...commands.match.results import load_match
+from ...measure.matches.folder import GAMES
 from ...storage.manifest import MATCH
 from ...storage.text_files import from_cell, read_text
 from ..positions import HEADER_SEARCH, SEPARATORS, is_content

@@ -7,7 +7,7 @@ import pytest
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from plymark.bench.commands.match.games import GameRow
+from plymark.bench.measure.games import GameRow
 from plymark.bench.statistics.intervals import mean_interval, wilson
 from plymark.bench.statistics.ratings import sampled_ratings
 

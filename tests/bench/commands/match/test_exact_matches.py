@@ -4,7 +4,7 @@ import pytest
 
 from plymark.agents.registry import resolve_agents
 from plymark.bench import match
-from plymark.bench.commands.match.pairings import mean_score
+from plymark.bench.measure.matches.scores import mean_score
 from plymark.bench.settings import Settings
 from plymark.engine import PlymarkError, load_game
 

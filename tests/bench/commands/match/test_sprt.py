@@ -6,8 +6,8 @@ import pytest
 
 from plymark.agents.registry import resolve_agents
 from plymark.bench import load_match, match
-from plymark.bench.commands.match.games import GameRow
-from plymark.bench.commands.match.pairings import sprt_between
+from plymark.bench.commands.match.sprt import sprt_between
+from plymark.bench.measure.games import GameRow
 from plymark.bench.settings import Settings
 from plymark.bench.statistics.scores import PAIR_SCORES, expected_score
 from plymark.bench.statistics.sprt import Hypotheses, SequentialTest, log_likelihood_ratio

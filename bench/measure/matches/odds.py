@@ -13,7 +13,7 @@ from ....engine.kernels.compiled_rules import LIVE
 from ....engine.move_table import MoveTable
 from ....engine.position import Position, plies_left
 from .bot_moves import BotMoves
-from .summary import Pairing, exact_pairing
+from .pairings import Pairing, exact_pairing
 
 # In a game without end, play is followed until less than this chance is left.
 _NEGLIGIBLE = 1e-18

@@ -9,16 +9,15 @@ from ....agents.specs.spec import AgentSpec
 from ....engine.feedback import progress
 from ....engine.game import Game
 from ....engine.position import Position
-from ...execution.playing import ply_limit
 from ...execution.pool import open_pool
 from ...settings import Settings
-from ...statistics.sprt import SPRT_GAMES, Hypotheses, SequentialTest, Sprt
 from ...storage.journal import Journal
+from ..game_loop import ply_limit
+from ..games import GameRow
 from .bot_moves import BotMoves
-from .games import GameRow, MatchRules, Seating, check_games, play_games, seatings_of
+from .meetings import MatchRules, Seating, check_games, play_games, seatings_of
 from .odds import exact_odds
-from .openings import sprt_openings
-from .summary import Pairing, exact_pair, sampled_pair, sampled_pairing
+from .pairings import Pairing, exact_pair, sampled_pair, sampled_pairing
 
 SCORE_GAMES = 200
 _MEETING = (0, 1)
@@ -88,24 +87,3 @@ def mean_score(
         failures=home.failures.first + away.failures.second,
         versus_failures=home.failures.second + away.failures.first,
     )
-
-
-def sprt_between(
-    game: Game,
-    settings: Settings,
-    specs: tuple[AgentSpec, AgentSpec],
-    elo0: float,
-    elo1: float,
-    games: int = SPRT_GAMES,
-    journal: Journal[GameRow] | None = None,
-) -> Sprt:
-    """Whether the first agent leads by `elo0` or by `elo1`, as `match --sprt` tests it from random openings.
-
-    `games` is the most in each seat.
-    """
-    check_games(games)
-    hypotheses, openings = Hypotheses(elo0, elo1), sprt_openings(game, None, games, settings.seed)
-    test, rules = SequentialTest(hypotheses, openings.drawn), MatchRules(ply_limit(game, None))
-    with open_pool(game, settings, specs) as pool:
-        play_games(pool, [_MEETING], openings.cycled(games), rules, journal, [test.is_over_after])
-    return test.result()

@@ -13,17 +13,16 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ....agents.builtin.distributions import Chances, distributions, why_inexact
-from ....agents.protocol import Status
-from ....agents.seeding import digest
 from ....agents.specs.spec import AgentSpec
 from ....engine.errors import PlymarkError, quoted
 from ....engine.game import Game
 from ....engine.position import Position, plies_left
 from ...execution.pool import Pool, open_pool
-from ...execution.repeatability import Answer, Question, answers, why_unrepeatable
-from ...execution.scheduler import Series, run_series
 from ...settings import Settings
 from ...storage.journal import Journal
+from ..answer_cache import AnswerCache, why_not_deterministic
+from ..answers import Answer, ask
+from ..failure_limit import FIRST_FAILURE
 
 _ASKED_AFRESH = 200
 
@@ -51,7 +50,8 @@ class _Known:
     """For each position, its answer with the most plies left; -1 if it has none."""
     clock: np.ndarray
     """The plies left then."""
-    by_clock: dict[int, dict[int, int]] = field(default_factory=dict)
+    by_clock: dict[int, AnswerCache[int, int]] = field(default_factory=dict)
+    """For each count of plies left, the answers by the index of their position."""
     minds_clock: int = -1
     """The most plies left at which it was seen to change an answer."""
 
@@ -79,7 +79,7 @@ class BotMoves:
             )
             for agent, key in enumerate(bots):
                 if key not in self._known:
-                    if why := why_unrepeatable(pool(), agent):
+                    if why := why_not_deterministic(pool(), agent):
                         raise InexactError(f"{why}, so it is not deterministic")
                     size = len(distributions(self._game).table)
                     self._known[key] = _Known(np.full(size, -1), np.full(size, -1))
@@ -89,7 +89,7 @@ class BotMoves:
         """About every position that play reaches, as early as it can arise."""
         table = distributions(self._game).table
         with self.asking([spec]):
-            self._ask(spec, table.reachable_live.tolist(), table.position, journal)
+            self._ask(spec, table.position, journal, table.reachable_live.tolist())
 
     def earliest_chances(self, spec: AgentSpec) -> Callable[[int | None], Chances]:
         """After `ask_everywhere`: by the plies left, for the positions that first arise then."""
@@ -102,22 +102,16 @@ class BotMoves:
         """For each edge from the positions that have some `mass`, where the bot is to move."""
         known, clock = self._known[_key(spec)], left or 0
         needed = np.flatnonzero(mass * (spec.noise < 1))
-        here = known.by_clock.setdefault(clock, {})
-
-        def ask(indices: np.ndarray) -> None:
-            self._ask(spec, [index for index in indices.tolist() if index not in here], position)
-
+        here = known.by_clock.setdefault(clock, AnswerCache())
+        ask_about = functools.partial(self._ask, spec, position, None)
         if clock > known.minds_clock:
             has_answer = known.clock[needed] >= clock
             old = needed[has_answer]
-            ask(
-                np.concatenate(
-                    [old[np.argsort(-mass[old], kind="stable")[:_ASKED_AFRESH]], needed[~has_answer]]
-                )
-            )
+            likeliest = old[np.argsort(-mass[old], kind="stable")[:_ASKED_AFRESH]]
+            here.fill([*likeliest.tolist(), *needed[~has_answer].tolist()], ask_about)
         if clock > known.minds_clock:
             return self._with_noise(spec, known.earliest[needed], left)
-        ask(needed)
+        here.fill(needed.tolist(), ask_about)
         return self._with_noise(spec, np.array([here[index] for index in needed.tolist()], int), left)
 
     def _with_noise(self, spec: AgentSpec, edges: np.ndarray, left: int | None) -> Chances:
@@ -129,32 +123,29 @@ class BotMoves:
     def _ask(
         self,
         spec: AgentSpec,
-        indices: list[int],
         position: Callable[[int], Position],
-        journal: Journal[Answer] | None = None,
-    ) -> None:
-        if not (indices and self._pool):
-            return
+        journal: Journal[Answer] | None,
+        indices: list[int],
+    ) -> list[int]:
+        """Ask about positions of the table, remember the answers, and return them as edges."""
+        assert self._pool
         positions, known = list(map(position, indices)), self._known[_key(spec)]
-        asked = [Question(text, digest(self._settings.seed, text)) for text in map(str, positions)]
-        series = Series(
-            functools.partial(answers, list(map(_key, self._specs)).index(_key(spec))),
-            asked,
-            is_row=lambda at, row: row.position == asked[at].position,
-            stop=lambda row: row.status != Status.OK,
-        )
-        rows = run_series(self._pool(), f"Asking {spec.label}", series, journal or self._journal())
-        if rows[-1].status != Status.OK:
+        agent = list(map(_key, self._specs)).index(_key(spec))
+        texts, title = list(map(str, positions)), f"Asking {spec.label}"
+        rows = ask(self._pool(), agent, texts, journal or self._journal(), FIRST_FAILURE, title)
+        if not rows[-1].is_ok:
             cause = rows[-1].detail.partition("\n")[0].rstrip(".")
             raise InexactError(f"{spec.label} failed in {quoted(rows[-1].position)} ({cause})")
-        first = distributions(self._game).table.first
+        first, edges = distributions(self._game).table.first, []
         for index, each, row in zip(indices, positions, rows, strict=True):
             edge, clock = int(first[index]) + list(each.moves()).index(row.move), plies_left(each) or 0
-            known.by_clock.setdefault(clock, {})[index] = edge
+            edges.append(edge)
+            known.by_clock.setdefault(clock, AnswerCache())[index] = edge
             if known.clock[index] >= 0 and known.earliest[index] != edge:
                 known.minds_clock = max(known.minds_clock, min(clock, int(known.clock[index])))
             if clock > known.clock[index]:
                 known.earliest[index], known.clock[index] = edge, clock
+        return edges
 
 
 def _key(spec: AgentSpec) -> str:

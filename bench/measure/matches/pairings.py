@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from ....agents.protocol import Status
-from ...measure.last_mistake import FLAWLESS, SEATS, UNKNOWN
 from ...statistics.intervals import mean_interval
 from ...statistics.rates import Rate, exact_rate
 from ...statistics.scores import PAIR_SCORES, elo_of, pair_score
 from ...statistics.sprt import Sprt
-from ..run.summary import FAILURES
-from .games import CUT_OFF, DRAW, GameRow
+from ..failure_limit import FAILURES
+from ..games import CUT_OFF, DRAW, GameRow
+from ..last_mistake import FLAWLESS, SEATS, UNKNOWN
 
 
 class BySeat(Struct, frozen=True):

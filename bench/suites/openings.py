@@ -3,15 +3,15 @@
 import itertools
 from dataclasses import dataclass, replace
 
-from ....agents.seeding import digest
-from ....agents.tactics import wins_at_once
-from ....engine.errors import PlymarkError
-from ....engine.feedback import log, progress
-from ....engine.game import Game
-from ....engine.position import Position, identity
-from ...inputs.positions import distinct_live, in_words, listed_positions
-from ...suites.request import Positions, count_file_or_list
+from ...agents.seeding import digest
+from ...agents.tactics import wins_at_once
+from ...engine.errors import PlymarkError
+from ...engine.feedback import log, progress
+from ...engine.game import Game
+from ...engine.position import Position, identity
+from ..inputs.positions import distinct_live, in_words, listed_positions
 from .balance import Balance
+from .request import Positions, count_file_or_list
 
 MAX_OPENINGS = 100_000
 

@@ -10,15 +10,15 @@ from numpy.typing import NDArray
 
 from ....agents.protocol import Status
 from ....oracle.protocol import Solution, Value
+from ...measure.failure_limit import FAILURES
 from ...statistics.rates import Rate, rate
-from ...suites.suite import Suite, Tactics
+from ..suite import Suite, Tactics
 from .moves import Moves
 from .play_outs import PlayOut
 from .policies import Groups, PolicyGrades, ValueGrades, grade_policy, grade_value
 
 BREAKDOWNS = ("distance", "kind", "stage", "side")
 MISTAKES = ((Value.WIN, Value.DRAW), (Value.WIN, Value.LOSS), (Value.DRAW, Value.LOSS))
-FAILURES = [status for status in Status if status != Status.OK]
 
 
 class Latency(Struct, frozen=True):

@@ -13,7 +13,7 @@ from ....oracle.protocol import Value
 from ...statistics.intervals import Mean, mean
 from ...statistics.rates import Rate, rate
 from ...statistics.significance import is_clear
-from ...suites.suite import Suite
+from ..suite import Suite
 from .moves import Moves
 
 Groups = Mapping[str, Mapping[str, NDArray[np.intp]]]

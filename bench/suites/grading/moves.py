@@ -4,10 +4,9 @@ import functools
 import itertools
 import math
 import operator
-import platform
 import sys
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -17,24 +16,20 @@ from numpy.typing import NDArray
 
 from ....agents.protocol import Status
 from ....engine.feedback import log
-from ....engine.printable import printable
 from ....oracle.protocol import Solution, Value
-from ...execution.playing import Streak, ask
 from ...execution.pool import Pool
 from ...execution.scheduler import Series, schedule
-from ...execution.worker import WorkerState
+from ...measure.answers import POLICY_DECIMALS, Answer, answer_series
 from ...storage.journal import Journal
 from ...storage.manifest import damaged
-from ...suites.suite import Suite
+from ..suite import Suite
 
 Flag = Literal[0, 1]
 Count = Annotated[int, Meta(ge=0)]
 Chance = Annotated[float, Meta(ge=0, le=1)]
 
 NETWORK_COLUMNS = ("batch", "policy", "policy_mass", "illegal_mass", "predicted_value")
-_PLACES = 10
 _read_policy = msgspec.json.Decoder(dict[str, Chance]).decode
-_LONGEST_MOVE, _LONGEST_DETAIL = 200, 8000
 
 
 class MoveRow(Struct, gc=False):
@@ -64,24 +59,6 @@ class MoveRow(Struct, gc=False):
     policy_mass: float | None = None
     illegal_mass: Chance | None = None
     predicted_value: Annotated[float, Meta(ge=-1, le=1)] | None = None
-
-
-class _Played(Struct, gc=False):
-    """What a worker sends back of a reply."""
-
-    move: str
-    status: Status
-    ms: float | None
-    nodes: int | None
-    depth: int | None
-    unproved: bool
-    host: str
-    detail: str
-    guarded: bool = False
-    batch: int | None = None
-    policy: str = ""
-    illegal_mass: float | None = None
-    predicted_value: float | None = None
 
 
 @dataclass(frozen=True)
@@ -140,49 +117,17 @@ def grade(pool: Pool, suite: Suite, journal: Journal[MoveRow] | None = None) -> 
     return played
 
 
-def _series(pool: Pool, agent: int, suite: Suite) -> Series[MoveRow]:
-    label, streak, host = pool.specs[agent].label, Streak(), platform.node()
-
-    def stop(row: MoveRow) -> bool:
-        nonlocal host
-        host = row.host
-        return streak.is_hopeless_after(row.status)
-
-    def written_off(at: int) -> MoveRow:
-        detail = f"Not asked: given up on after {streak.failures} failures running."
-        return _graded(label, suite, at, _Played("", streak.last, None, None, None, False, host, detail))
-
-    return Series(
-        functools.partial(_play, agent),
-        suite.texts,
+def _series(pool: Pool, agent: int, suite: Suite) -> Series[Any]:
+    label = pool.specs[agent].label
+    series = answer_series(pool, agent, suite.texts, keep_scores=False, pad=True)
+    return replace(
+        series,
         row=functools.partial(_graded, label, suite),
         is_row=lambda at, row: _contradiction(label, suite, at, row) is None,
-        stop=stop,
-        written_off=written_off,
-        agents=[agent],
-        together=pool.settings.batch if agent in pool.here.batching else 1,
     )
 
 
-def _play(agent: int, state: WorkerState, texts: Sequence[str]) -> Iterator[_Played]:
-    host = platform.node()
-    for reply in ask(state, agent, texts, Streak()):
-        move, detail = reply.move, reply.detail
-        if reply.status != Status.OK:
-            move, detail = printable(move[:_LONGEST_MOVE]), printable(detail[:_LONGEST_DETAIL])
-        ms = round(reply.ms, 4)
-        played = _Played(
-            move, reply.status, ms, reply.nodes, reply.depth, reply.unproved, host, detail, reply.guarded
-        )
-        played.batch, played.predicted_value = reply.batch if reply.batch > 1 else None, reply.value
-        if reply.policy is not None:
-            chances = {str.__str__(move): round(chance, _PLACES) for move, chance in reply.policy.items()}
-            played.policy = msgspec.json.encode(chances).decode()
-            played.illegal_mass = round(reply.illegal_mass, _PLACES)
-        yield played
-
-
-def _graded(label: str, suite: Suite, at: int, played: _Played | MoveRow) -> MoveRow:
+def _graded(label: str, suite: Suite, at: int, played: Answer | MoveRow) -> MoveRow:
     solution = suite.solutions[at]
     value, plies = solution.value, solution.plies
     verdict = solution.moves[played.move] if played.status is Status.OK else None
@@ -215,7 +160,7 @@ def _graded(label: str, suite: Suite, at: int, played: _Played | MoveRow) -> Mov
 def _policy_mass(policy: str, solution: Solution) -> float:
     moves, value = solution.moves, solution.value
     mass = math.fsum(chance for move, chance in _read_policy(policy).items() if moves[move].value is value)
-    return min(1.0, round(mass, _PLACES - 2))
+    return min(1.0, round(mass, POLICY_DECIMALS - 2))
 
 
 def _contradiction(label: str, suite: Suite, at: int, row: MoveRow) -> str | None:

@@ -1,10 +1,10 @@
 """Which openings give both sides a chance."""
 
-from ....engine.errors import PlymarkError
-from ....engine.game import Game
-from ....engine.position import Position
-from ....oracle.protocol import Value
-from ....oracle.registry import load_oracle
+from ...engine.game import Game
+from ...engine.position import Position
+from ...oracle.protocol import Value
+from ...oracle.registry import load_oracle
+from ..measure.truth import value_of
 
 # If the first few proofs all fail, the openings are beyond the oracle, and the rest get a part of its budget.
 _FIRST_TRIES, _QUICK_SHARE = 3, 100
@@ -21,11 +21,7 @@ class Balance:
         """How many it has admitted without a proof."""
 
     def admits(self, opening: Position) -> bool:
-        try:
-            value = self._oracle.verdict(opening).value
-        except PlymarkError:
-            # A user's opening may lie outside what was solved.
-            value = Value.UNKNOWN
+        value = value_of(self._oracle, opening)
         self.unproved += value == Value.UNKNOWN
         self._asked += 1
         if self._may_hurry and self._oracle.budget and self.unproved == self._asked == _FIRST_TRIES:
