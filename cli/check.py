@@ -7,6 +7,7 @@ import typer
 
 from ..bench.commands.check.limits import LIMITS
 from ..engine.errors import PlymarkError
+from ..engine.private_paths import without_private_folders
 from . import options
 from .options import option, switch
 from .output import emit
@@ -76,8 +77,9 @@ def check(
         settings |= {"baseline": False if no_baseline else baseline, "partial": partial or None}
         result = gate(game, agents or None, update=update, out=out, resume=resume, **settings)
     except PlymarkError as error:
-        _write(junit, "w", error_to_junit(str(error)))
-        _write(summary, "a", to_markdown([f"The check could not be made. {error}"]) + "\n")
+        cause = without_private_folders(str(error), str(Path.cwd()))
+        _write(junit, "w", error_to_junit(cause))
+        _write(summary, "a", to_markdown([f"The check could not be made. {cause}"]) + "\n")
         raise
     blocks = check_blocks(result)
     _write(junit, "w", to_junit(result))

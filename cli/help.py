@@ -3,7 +3,10 @@
 import re
 from typing import Any
 
+from typer import TyperException
 from typer.core import TyperArgument, TyperCommand
+
+from ..engine.redaction import hide_settings
 
 _RANGE = re.compile(r"; x>=\d+(?=]$)")
 _WIDEST_FLAGS = 24
@@ -11,6 +14,14 @@ _WIDEST_FLAGS = 24
 
 
 class PlainCommand(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except TyperException as error:
+            # It may quote a spec, as when `-a` is left out.
+            error.message = hide_settings(error.message)
+            raise
+
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         return ["[OPTIONS]", *(_usage(each) for each in self.params if isinstance(each, TyperArgument))]
 

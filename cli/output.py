@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 from ..engine.feedback import Advance, log, showing_progress
 from ..engine.printable import printable
+from ..engine.redaction import hide_settings
 from ..engine.streams import for_output
 from .options import Format
 
@@ -63,7 +64,7 @@ def write(text: str) -> None:
 
 
 def say(message: str) -> None:
-    print(printable(message), file=sys.stderr)
+    print(hide_settings(printable(message)), file=sys.stderr)
 
 
 def results_only(command: Callable[..., None]) -> Callable[..., None]:

@@ -24,7 +24,7 @@ _NAME = re.compile(
     r"""(?<=(?P<before>[\s:,=\[({?&;'"]))(?P<dashes>-{0,2})(?P<name>(?i:api )?[A-Za-z][\w.-]*+)"""
     r"""(?P<after>\s*=\s*|['"]?: |\s+)"""
 )
-_MASK = re.compile(r"(\*\*\*|#\d+)(?![\w*#])")
+MASK = re.compile(r"(\*\*\*|#\d+)(?![\w*#])")
 _URL_PASSWORD = re.compile(r"://[^\s/:@]*:([^\s/]+)@")
 _QUOTED = re.compile(r"""'((?:[^'\n]|'"'"')*+)'|"((?:[^"\\\n]|\\.)*+)\"""")
 _REST_OF_QUOTE = {"'": re.compile(r"""((?:[^'\n]|'"'"')+)"""), '"': re.compile(r'([^"\n]+)')}
@@ -49,12 +49,6 @@ def is_secret(name: str, value: object) -> bool:
     return bool(_SECRET_NAME.search(words)) and not _MODEL_TOKEN.search(words)
 
 
-def secrets_in(text: str) -> set[str]:
-    """Return the secrets that a spec, a command or a URL sets, as in `--token abc` or `api_key=abc`."""
-    values = (text[each.start : each.end] for each in _settings(text))
-    return {value for value in values if not _MASK.fullmatch(value)}
-
-
 def replace_settings(text: str, replacement: Callable[[str, str], str]) -> str:
     """Replace the value of each secret that the text sets by `replacement(name, value)`."""
     parts, done = [], 0
@@ -65,9 +59,9 @@ def replace_settings(text: str, replacement: Callable[[str, str], str]) -> str:
     return "".join(parts) + text[done:]
 
 
-def hide_settings(text: str, mask: str = HIDDEN) -> str:
+def hide_settings(text: str) -> str:
     """Hide the secrets that a spec, a command or a URL sets."""
-    return replace_settings(text, lambda _, value: value if _MASK.fullmatch(value) else mask)
+    return replace_settings(text, lambda _, value: value if MASK.fullmatch(value) else HIDDEN)
 
 
 def hide_values(text: str, secrets: Collection[str]) -> str:
@@ -92,7 +86,7 @@ def _settings(text: str) -> Iterator[_Setting]:
         yield _Setting("password", *found.span(1))
     for found in _NAME.finditer(text):
         if is_secret(found["name"], HIDDEN) and (pattern := _value_pattern(found)):
-            value = _MASK.match(text, found.end()) or pattern.match(text, found.end())
+            value = MASK.match(text, found.end()) or pattern.match(text, found.end())
             if value and value.lastindex and is_secret(found["name"], value[value.lastindex]):
                 yield _Setting(found["name"], *value.span(value.lastindex))
 

@@ -10,8 +10,11 @@ from ...engine.feedback import log
 from ...engine.game import Game
 from ...engine.position import Position
 from ...engine.printable import printable
+from ...engine.private_paths import without_private_folders
+from ...engine.redaction import hide_values
 from ..kinds.replies import RawReply, number
 from ..protocol import Reply, Status
+from ..specs.spec import AgentSpec
 from .policies import read_policy
 
 _LONGEST_MOVE_CHARS = 100
@@ -23,10 +26,15 @@ _LARGEST_SCORE = 1e18
 class Judge:
     """Checks the replies of one bot."""
 
-    def __init__(self, label: str, game: Game, timeout: float) -> None:
-        self.warn = functools.cache(lambda message: log.warning(f"{label}: {message}"))
+    def __init__(self, spec: AgentSpec, game: Game, timeout: float) -> None:
+        self._secrets, self._folder = spec.secrets, spec.folder
+        self.warn = functools.cache(lambda message: log.warning(f"{spec.label}: {self.shareable(message)}"))
         """Logs a warning, unless it was logged before."""
         self._game, self._timeout = game, timeout
+
+    def shareable(self, text: str) -> str:
+        """Return a bot's error or output without its secrets, the user's folders or escape codes."""
+        return without_private_folders(printable(hide_values(text, self._secrets)), self._folder)
 
     def reply(self, raw: RawReply, position: Position, legal: Sequence[str]) -> Reply:
         """Return the checked reply. A legal move counts even if its other fields are bad, with a warning."""
@@ -42,7 +50,7 @@ class Judge:
         if raw.late:
             return Reply("", status=Status.TIMEOUT, ms=raw.ms, detail=raw.late)
         if raw.error:
-            return Reply("", status=Status.CRASH, ms=raw.ms, detail=raw.error)
+            return Reply("", status=Status.CRASH, ms=raw.ms, detail=self.shareable(raw.error))
         policy = None if raw.policy is None else read_policy(raw.policy, self._game, position, legal)
         move, wrong = raw.move, raw.wrong
         if policy and raw.by_policy:
@@ -53,10 +61,9 @@ class Judge:
                 else ""
             )
         if wrong or move not in legal:
-            cause, said = (
-                wrong or _not_legal(move, legal),
-                " ".join(printable(move[:_LONGEST_MOVE_CHARS]).split()),
-            )
+            move = hide_values(move, self._secrets)
+            said = " ".join(printable(move[:_LONGEST_MOVE_CHARS]).split())
+            cause = self.shareable(wrong) or _not_legal(move, legal)
             return Reply(said, status=Status.ILLEGAL, ms=raw.ms, detail=cause)
         reply = Reply(move, ms=raw.ms)
         if raw.scores is not None:

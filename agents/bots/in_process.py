@@ -12,6 +12,7 @@ from ...engine.errors import PlymarkError
 from ...engine.game import Game
 from ...engine.position import Position
 from ...engine.printable import printable
+from ...engine.redaction import hide_values
 from ..kinds.python.bot import PythonBot
 from ..kinds.python.global_seeds import borrowed_generators, seed_borrowed
 from ..kinds.python.tracebacks import cause_and_place
@@ -31,8 +32,9 @@ class InProcessBot:
         except PlymarkError as error:
             raise PlymarkError(f"{spec.label} cannot start. {error}") from None
         except Exception as error:
-            raise PlymarkError(f"{spec.label} cannot start. {_detail(error)}") from error
-        self._game, self._judge = game, Judge(spec.label, game, timeout)
+            cause = hide_values(_detail(error), spec.secrets)
+            raise PlymarkError(f"{spec.label} cannot start. {cause}") from (None if spec.secrets else error)
+        self._game, self._judge = game, Judge(spec, game, timeout)
         self._batches = Batches(self._batch, self._judge.warn)
         self._reset_due = True
         for warning in self._bot.greeting.warnings:
@@ -87,7 +89,8 @@ class InProcessBot:
         except (Exception, SystemExit) as error:
             ms = (time.perf_counter() - began) * 1000
             facts = watch.take_facts() if watch else {}
-            return Reply("", status=Status.CRASH, ms=ms, detail=_detail(error), **facts)
+            detail = self._judge.shareable(_detail(error))
+            return Reply("", status=Status.CRASH, ms=ms, detail=detail, **facts)
         each = zip(raw_replies, positions, strict=True)
         return [self._judge.reply(raw, position, position.moves()) for raw, position in each]
 

@@ -11,6 +11,7 @@ from ...engine.game import Game
 from ...engine.hosting.process import GoneError, HostedProcess, LateError
 from ...engine.position import Position
 from ...engine.printable import printable
+from ...engine.redaction import hide_values
 from ..kinds.hosts import HostConnection
 from ..kinds.protocol import Request, RestartError, Waits
 from ..kinds.registry import kind_of
@@ -48,7 +49,7 @@ class SupervisedBot:
         self._load_seconds = 0.0
         self._needs_warm_up = self._reset_due = True
         self._closed = False
-        self._judge = Judge(spec.label, game, timeout)
+        self._judge = Judge(spec, game, timeout)
         self._batches = Batches(self._batch, self._judge.warn)
         self._lock = threading.Lock()
         with self._calling():
@@ -107,7 +108,7 @@ class SupervisedBot:
             try:
                 process = self._warmed_up()
             except PlymarkError as error:
-                return [Reply("", status=Status.CRASH, detail=str(error))]
+                return [Reply("", status=Status.CRASH, detail=self._judge.shareable(str(error)))]
             replies, raw_replies = [], self._ask(process, requests, self._timeout)
             for position, _, legal in requests:
                 began = time.perf_counter()
@@ -129,7 +130,7 @@ class SupervisedBot:
             try:
                 process = self._warmed_up()
             except PlymarkError as error:
-                return Reply("", status=Status.CRASH, detail=str(error))
+                return Reply("", status=Status.CRASH, detail=self._judge.shareable(str(error)))
             began, self._reset_due = time.perf_counter(), True
             try:
                 result = self._connection.ask_batch(
@@ -153,7 +154,8 @@ class SupervisedBot:
         return reply
 
     def _explain(self, failure: Reply, process: HostedProcess) -> Reply:
-        failure.detail = _with_output(f"{failure.detail}\n{self._greeting.failure_hint}".strip(), process)
+        detail = _with_output(f"{failure.detail}\n{self._greeting.failure_hint}".strip(), process)
+        failure.detail = self._judge.shareable(detail)
         return failure
 
     def _ask(self, process: HostedProcess, requests: list[Request], seconds: float) -> Iterator[RawReply]:
@@ -202,7 +204,7 @@ class SupervisedBot:
             self._load_seconds = time.perf_counter() - began
             self._needs_warm_up = self._reset_due = True
             for warning in self._greeting.warnings:
-                self._judge.warn(printable(warning))
+                self._judge.warn(warning)
             return process
         raise PlymarkError(f"{self._spec.label} has been closed.")
 
@@ -223,7 +225,7 @@ class SupervisedBot:
             process.close(quit_message)
 
     def _cannot_start(self, cause: str) -> PlymarkError:
-        return PlymarkError(f"{self._spec.label} cannot start. {cause}")
+        return PlymarkError(f"{self._spec.label} cannot start. {hide_values(cause, self._spec.secrets)}")
 
 
 def _requests(asked: Asked) -> list[Request]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ...engine.errors import PlymarkError
-from ...engine.redaction import HIDDEN, is_secret, replace_settings
+from ...engine.redaction import HIDDEN, MASK, is_secret, replace_settings
 
 _FLAG = re.compile(r"--?([A-Za-z][\w.-]*)")
 Replacement = Callable[[str, Any], Any]
@@ -23,7 +23,8 @@ def secrets_of(value: Any) -> set[str]:
 
     _replaced("", value, note)
     # An error may quote the token of `Bearer TOKEN` without its first word.
-    return {re.sub(r"(?i)^(bearer|basic) +(?=\S)", "", each) for each in found} - {HIDDEN, ""}
+    tokens = {re.sub(r"(?i)^(bearer|basic) +(?=\S)", "", each) for each in found}
+    return {each for each in found | tokens if each and not MASK.fullmatch(each)}
 
 
 def hidden(value: Any) -> Any:
@@ -51,7 +52,7 @@ def _from_environment(option: str) -> str:
 
 
 def _replaced(name: str, value: Any, replacement: Replacement) -> Any:
-    """What holds no secret comes back as the very same object."""
+    """Replace the secrets in a value. One that holds none comes back as the same object."""
     if isinstance(value, dict):
         # All that a table such as `credentials` holds is secret.
         outer = name if is_secret(name, HIDDEN) else ""

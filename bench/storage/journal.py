@@ -6,6 +6,7 @@ Columns are found by name, and a file keeps those that it began with.
 
 import contextlib
 import csv
+import functools
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -17,7 +18,8 @@ from msgspec import Struct
 from msgspec.structs import astuple, fields
 
 from ...engine.errors import PlymarkError
-from .manifest import damaged
+from .manifest import KINDS, damaged
+from .stored_secrets import StoredSecrets, secrets_of_manifest, with_short_error
 from .text_files import from_cell, to_cell
 
 Row = TypeVar("Row", bound=Struct)
@@ -95,7 +97,7 @@ class Journal(Generic[Row]):
                 yield file
         except OSError as error:
             raise PlymarkError(
-                f"Cannot write to {self.path}: {error.strerror}. Mend that, then go on with --resume."
+                f"Cannot write to {self.path}: {error.strerror}. Fix that, then go on with --resume."
             ) from None
 
     def _parsed(self, header: Sequence[str], cells: Sequence[str]) -> Row:
@@ -106,7 +108,15 @@ class Journal(Generic[Row]):
         named = {name: from_cell(cell) if name in texts else cell or None for name, cell in pairs}
         for name in self._dicts & named.keys():
             named[name] = json.loads(named[name] or "null")
-        return msgspec.convert(named, self._row, strict=False)
+        if self._secrets.values:
+            named = self._secrets.removed_from(named)
+        return msgspec.convert(with_short_error(named), self._row, strict=False)
+
+    @functools.cached_property
+    def _secrets(self) -> StoredSecrets:
+        # A journal lies beside its job's manifest, or one folder down.
+        folders = self.path.parents[:2]
+        return secrets_of_manifest(folder / kind.manifest for folder in folders for kind in KINDS)
 
 
 class JournalOfRounds(Journal[Row]):

@@ -28,6 +28,7 @@ from ...engine.errors import PlymarkError
 from ...engine.game import Game
 from ...engine.hosting.sources import digest_files
 from ..settings import Settings, StrPath
+from .stored_secrets import StoredSecrets, with_short_error
 from .text_files import read_text
 
 if TYPE_CHECKING:
@@ -254,7 +255,9 @@ def read_stored(path: Path, kind: type[Stored], newest: int) -> Stored:
     text = read_text(path, max_megabytes=200)
     try:
         # Unlike msgspec's parser, this one takes the lone surrogates that a bot's output may hold.
-        document = json.loads(text, parse_constant=refuse)
+        document = json.loads(text, parse_constant=refuse, object_hook=with_short_error)
+        if (secrets := StoredSecrets(document)).values:
+            document = secrets.removed_from(document)
         if 1 <= (version := msgspec.convert(document, _Versioned).format) <= newest:
             return msgspec.convert(document, kind)
     except (ValueError, msgspec.ValidationError, RecursionError) as error:

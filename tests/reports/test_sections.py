@@ -9,11 +9,9 @@ from msgspec.structs import replace
 from plymark.bench import exploit, load_review, match, review, run, tune
 from plymark.bench.commands.match.results import Match
 from plymark.reports import plot_ratings, plot_sprt, report
-from plymark.reports.contents import Section
 from plymark.reports.figures import chance_text
 from plymark.reports.match.tables import printed_blocks, review_table
 from plymark.reports.sections import section_of
-from plymark.reports.short_paths import with_short_paths
 from plymark.reports.tables import Verbatim, to_markdown
 
 RACE = """
@@ -125,21 +123,7 @@ def test_losing_a_lost_game_is_no_alarm():
 def test_tables_and_tracebacks_name_files_without_their_folders(crashing, bots):
     section = section_of(crashing, "")
     text = to_markdown([*section.tables, *(each for each in section.failures if isinstance(each, Verbatim))])
-    assert "| bots.py:flaky |" in text and 'File "bots.py"' in text and bots.parent.name not in text
-
-
-@pytest.mark.parametrize(
-    ("frame", "short"),
-    [
-        (r'  File "C:\Users\me\bot.py", line 3, in f', '  File "bot.py", line 3, in f'),
-        ("    at choose (file:///home/me/my%20ai/bot.mjs:2:9)", "    at choose (bot.mjs:2:9)"),
-        ("    at /home/me/a (copy)/bot.js:2:9", "    at bot.js:2:9"),
-        ("plymark play /home/me/game.py --line 1:2:3", "plymark play /home/me/game.py --line 1:2:3"),
-    ],
-)
-def test_a_frame_loses_its_folders_and_a_command_keeps_them(frame, short):
-    section = Section("", "", [], [], [], {}, {}, failures=[Verbatim(frame)])
-    assert with_short_paths(section, []).failures == [Verbatim(short)]
+    assert "| bots.py:flaky |" in text and 'File "…/bots.py"' in text and bots.parent.name not in text
 
 
 def test_a_review_opens_with_what_it_could_not_read_and_then_what_it_found(tmp_path):
