@@ -80,7 +80,7 @@ class KaggleBot:
         self._import_path = [entry for entry in sys.path if Path(entry).resolve() != path.parent]
         source = _source(path)
         self._code = compile(source, str(path), "exec")
-        self._configuration = {**configuration, "__raw_path__": str(path)}
+        self._configuration = configuration
         self._reloads = spec.options.get("reload", True)
         name = self._load()
         self._overage_seconds, self._uncharged_seconds = _OVERAGE_SECONDS, self._load_seconds
@@ -117,7 +117,9 @@ class KaggleBot:
     def call_for(self, described: Mapping[str, Any], seed: int) -> Callable[[], Any]:
         count = getattr(getattr(self._agent, "__code__", None), "co_argcount", 2)
         seen = Struct(**described, remainingOverageTime=max(self._overage_seconds, 0))
-        arguments = [seen, Struct(**self._configuration)][:count]
+        configuration = Struct(**self._configuration)
+        configuration["__raw_path__"] = str(self._path)  # Kaggle has this key, but no such attribute.
+        arguments = [seen, configuration][:count]
 
         def act() -> Any:
             began = time.perf_counter()

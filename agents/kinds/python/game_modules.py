@@ -1,4 +1,4 @@
-"""Inside the host: the positions that a Python bot gets, as objects of the game's own classes."""
+"""Rebuilds positions inside the host, as objects of the game's own classes."""
 
 import io
 import pickle
@@ -15,7 +15,7 @@ from ....engine.hosting.sources import file_of
 
 
 class GameModules:
-    """Keeps a user's game one set of classes, whatever the bot imports. Make it before importing the bot."""
+    """Makes a bot that imports the rules get the same classes as its positions. Create it before the bot."""
 
     def __init__(self, game: Game) -> None:
         self._game = game
@@ -26,19 +26,19 @@ class GameModules:
             sys.meta_path.insert(0, self)
 
     def position(self, sent: bytes | str) -> Any:
-        """With the game's classes, even if `bots/nim.py` has since taken the name of `games/nim.py`."""
+        """Return a position of the game's class, even if `bots/nim.py` has replaced `games/nim.py`."""
         if isinstance(sent, str):
             return self._game.own(self._game.read(sent))
         return _Unpickler(sent, self._by_name).load() if self._by_name else pickle.loads(sent)
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None, /) -> ModuleSpec | None:
-        """As an import finder: `import games.nim` gets the module that was loaded as `nim`."""
+        """Act as an import finder, so that `import games.nim` gets the module that was loaded as `nim`."""
         found = PathFinder.find_spec(name, path)
         module = self._by_file.get(Path(found.origin).resolve()) if found and found.origin else None
         return ModuleSpec(name, self, loader_state=module) if module else None  # pyright: ignore[reportArgumentType]
 
     def create_module(self, spec: ModuleSpec) -> None:
-        """As that module's loader. Its base class, in `importlib.abc`, is slow to import."""
+        """Act as that module's loader, without the base class in `importlib.abc`, which is slow to import."""
 
     def exec_module(self, module: Any) -> None:
         sys.modules[module.__name__] = module.__spec__.loader_state

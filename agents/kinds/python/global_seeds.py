@@ -1,4 +1,4 @@
-"""The generators that a Python bot draws from without being handed one: Python's, NumPy's and PyTorch's."""
+"""Seeds the global random generators of Python, NumPy and PyTorch."""
 
 import contextlib
 import pickle
@@ -12,8 +12,10 @@ import numpy as np
 
 
 class HostSeeds:
-    """For a process that is the bot's alone. PyTorch is seeded as soon as it is imported, for the weights of
-    a network that is made right after."""
+    """Seeds the generators of a process that runs only the bot.
+
+    PyTorch is also seeded as soon as it is imported, so that a new network's weights repeat.
+    """
 
     def __init__(self) -> None:
         self._seed = 0
@@ -39,7 +41,7 @@ class HostSeeds:
 
 
 def seed_borrowed(seed: int) -> None:
-    """In the caller's process, within `borrowed_generators`."""
+    """Seed the generators of the caller's process. Use it only within `borrowed_generators`."""
     _seed_python_and_numpy(seed)
     for generator in _torch_generators():
         generator.manual_seed(seed % 2**64)
@@ -47,7 +49,7 @@ def seed_borrowed(seed: int) -> None:
 
 @contextlib.contextmanager
 def borrowed_generators() -> Iterator[None]:
-    """Puts them back as they were, or else a training loop would draw the same numbers after each grading."""
+    """Restore the generators afterwards, so that a training loop does not repeat its random numbers."""
     python, numpy = random.getstate(), np.random.get_state()
     torch = [(generator, generator.get_state()) for generator in _torch_generators()]
     try:
@@ -71,6 +73,6 @@ def _seed_python_and_numpy(seed: int) -> None:
 
 
 def _torch_generators() -> list[Any]:
-    """Those in use. `torch.manual_seed` would also reach devices whose state we cannot put back."""
+    """Return the generators in use. `torch.manual_seed` would also seed some that we cannot restore."""
     torch: Any = sys.modules.get("torch")
     return [torch.default_generator, *torch.cuda.default_generators] if hasattr(torch, "cuda") else []

@@ -45,7 +45,8 @@ def agent(obs, config):
     "late import": "def agent(obs):\n    import late\n    return 3",
     "path kept": "import sys\nsys.path.append('x')\ndef agent(obs):\n    import kept\n    return 3",
     "relative path": "def agent(obs): return int(open('early.py').read())",
-    "raw path": "def agent(obs, c): return int(open(c.__raw_path__[:-13] + 'early.py').read())",
+    "raw path": "def agent(obs, c): return int(open(c['__raw_path__'][:-13] + 'early.py').read())",
+    "raw path as an attribute": "def agent(obs, c): return len(c.__raw_path__) * 0",
     "its code": "import inspect\nopen(inspect.currentframe().f_code.co_filename)\ndef agent(o): return 3",
     "guarded path": "HERE = __file__ if '__file__' in globals() else ''\ndef agent(obs): return 3",
 }
