@@ -293,7 +293,7 @@ def _member_label(family: AgentSpec, chosen: Mapping[str, Swept], swept: Collect
 
 
 def _checked(spec: AgentSpec) -> AgentSpec:
-    """Check the options of one agent, and part Plymark's from its own."""
+    """Check the options of one agent, and separate Plymark's from its own."""
     if not spec.label.strip():
         raise PlymarkError("An agent's label cannot be empty.")
     harness = {name: value for name, value in spec.options.items() if name in HARNESS_OPTIONS}

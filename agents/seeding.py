@@ -7,13 +7,13 @@ import numpy as np
 
 
 def digest(*parts: object) -> int:
-    """A 128-bit seed, the same on every machine, from numbers and text."""
+    """Return a 128-bit seed made from numbers and text, the same on every machine."""
     text = "\x1f".join(map(str, parts)).encode(errors="surrogatepass")
     return int.from_bytes(hashlib.blake2b(text, digest_size=16).digest(), "little")
 
 
 class SeededGenerator:
-    """One generator, set anew for each move: making a generator costs more than a shallow search."""
+    """One generator that is seeded for each move: making a new one costs more than a shallow search."""
 
     def __init__(self) -> None:
         self._bits = np.random.PCG64(0)
@@ -27,10 +27,10 @@ class SeededGenerator:
 
 
 def pick(moves: Sequence[str], rng: np.random.Generator) -> str:
-    """One of `moves`, uniformly. `rng.choice` costs more than a shallow search."""
+    """Return a uniformly random move. `rng.choice` costs more than a shallow search."""
     return moves[int(rng.random() * len(moves))]
 
 
 def move_seed(game_seed: int, plies: int, position: object) -> int:
-    """For a move of a whole game, wherever it is played. `plies` count from where that game began."""
+    """Return the seed for a move of a whole game. `plies` count from where that game began."""
     return digest(game_seed, plies, position)

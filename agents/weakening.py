@@ -1,6 +1,6 @@
-"""The harness's own options, which weaken any agent.
+"""Plymark's own options, which weaken any agent.
 
-`noise` is the chance of a uniformly random move. `temperature` draws from a softmax over the agent's
+`noise` is the probability of a uniformly random move. `temperature` draws from a softmax over the agent's
 scores. `guard` keeps either to the moves that are no blunder.
 """
 
@@ -70,7 +70,7 @@ class Weakened:
             yield reply
 
     def _scores(self, reply: Reply, legal: int) -> dict[str, float]:
-        """The agent's own move is its best, if it gave that one no score."""
+        """Return the agent's scores. If its own move has none, that move gets the best score."""
         scores = dict(reply.scores or {})
         if self._spec.is_bot and legal > max(len(scores), 1):
             effect = "only stops its blunders" if self._spec.guards_temperature else "does nothing"
@@ -85,7 +85,7 @@ class Weakened:
 
 
 def softmax(scores: Mapping[str, float], moves: Sequence[str], temperature: float) -> list[float]:
-    """The chance of each of `moves`. One with no score has none, unless all are so."""
+    """Return the probability of each move. A move with no score gets 0, unless no move has one."""
     best = max((scores[move] for move in moves if move in scores), default=None)
     if best is None:
         return [1 / len(moves)] * len(moves)
@@ -95,7 +95,7 @@ def softmax(scores: Mapping[str, float], moves: Sequence[str], temperature: floa
 
 
 def _at_random(position: Position, guard: bool, rng: np.random.Generator) -> tuple[str, str]:
-    """The move that is drawn with no guard, and the one to play."""
+    """Draw a uniformly random move. Return the move without the guard, and the move to play."""
     plain = pick(position.moves(), rng)
 
     def drawn(moves: Sequence[str]) -> Iterator[str]:
@@ -110,7 +110,7 @@ def _at_random(position: Position, guard: bool, rng: np.random.Generator) -> tup
 def _by_scores(
     position: Position, scores: Mapping[str, float], spec: AgentSpec, rng: np.random.Generator
 ) -> tuple[str, str]:
-    """The same two, from the same first random number."""
+    """Draw a move by its score. Return the move without the guard, and the move to play."""
 
     def drawn(numbers: Iterator[float], moves: Sequence[str]) -> Iterator[str]:
         left = list(moves)

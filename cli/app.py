@@ -24,7 +24,9 @@ from .tune import tune
 from .verify import verify
 
 # 1 is a verdict: `check` or `verify` found a fault.
-BAD_INPUT, INTERNAL_ERROR, INTERRUPTED = 2, 3, 130
+BAD_INPUT = 2
+INTERNAL_ERROR = 3
+INTERRUPTED = 130
 _STOPS = (signal.SIGINT, signal.SIGTERM)
 
 app = typer.Typer(

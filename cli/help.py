@@ -10,7 +10,7 @@ from ..engine.redaction import hide_settings
 
 _RANGE = re.compile(r"; x>=\d+(?=]$)")
 _WIDEST_FLAGS = 24
-"""Longer ones get a line to themselves, which leaves the texts room at 80 columns."""
+"""Longer flags get a line to themselves, which leaves room for the help at 80 columns."""
 
 
 class PlainCommand(TyperCommand):
@@ -37,5 +37,5 @@ class PlainCommand(TyperCommand):
 
 
 def _usage(argument: TyperArgument) -> str:
-    name = f"{argument.metavar}{'...' * (argument.nargs != 1)}"
+    name = f"{argument.metavar}" if argument.nargs == 1 else f"{argument.metavar}..."
     return name if argument.required else f"[{name}]"

@@ -19,7 +19,7 @@ def match(
     games: Annotated[
         int | None, option("N", "Games for each pair in each seating. [default: 100, or one an opening]")
     ] = None,
-    exact: Annotated[bool, switch("--exact", "Work out the true chances, and play no games.")] = False,
+    exact: Annotated[bool, switch("--exact", "Compute the exact probabilities, and play no games.")] = False,
     openings: Annotated[
         str | None, option("N|FILE", "Begin from N random openings, or from a file's.")
     ] = None,
@@ -37,7 +37,7 @@ def match(
     gauntlet: Annotated[
         bool, switch("--gauntlet", "Play only the first agent against each of the rest.")
     ] = False,
-    review: Annotated[bool, typer.Option(help="Find the move on which each game was thrown away.")] = True,
+    review: Annotated[bool, typer.Option(help="Find the mistake that decided each game.")] = True,
     max_plies: Annotated[
         int | None,
         option("N", "A game still going then is a draw. [default: 1000, or the game's cap if later]"),

@@ -24,7 +24,7 @@ class Format(StrEnum):
 
 
 def option(metavar: str, help: str, *flags: str, **more: Any) -> Any:
-    """Without `flags`, it is named after its parameter."""
+    """Declare an option. Without `flags`, it is named after its parameter."""
     return typer.Option(*flags, metavar=metavar, help=help, **more)
 
 
@@ -58,7 +58,7 @@ PositionsOption = Annotated[
 Sample = Annotated[
     str | None, option("KIND", "How to draw them: uniform, decisive, deep, won, play, balanced or standard.")
 ]
-Seed = Annotated[int | None, option("N", "Fixes the sample and all chance. [default: 0]")]
+Seed = Annotated[int | None, option("N", "The seed for the sample and all random choices. [default: 0]")]
 Jobs = Annotated[
     int | None, option("N", "Workers; -1 is one a core. [default: physical cores, up to 8]", "--jobs", "-j")
 ]
@@ -72,7 +72,7 @@ OracleOption = Annotated[
     str | None, option("FILE.py:NAME", "Your own solver: a function from a position to its value.")
 ]
 Out = Annotated[Path | None, option("DIR", "Where to store the results. [default: a new folder in runs/]")]
-Resume = Annotated[bool, switch("--resume", "Finish the job that was broken off in --out.")]
+Resume = Annotated[bool, switch("--resume", "Finish the job that was interrupted in --out.")]
 Cluster = Annotated[str | None, option("ADDRESS", "A Dask scheduler to run on.")]
 Config = Annotated[
     Path | None,
@@ -108,7 +108,7 @@ def passing_on(options: Mapping[str, Any]) -> Callable[[Command], Command]:
 
 @contextlib.contextmanager
 def out_folder(given: Path | None, name: str, resume: bool = False) -> Iterator[Path | None]:
-    """`--out`, or else a new folder in `runs/`, removed if it stays empty; None if none can be made."""
+    """Yield `--out`, or else a new folder in `runs/` that is removed if it stays empty, or else None."""
     from ..bench.storage.folder import is_unfinished, remove_if_unused
 
     folder = given or (None if resume else _new_folder(name))
@@ -130,7 +130,7 @@ def _new_folder(name: str) -> Path | None:
     stem = f"{slug}-{datetime.datetime.now():%Y%m%d-%H%M%S}"
     try:
         Path("runs").mkdir(exist_ok=True)
-        for folder in (Path("runs", stem + f"-{n}" * (n > 1)) for n in itertools.count(1)):
+        for folder in (Path("runs", f"{stem}-{n}" if n > 1 else stem) for n in itertools.count(1)):
             with contextlib.suppress(FileExistsError):
                 folder.mkdir()
                 return folder

@@ -59,7 +59,7 @@ def emit_stored(format: Format, result: Result[Any], blocks: Callable[[], Iterab
 
 
 def write(text: str) -> None:
-    """To the real standard output, which `print` does not reach while a command runs."""
+    """Write to the real standard output, which `print` does not reach while a command runs."""
     print(text, end="", file=_results.get(sys.stdout), flush=True)
 
 
@@ -68,7 +68,7 @@ def say(message: str) -> None:
 
 
 def results_only(command: Callable[..., None]) -> Callable[..., None]:
-    """Whatever a user's rules print goes to standard error, where it cannot spoil the results."""
+    """Send what a user's rules print to standard error, where it cannot spoil the results."""
 
     @functools.wraps(command)
     def guarded(**options: Any) -> None:
@@ -84,7 +84,7 @@ def results_only(command: Callable[..., None]) -> Callable[..., None]:
 
 
 class _Notices(logging.Handler):
-    """Each is said once, however many pools start the bot that it is about."""
+    """Prints each notice once, however many pools start the bot that it is about."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -25,7 +25,7 @@ def play(
         str | None, option("MOVES", "Open this game to step through: its moves from the start or --position.")
     ] = None,
     seed: Annotated[
-        int | None, option("N", "A game's seed, which fixes the agents' chance. [default: new for each game]")
+        int | None, option("N", "The seed for the agents' random choices. [default: new for each game]")
     ] = None,
     port: Annotated[int | None, option("N", "The port on 127.0.0.1. [default: a free one]")] = None,
     no_browser: Annotated[bool, switch("--no-browser", "Print the address, and do not open it.")] = False,

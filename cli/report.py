@@ -44,7 +44,7 @@ def report(
     title: Annotated[str | None, typer.Option(metavar="TEXT", help="A heading for the report.")] = None,
 ) -> None:
     """Make charts, tables and one HTML page from stored results."""
-    from ..reports.reporting import report as write_report
+    from ..reports.report_files import report as write_report
 
     with options.out_folder(out or (folders[0] if len(folders) == 1 else None), "report") as folder:
         if folder is None:

@@ -19,7 +19,7 @@ class Breakdown(StrEnum):
 
 
 def _taking_strays(context: typer.Context, sweep: list[str] | None) -> list[str] | None:
-    """After a sweep, stray words are likely an expanded glob, which `run` then says."""
+    """Allow extra words after a sweep, so that `run` can say that the shell expanded a glob."""
     context.allow_extra_args = bool(sweep)
     return sweep
 
@@ -46,7 +46,7 @@ def run(
         bool | None,
         typer.Option(
             "--play-out/--no-play-out",
-            help="Also play the won and drawn positions to the end, against the best defence at hand.",
+            help="Also play the won and drawn positions to the end, against the best known defence.",
             show_default=False,
         ),
     ] = None,

@@ -35,7 +35,8 @@ def tune(
         ),
     ] = "optimal",
     versus: Annotated[
-        str | None, option("SPEC", "The stand-in for the player, in whole games. --metric score needs it.")
+        str | None,
+        option("SPEC", "The opponent in whole games. --metric score needs it."),
     ] = None,
     weaken: Annotated[
         str, option("noise|temperature|none", "How an agent is brought down to a target.")
@@ -44,7 +45,7 @@ def tune(
     max_p95_ms: Annotated[float | None, option("MS", "Leave out agents whose p95 latency is higher.")] = None,
     max_blunders: Annotated[
         list[str] | None,
-        option("[NAME=]SHARE", "A ceiling on missed wins in one and blocks, for all or one. Repeatable."),
+        option("[NAME=]SHARE", "A limit on missed wins and blocks, for all presets or one. Repeatable."),
     ] = None,
     save: Annotated[Path | None, option("FILE", "Add the presets to this .toml or .json file.")] = None,
     positions: Annotated[

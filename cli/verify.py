@@ -71,7 +71,7 @@ def _blocks(result: Verification) -> list[Block]:
     subject = f"{result.game} against {result.against}" if result.against else result.game
     if not fault.line:
         return [f"Failed: {subject}, at the start: {fault.problem}"]
-    moves = f"{len(fault.line):,} move{'s' * (len(fault.line) > 1)}"
+    moves = "1 move" if len(fault.line) == 1 else f"{len(fault.line):,} moves"
     return [
         f"Failed: {subject}, after {moves}: {fault.problem}",
         "The shortest line to it:" if result.shortest else "The shortest line found:",

@@ -1,4 +1,4 @@
-"""Showing: tables, charts and pages."""
+"""Tables, charts and pages that show results."""
 
 import lazy_loader
 

@@ -15,4 +15,4 @@ from .plots import plot_quality_by_depth as plot_quality_by_depth
 from .plots import plot_ratings as plot_ratings
 from .plots import plot_seatings as plot_seatings
 from .plots import plot_sprt as plot_sprt
-from .reporting import report as report
+from .report_files import report as report

@@ -12,7 +12,7 @@ def column_table(title: str, columns: Mapping[str, Sequence[str]], labels: int =
 
 
 def failure(lead: str, detail: str) -> Iterator[Block]:
-    """Its cause, and the end of what the agent wrote."""
+    """Yield the cause of a failure, and the end of the agent's output."""
     cause, *output = detail.split("\n")
     yield f"{lead} {cause}"
     if output:

@@ -8,8 +8,10 @@ from ..engine.drawing import Drawing
 from ..engine.game import Game
 from ..engine.registry import BUILT_IN, load_game
 
-PLAYED, OPTIMAL, MOVE = "played", "optimal", "move"
-"""The marks: a wrong move, a right one, and one that is not judged."""
+# The marks of a wrong move, a right one, and one that is not judged.
+PLAYED = "played"
+OPTIMAL = "optimal"
+MOVE = "move"
 
 
 @dataclass(frozen=True)
@@ -17,9 +19,9 @@ class Board:
     position: str
     drawing: Drawing | None
     diagram: str = ""
-    """Stands in where there is no drawing."""
+    """The board as text, for a game that has no drawing."""
     marks: Mapping[str, str] = field(default_factory=dict)
-    """By move."""
+    """The mark of each move."""
     legal: Sequence[str] = ()
     caption: str = ""
 
@@ -30,7 +32,7 @@ class Board:
 
 
 def built_in_game(manifest: Header) -> Game | None:
-    """Loading any other game would run code that the folder names."""
+    """Return the result's game if it is built in. Loading any other would run code that the folder names."""
     game = load_game(manifest.game) if manifest.game in BUILT_IN else None
     return game if game and game.rules_version == manifest.rules_version else None
 

@@ -21,7 +21,7 @@ from ..engine.registry import BUILT_IN
 
 @functools.cache
 def has_spec(game: str) -> bool:
-    """A class that was given in Python is stored by its bare name."""
+    """Return whether a command can name the game. It cannot name a class that was given in Python."""
     if game in BUILT_IN or re.fullmatch(rf"(?i:openspiel):.*|{SCRIPT}(:.*)?", game):
         return True
     return game in importlib.metadata.entry_points(group="plymark.games").names
@@ -37,7 +37,7 @@ def limit_words(manifest: Header, *names: str) -> list[Any]:
 
 
 def agent_words(manifest: Header, spec: StoredSpec) -> list[str]:
-    """Its spec in full where that stands alone, and else its name in the configuration file."""
+    """Return the arguments that name an agent: its whole spec, or else its name in the configuration file."""
     config = manifest.config
     if spec.is_object:
         return []
@@ -64,7 +64,7 @@ def _full_text(spec: StoredSpec) -> str:
 
 
 def _reads_back(spec: StoredSpec) -> bool:
-    """A configuration file can give options that a spec has no way to write, such as text with a comma."""
+    """Return whether a spec can express these options. It cannot hold text with a comma, for example."""
     return _parsed(_full_text(spec)) == (spec.source, spelled(spec.settings, spec.prefixed))
 
 
@@ -80,6 +80,6 @@ def command_line(words: Iterable[Any]) -> str:
 
 
 def _quoted(word: str) -> str:
-    """A report travels, so double quotes, which every shell reads, go before this system's own rules."""
+    """Quote a word. Double quotes are preferred, since every shell reads them and a report gets shared."""
     is_portable = re.fullmatch(r"(?=.*[ ,()\[\]|])[\w ./:=+,()\[\]|-]+", word, re.ASCII)
     return f'"{word}"' if is_portable else oslex.quote(word)

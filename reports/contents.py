@@ -1,4 +1,4 @@
-"""All that a report holds on one result, whatever it is then written as."""
+"""What a report holds on one result, in any output format."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -19,7 +19,7 @@ class Sentence(NamedTuple):
 
 
 class Move(NamedTuple):
-    """In a sentence, in the colour of its mark on the board."""
+    """A move in a sentence, shown in the colour of its mark on the board."""
 
     text: str
     mark: str
@@ -27,7 +27,7 @@ class Move(NamedTuple):
 
 @dataclass(frozen=True)
 class Card:
-    """One position, or a game as a strip of them, and what there is to say of it."""
+    """One position, or a game as a row of positions, with its text."""
 
     title: str
     boards: Sequence[Board]
@@ -67,7 +67,7 @@ class Gallery:
 @dataclass(frozen=True)
 class Section:
     name: str
-    """Its folder's, or that of the two that it compares."""
+    """The name of the result's folder, or of the two folders that it compares."""
     title: str
     findings: Sequence[Sentence]
     tables: Sequence[Block]
@@ -76,26 +76,26 @@ class Section:
     """The rows of each CSV file, by its stem."""
     method: Mapping[str, str]
     more_tables: Sequence[Table] = ()
-    """Detail, which the page folds away."""
+    """Tables of details, which the page collapses."""
     gallery: Gallery | None = None
     failures: Sequence[Block] = ()
 
 
 def card_blocks(fold: Fold, card: Card) -> list[Block]:
-    """Its words and commands, without the boards."""
+    """Return a card's text and commands, without its boards."""
     lead = "".join(part if isinstance(part, str) else part.text for part in card.lead)
     commands = [Verbatim(command) for command in card.commands.values() if command]
     return [" ".join(filter(None, [f"{fold.title}:", card.title, lead])), *card.blocks, *commands]
 
 
 def tables_and_remarks(blocks: Sequence[Block]) -> tuple[list[Table], list[str]]:
-    """What a command prints, as tables and sentences. The first table's title is the section's."""
+    """Split a command's output into tables and sentences. The first table's title is the section's."""
     first, *rest = (block for block in blocks if isinstance(block, Table))
     return [replace(first, title=""), *rest], [block for block in blocks if isinstance(block, str)]
 
 
 def provenance(manifest: Header) -> dict[str, str]:
-    """The host's name is left out: a report gets mailed."""
+    """Describe when and on what a result was made, without the host's name: a report gets shared."""
     machine = manifest.machine
     rules = manifest.rules_version
     facts = {

@@ -18,7 +18,7 @@ EXACT_PLACES = 2
 
 
 def percent(share: float | None, places: int = 1) -> str:
-    """Never 100% or 0% by rounding: a perfect score is a claim of its own."""
+    """Format a share as a percentage, which is never rounded to 100% or 0%."""
     if share is None:
         return NOTHING
     if share in (0, 1):
@@ -32,13 +32,13 @@ def loss_text(loss: float | None) -> str:
 
 
 def places_for(count: int | None) -> int:
-    """The decimals that a percentage of `count` things needs."""
+    """Return the number of decimals that a percentage of `count` things needs."""
     count = count or 0
     return 1 if count <= 1000 else 2 if count <= 10_000 else 3
 
 
 def interval(rate: Rate | Mean | Preset | Pair | Score, places: int = 1) -> str:
-    """An end is rounded outwards where the figure itself, given to more places, would else fall outside."""
+    """Format an interval. An end is rounded outwards if the figure would otherwise fall outside it."""
     figure = next(
         getattr(rate, name) for name in ("rate", "mean", "achieved", "score") if hasattr(rate, name)
     )
@@ -60,7 +60,7 @@ def interval(rate: Rate | Mean | Preset | Pair | Score, places: int = 1) -> str:
 
 
 def duration(ms: float | None) -> str:
-    """Two or three figures, in the unit that suits."""
+    """Format a time to two or three significant figures, in a suitable unit."""
     if ms is None:
         return NOTHING
     if ms < 0.9995:
@@ -69,7 +69,7 @@ def duration(ms: float | None) -> str:
 
 
 def amount(value: float | None) -> str:
-    """812, 4.1k or 27M."""
+    """Format a number like 812, 4.1k or 27M."""
     if value is None:
         return NOTHING
     for unit in ("", "k", "M"):
@@ -84,7 +84,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def score_text(score: Score | Pair | None) -> str:
-    """A mean score, with its interval unless it is exact."""
+    """Format a mean score, with its interval unless it is exact."""
     if score is None:
         return NOTHING
     if score.low == score.high:
@@ -93,12 +93,12 @@ def score_text(score: Score | Pair | None) -> str:
 
 
 def rate_text(rate: Rate | None) -> str:
-    """With its interval, in whole points."""
+    """Format a rate with its interval in whole percentage points."""
     return NOTHING if rate is None or rate.rate is None else f"{percent(rate.rate)} ({interval(rate, 0)})"
 
 
 def chance_text(chance: float | None) -> str:
-    """An exact one, which may be minute."""
+    """Format an exact probability, which may be very close to 0 or 1."""
     text = percent(chance, 4)
     if chance is None or chance in (0, 1) or 1e-6 <= chance <= 1 - 1e-6:
         return text

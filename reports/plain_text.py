@@ -1,4 +1,4 @@
-"""Blocks as a string, for where there is no terminal to fit."""
+"""Blocks as a string of a fixed width, for output that is not a terminal."""
 
 import io
 from collections.abc import Iterable

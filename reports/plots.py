@@ -31,22 +31,22 @@ from .tune.ladder import ladder
 
 
 def plot_quality(run: Run, ax: Axes | None = None, *, theme: str | None = None) -> Axes:
-    """Each agent's optimal-move rate, with its interval."""
+    """Plot each agent's optimal-move rate, with its interval."""
     return plot(quality_by_agent(run), ax, theme)
 
 
 def plot_converted(run: Run, ax: Axes | None = None, *, theme: str | None = None) -> Axes:
-    """Each agent's converted rate beside its optimal-move rate, for a run with `play_out`."""
+    """Plot each agent's converted rate beside its optimal-move rate, for a run with `play_out`."""
     return plot(_needed(converted_by_agent(run), "The run played no position to the end"), ax, theme)
 
 
 def plot_calibration(run: Run, ax: Axes | None = None, *, theme: str | None = None) -> Axes:
-    """The mean true value of positions against the `value` that bots gave them."""
+    """Plot the mean true value of positions against the `value` that bots gave them."""
     return plot(_needed(calibration(run), "No bot of the run gave a value"), ax, theme)
 
 
 def plot_latency(run: Run, ax: Axes | None = None, *, theme: str | None = None) -> Axes:
-    """The distribution of each agent's time for a move."""
+    """Plot the distribution of each agent's time for a move."""
     return plot(latency_by_agent(run), ax, theme)
 
 
@@ -59,7 +59,7 @@ def plot_curve(
     by: str | None = None,
     theme: str | None = None,
 ) -> Axes:
-    """A `metric` against an `option` that varies in a run; by default, the one with the most values.
+    """Plot a `metric` against an `option` that varies in a run; by default, the one with the most values.
 
     `runs` may also be a list of runs on the same positions, or a mapping from epochs to them. `option` then
     just names the axis. `metric` is `optimal`, `converted`, `policy_mass`, `cross_entropy`, `value_error`,
@@ -69,13 +69,13 @@ def plot_curve(
 
 
 def plot_quality_by_depth(run: Run, ax: Axes | None = None, *, theme: str | None = None) -> Axes:
-    """The optimal-move rate against search depth. Where no agent has a depth, this is `plot_quality`."""
+    """Plot the optimal-move rate against search depth. Where no agent has a depth, this is `plot_quality`."""
     layout = layout_of(run, DEPTH)
     return plot((layout and metric_curve(layout)) or quality_by_agent(run), ax, theme)
 
 
 def plot_latency_by_depth(run: Run, ax: Axes | None = None, *, theme: str | None = None) -> Axes:
-    """Median, p95 and worst time against depth. Where no agent has one, this is `plot_latency`."""
+    """Plot median, p95 and worst time against depth. Where no agent has one, this is `plot_latency`."""
     layout = layout_of(run, DEPTH)
     return plot(latency_curve(layout) if layout else latency_by_agent(run), ax, theme)
 
@@ -83,7 +83,7 @@ def plot_latency_by_depth(run: Run, ax: Axes | None = None, *, theme: str | None
 def plot_quality_by_cost(
     run: Run, ax: Axes | None = None, *, cost: str = "time", theme: str | None = None
 ) -> Axes:
-    """The optimal-move rate against mean `time` or `nodes`, with the Pareto front and the presets."""
+    """Plot the optimal-move rate against mean `time` or `nodes`, with the Pareto front and the presets."""
     return plot(
         _needed(quality_by_cost(run, cost), f"No agent finished the run with a cost in {cost}"), ax, theme
     )
@@ -92,45 +92,45 @@ def plot_quality_by_cost(
 def plot_mistakes(
     run: Run, ax: Axes | None = None, *, by: str | None = None, theme: str | None = None
 ) -> Axes:
-    """Mistakes by what they threw away; or `by` the position's `distance`, `stage`, `kind` or `side`."""
+    """Plot mistakes by what they threw away; or `by` the position's `distance`, `stage`, `kind` or `side`."""
     chart = mistakes_by_kind(run) if by is None else mistakes_by(run, by)
     return plot(_needed(chart, f"The run has no decisive position with a {by}"), ax, theme)
 
 
 def plot_before_after(before: Run, after: Run, ax: Axes | None = None, *, theme: str | None = None) -> Axes:
-    """Two runs on one suite, with their agents paired by label."""
+    """Plot two runs on one suite, with their agents paired by label."""
     found = changes(before, after)
     chart = before_after(before, found) if found else None
     return plot(_needed(chart, "The two runs have no label in common"), ax, theme)
 
 
 def plot_cross_table(match: Match, ax: Axes | None = None, *, theme: str | None = None) -> Axes:
-    """Each agent's mean score against each other one."""
+    """Plot each agent's mean score against each other one."""
     return plot(_needed(cross_table(match), "The match has only one agent"), ax, theme)
 
 
 def plot_seatings(match: Match, ax: Axes | None = None, *, theme: str | None = None) -> Axes:
-    """The wins and draws of each pair in each seating."""
+    """Plot the wins and draws of each pair in each seating."""
     return plot(_needed(seatings(match), "The match has too many pairs for a row each"), ax, theme)
 
 
 def plot_ratings(match: Match, ax: Axes | None = None, *, theme: str | None = None) -> Axes:
-    """Each agent's joint rating, with its interval."""
+    """Plot each agent's joint rating, with its interval."""
     return plot(_needed(ratings(match), "The match has no ratings, which take three agents"), ax, theme)
 
 
 def plot_sprt(match: Match, ax: Axes | None = None, *, theme: str | None = None) -> Axes:
-    """The log-likelihood ratio, game by game, between its bounds."""
+    """Plot the log-likelihood ratio, game by game, between its bounds."""
     return plot(_needed(sprt_path(match), "The match has no SPRT"), ax, theme)
 
 
 def plot_ladder(tuning: Tuning, ax: Axes | None = None, *, theme: str | None = None) -> Axes:
-    """Each preset's strength, beside its target."""
+    """Plot each preset's strength, beside its target."""
     return plot(ladder(tuning), ax, theme)
 
 
 def plot_game(review: Review, ax: Axes | None = None, *, game: int = 1, theme: str | None = None) -> Axes:
-    """A reviewed game's value after each move, with its mistakes. Games count from 1."""
+    """Plot a reviewed game's value after each move, with its mistakes. Games count from 1."""
     return plot(value_by_move(review, game), ax, theme)
 
 

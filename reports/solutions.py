@@ -33,7 +33,7 @@ def solution_dict(solution: Solution) -> dict[str, Any]:
 
 
 def solution_rows(solutions: Iterable[Solution]) -> Iterator[tuple[Any, ...]]:
-    """A header, then a row for each move; a finished game has one row, with no move."""
+    """Return a header, then a row for each move. A finished game has one row, with no move."""
     yield "position", "value", "plies", "move", "move_value", "move_plies"
     for solution in solutions:
         for move, verdict in solution.moves.items() or [(None, (None, None))]:
@@ -41,7 +41,7 @@ def solution_rows(solutions: Iterable[Solution]) -> Iterator[tuple[Any, ...]]:
 
 
 def dataset_dicts(solutions: Sequence[Solution], data: Dataset) -> Iterator[dict[str, Any]]:
-    """As `solution_dict`, with the arrays' rows too."""
+    """Return each position as `solution_dict` does, with its rows of the arrays."""
     for at, solution in enumerate(solutions):
         yield solution_dict(solution) | {
             "result": data.values.item(at),
@@ -55,7 +55,7 @@ def dataset_dicts(solutions: Sequence[Solution], data: Dataset) -> Iterator[dict
 
 
 def dataset_rows(solutions: Sequence[Solution], data: Dataset) -> Iterator[Sequence[Any]]:
-    """A header, then a row for each position. An array is spread over columns, as `board_0` and on."""
+    """Return a header, then a row for each position. An array fills columns `board_0` and up."""
     columns: dict[str, Sequence[Any]] = {
         "position": data.positions,
         "value": [each.value for each in solutions],

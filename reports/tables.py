@@ -46,8 +46,9 @@ class Verbatim:
 
 Block = str | Table | Verbatim
 
-_NARROWEST_LABEL, _WIDEST_LABEL = 16, 36
-_LONGEST_WORD = 20
+_NARROWEST_LABEL_CHARS = 16
+_WIDEST_LABEL_CHARS = 36
+_LONGEST_WORD_CHARS = 20
 
 
 def print_blocks(blocks: Iterable[Block], console: Console) -> None:
@@ -87,7 +88,7 @@ def _print_table(table: Table, console: Console) -> None:
 
 
 def _label_rooms(widths: Sequence[int], labels: int, width: int) -> list[int]:
-    """The widest gives way first."""
+    """Return the width of each label column. The widest is narrowed first."""
     rooms = list(widths[:labels])
     for _ in range(sum(widths) + len(widths) - 1 - width if rooms else 0):
         rooms[rooms.index(max(rooms))] -= 1
@@ -106,9 +107,10 @@ def _folded(label: str, room: int) -> str:
 
 
 def label_pieces(label: str) -> list[str]:
-    """A line may break between them: after a spec's punctuation, or inside a word too long for any column."""
+    """Split a label where a line may break: after punctuation, or inside a word too long for any column."""
     parts = re.split(r"(?<=[ :,/\\_])|(?=\[)", printable(label))
-    return [piece for part in parts for piece in re.split(rf"(\S{{{_LONGEST_WORD}}})(?=\S)", part) if piece]
+    long_word = re.compile(rf"(\S{{{_LONGEST_WORD_CHARS}}})(?=\S)")
+    return [piece for part in parts for piece in long_word.split(part) if piece]
 
 
 def _widths(table: Table) -> list[int]:
@@ -117,7 +119,7 @@ def _widths(table: Table) -> list[int]:
 
 
 def fitted_parts(table: Table, width: int) -> Iterator[Table]:
-    """The table whole where it fits, its labels folded if need be; else in even parts that do.
+    """Yield the whole table if it fits with its labels wrapped, or else equal parts that fit.
 
     Rich alone would cut figures short or leave columns out.
     """
@@ -127,7 +129,7 @@ def fitted_parts(table: Table, width: int) -> Iterator[Table]:
     for count in range(1, len(figures) + 1):
         cuts = [math.ceil(len(figures) * at / count) for at in range(count + 1)]
         parts = [figures[start:stop] for start, stop in itertools.pairwise(cuts)]
-        longest = _NARROWEST_LABEL if count == 1 else _WIDEST_LABEL
+        longest = _NARROWEST_LABEL_CHARS if count == 1 else _WIDEST_LABEL_CHARS
         room = width + 1 - sum(min(label, longest) + 1 for label in labels)
         if all(sum(widths[column] + 1 for column in part) <= room for part in parts):
             break
@@ -166,6 +168,6 @@ def to_csv(rows: Iterable[Sequence[Any]]) -> str:
 
 
 def frame_rows(frame: pd.DataFrame) -> list[Sequence[Any]]:
-    """A frame's header and rows, for `to_csv`. A named index is the first column."""
+    """Return a frame's header and rows, for `to_csv`. A named index is the first column."""
     frame = frame.reset_index() if frame.index.name else frame
     return [list(frame.columns), *frame.astype(object).where(frame.notna(), None).itertuples(index=False)]

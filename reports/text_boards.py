@@ -12,7 +12,7 @@ _GAP = " " * 4
 
 
 def text_board(game: Game, position: Position, notes: Mapping[str, str] | None = None) -> str:
-    """The board, with its grids side by side. `notes` are short texts for the cells of some moves."""
+    """Draw the board, with its grids side by side. `notes` are short texts for the cells of some moves."""
     if game.draw is None:
         return game.diagram(position)
     grids = game.draw(position).grids
@@ -33,8 +33,8 @@ def _grid_lines(grid: Grid, notes: Mapping[str, str], width: int) -> list[str]:
     lines = [" ".join(_cell_text(cell, notes).rjust(width) for cell in row) for row in grid.rows]
     if grid.offsets:
         lines = [f"{line}   {_OFFSETS[offset]}" for line, offset in zip(lines, grid.offsets, strict=True)]
-    above = [grid.title] * bool(grid.title)
-    below = [" ".join(name.rjust(width) for name in grid.column_names)] * bool(grid.column_names)
+    above = [grid.title] if grid.title else []
+    below = [" ".join(name.rjust(width) for name in grid.column_names)] if grid.column_names else []
     lines = [*above, *lines, *below]
     if not grid.row_names:
         return lines

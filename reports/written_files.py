@@ -1,4 +1,4 @@
-"""The list of what a report wrote, by which the next report in that folder clears it away."""
+"""The list of the files that a report wrote, so that the next report in that folder can delete them."""
 
 import contextlib
 from collections.abc import Iterable
@@ -19,7 +19,7 @@ class _Written(msgspec.Struct):
     subject: str = ""
     """A digest of what the report showed."""
     files: dict[str, str] = {}
-    """The digest of each, by its path in the folder."""
+    """The digest of each file, by its path in the folder."""
 
 
 def clear_earlier_files(out: Path, subject: str, written: Iterable[Path]) -> None:
@@ -37,7 +37,7 @@ def clear_earlier_files(out: Path, subject: str, written: Iterable[Path]) -> Non
 
 
 def _delete(out: Path, name: str, digest: str) -> None:
-    """The list may have come in somebody else's folder, so it is believed only of files like a report's."""
+    """Delete a listed file only if a report could have written it: the list may be somebody else's."""
     path = out / name
     is_inside = path == path.resolve() and out in path.parents[:2]
     is_like_ours = path.suffix in _SUFFIXES and path.name not in _STORED and path.is_file()

@@ -1,4 +1,4 @@
-"""The built-in agents, which run in the harness's own process."""
+"""The built-in agents, which run in Plymark's own process."""
 
 import contextlib
 import gc
@@ -20,15 +20,15 @@ _WARM_UP_SECONDS = 0.01
 
 
 def module_of(name: str) -> ModuleType:
-    """Each has `OPTIONS`, `capabilities(options)`, and `build(game, options, scored)`, which gives a Chooser.
+    """Return a built-in agent's module, with its `OPTIONS`, `capabilities` and `build`.
 
-    Only `build` may import what is slow, such as Numba.
+    `build(game, options, scored)` returns a Chooser. Only it may import what is slow, such as Numba.
     """
     return importlib.import_module(f".{name}", __package__)
 
 
 def declared(spec: AgentSpec) -> Capabilities:
-    """Nothing, for a name that only some other version knows."""
+    """Return a built-in agent's capabilities. They are empty for a name from another version."""
     return module_of(spec.target).capabilities(spec.options) if spec.target in NAMES else Capabilities()
 
 
@@ -50,7 +50,7 @@ class BuiltIn:
 
     def choose(self, position: Position, seed: int) -> Reply:
         rng = self._generator.seeded(seed)
-        # Collecting the harness's garbage would show as this agent's worst move.
+        # Collecting Plymark's own garbage would show as this agent's worst move.
         collecting = gc.isenabled()
         gc.disable()
         began = time.perf_counter()

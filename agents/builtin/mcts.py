@@ -65,7 +65,7 @@ def _mean_return(node: Any) -> float:
 
 
 class _Rollouts:
-    """The bot's evaluator, and so the one place where its search can be stopped."""
+    """Evaluates positions for the bot. This is the one place where its search can be stopped."""
 
     def __init__(self, count: int, rng: random.Random, deadline: float) -> None:
         self._count, self.rng, self._deadline = count, rng, deadline

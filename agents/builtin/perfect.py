@@ -32,7 +32,7 @@ def build(game: Game, options: Mapping[str, Any], scored: bool) -> Chooser:
 
 
 def table_truth(game: Game) -> tuple[NDArray[np.int8], NDArray[np.int32]]:
-    """The value and the distance of each position in a game's move table, with no move cap."""
+    """Return the value and the distance of each position in a game's move table, with no move cap."""
     from ...oracle.retrograde import table_oracle
 
     oracle = table_oracle(game)

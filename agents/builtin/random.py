@@ -1,4 +1,4 @@
-"""The floor: a uniformly random legal move."""
+"""The agent that plays a uniformly random legal move."""
 
 from collections.abc import Mapping
 from typing import Any

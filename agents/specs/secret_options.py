@@ -10,7 +10,7 @@ from ...engine.redaction import HIDDEN, MASK, is_secret, replace_settings
 
 _FLAG = re.compile(r"--?([A-Za-z][\w.-]*)")
 Replacement = Callable[[str, Any], Any]
-"""From a secret's name and value to what takes its place."""
+"""A function from a secret's name and value to the value that replaces it."""
 
 
 def secrets_of(value: Any) -> set[str]:
@@ -73,7 +73,7 @@ def _replaced(name: str, value: Any, replacement: Replacement) -> Any:
 
 
 def _replaced_items(name: str, items: Sequence[Any], replacement: Replacement) -> list[Any]:
-    """In a command, a flag names the word after it."""
+    """Replace the secrets in a list. In a command, a flag names the word after it."""
     flags = [_FLAG.fullmatch(item) if isinstance(item, str) else None for item in items]
     return [
         _replaced(before[1] if before and not flag else name, item, replacement)

@@ -13,7 +13,7 @@ from .spec import option_text
 from .syntax import read_value
 
 Sweeps = Mapping[str, Any] | str | Sequence[str] | None
-"""By option, its values: a list, a range, a path, or text as in `--sweep`. Or else texts `OPTION=VALUES`."""
+"""Either texts `OPTION=VALUES`, or a mapping from options to a list, a range, a path or such a text."""
 
 # In double quotes, a value is text as it stands, with `""` for a quote.
 _ITEM = re.compile(r'\s*(?:"((?:[^"]|"")*)"|([^,\n]*?))[ \t\r]*[,\n]')
@@ -22,7 +22,7 @@ _ITEM = re.compile(r'\s*(?:"((?:[^"]|"")*)"|([^,\n]*?))[ \t\r]*[,\n]')
 class Swept(NamedTuple):
     value: Any
     name: str
-    """What stands for it in a label."""
+    """The value's name in a label."""
     is_path: bool
 
     def anchored(self) -> "Swept":
@@ -30,7 +30,7 @@ class Swept(NamedTuple):
 
 
 def read_sweeps(sweeps: Sweeps) -> dict[str, list[Swept]]:
-    """An option that is swept twice has the values of both."""
+    """Return the values of each option. An option that is swept twice has the values of both sweeps."""
     if isinstance(sweeps, Mapping):
         pairs = list(sweeps.items())
     else:
@@ -55,7 +55,7 @@ def _split(text: Any) -> tuple[str, str]:
 
 
 def sweep_text(option: str, value: Any) -> str:
-    """The sweep over just this value."""
+    """Return the text of a sweep over just this value."""
     text = option_text(value)
     if isinstance(value, str) and (re.search(r'[,\n"*?\[]|^[\s~]|\s$|^$', text) or read_value(text) != text):
         text = '"' + text.replace('"', '""') + '"'
@@ -67,7 +67,7 @@ def is_file(value: Any, folder: str = "") -> bool:
 
 
 def short_names(texts: Sequence[str]) -> list[str]:
-    """Paths without the folders, file name or suffix that they all share. Different ones stay apart."""
+    """Return the paths without the folders, file name or suffix that all share. Different ones stay apart."""
     parts = [re.split(r"[/\\]", text) for text in texts]
     for end in (0, -1):
         while all(len(each) > 1 for each in parts) and len({each[end] for each in parts}) == 1:
@@ -114,7 +114,7 @@ def _read(text: str, option: str) -> list[Any]:
 
 
 def _paths(pattern: str) -> list[Path]:
-    """A file of this very name wins over a pattern. Windows's separators work everywhere."""
+    """Return the file of this name, or else those that match it. Windows's separators work everywhere."""
     for text in map(os.path.expanduser, (pattern, pattern.replace("\\", "/"))):
         if not text.strip("./\\"):
             break
@@ -131,7 +131,7 @@ def _refuse(option: str, pattern: str) -> list[Path]:
 
 
 def _natural(value: Any) -> tuple[Any, ...]:
-    """`net_2` comes before `net_10`."""
+    """Return a sort key that puts `net_2` before `net_10`."""
     if isinstance(value, int | float):
         return (["", value],)
     parts = re.split(r"([0-9]+)", text := _plain(value) if isinstance(value, os.PathLike) else str(value))
@@ -139,12 +139,12 @@ def _natural(value: Any) -> tuple[Any, ...]:
 
 
 def _plain(value: Any) -> Any:
-    """A path is text with forward slashes, so that a run reads the same on every system."""
+    """Turn a path into text with forward slashes, so that a run reads the same on every system."""
     return Path(value).as_posix() if isinstance(value, os.PathLike) else value
 
 
 def _named(values: Sequence[Any]) -> list[Swept]:
-    """An object, such as a model, is named by its place."""
+    """Give each value a short name. An object, such as a model, is named by its place in the list."""
     found: dict[str, Swept] = {}
     for at, given in enumerate(values, 1):
         value = _plain(given)

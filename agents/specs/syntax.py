@@ -59,7 +59,7 @@ def read_value(text: str) -> Any:
 
 
 def split_command(command: str) -> tuple[str, ...]:
-    """By this system's rules for quotes. No shell runs it, so `&` and `%` are plain text."""
+    """Split a command by this system's rules for quotes. No shell runs it, so `&` and `%` are plain text."""
     try:
         return tuple(oslex.split(command, ms_like_cmd=False, ms_ucrt=True))
     except ValueError as error:

@@ -8,8 +8,9 @@ from ..boards import MOVE, OPTIMAL, PLAYED, Board
 
 SIGNS = {PLAYED: "?", OPTIMAL: "✓", MOVE: "•"}
 
-# In pixels: a line of labels, and how far a sliding row's end can stick out.
-_LINE, _END = 14, 12
+_LINE_PIXELS = 14
+# How far the end of a sliding row can stick out.
+_END_PIXELS = 12
 
 
 class _View(NamedTuple):
@@ -38,20 +39,20 @@ class Picture(NamedTuple):
 
 
 def picture(board: Board) -> Picture:
-    """Its grids side by side."""
+    """Draw a board, with its grids side by side."""
     assert board.drawing
     view = _VIEWS.get(board.drawing.view, _View(24))
     shapes, left, bottom = [], 0, 0
     for grid in board.drawing.grids:
-        arrows = view.cell + _END if grid.offsets else 0
-        left += arrows + _LINE * view.numbers_rows
-        top = _LINE * (2 if grid.title else 1)
+        arrows = view.cell + _END_PIXELS if grid.offsets else 0
+        left += arrows + _LINE_PIXELS * view.numbers_rows
+        top = _LINE_PIXELS * (2 if grid.title else 1)
         shapes += _grid(board, view, grid, left, top)
         left += view.cell * len(grid.rows[0]) + arrows
         bottom = max(bottom, top + view.cell * len(grid.rows))
     if view.note:
-        shapes.append(_text(view.note, left / 2, bottom + 0.7 * _LINE))
-        bottom += _LINE + 4
+        shapes.append(_text(view.note, left / 2, bottom + 0.7 * _LINE_PIXELS))
+        bottom += _LINE_PIXELS + 4
     return Picture(left, bottom, shapes)
 
 
@@ -59,30 +60,30 @@ def _grid(board: Board, view: _View, grid: Grid, left: int, top: int) -> Iterato
     size, count = view.cell, len(grid.rows[0])
     right = left + size * count
     if grid.title:
-        yield _text(grid.title, (left + right) / 2, _LINE / 2)
+        yield _text(grid.title, (left + right) / 2, _LINE_PIXELS / 2)
     for column in range(count):
-        yield _text(view.column.format(column + 1), left + size * (column + 0.5), top - _LINE / 2)
+        yield _text(view.column.format(column + 1), left + size * (column + 0.5), top - _LINE_PIXELS / 2)
     for at, row in enumerate(grid.rows):
         y = top + size * at
         if view.numbers_rows:
             yield _text(str(at + 1), left - 5, y + size / 2)
         if grid.offsets:
             # A sliding row's ends stick out on the side that it has been pushed to.
-            ends = [_END // 2 + way * 4 * grid.offsets[at] for way in (-1, 1)]
+            ends = [_END_PIXELS // 2 + way * 4 * grid.offsets[at] for way in (-1, 1)]
             for x, width in ((left - 1 - ends[0], ends[0]), (right, ends[1])):
                 yield Shape(
                     "rect", {"class": "end", "x": x, "y": y + size // 2 - 4, "width": width, "height": 8}
                 )
-            yield from _arrow(board, f"l{len(grid.rows) - at}", "←", left - _END - size, y, size)
+            yield from _arrow(board, f"l{len(grid.rows) - at}", "←", left - _END_PIXELS - size, y, size)
         for column, cell in enumerate(row):
             yield from _cell(board, cell, left + size * column, y, size)
         if grid.offsets:
-            yield from _arrow(board, f"r{len(grid.rows) - at}", "→", right + _END, y, size)
+            yield from _arrow(board, f"r{len(grid.rows) - at}", "→", right + _END_PIXELS, y, size)
 
 
 def _cell(board: Board, cell: Cell, x: int, y: int, size: int) -> Iterator[Shape]:
     mark = board.marks.get(cell.move or "", "")
-    yield _square(["cell", ("", "x", "o")[cell.mark], "line" * cell.in_line, mark], x, y, size)
+    yield _square(["cell", ("", "x", "o")[cell.mark], "line" if cell.in_line else "", mark], x, y, size)
     middle, reach = (size - 1) / 2, round(0.27 * size)
     x_mid, y_mid = x + middle, y + middle
     if mark:
@@ -104,7 +105,7 @@ def _arrow(board: Board, move: str, sign: str, x: int, y: int, size: int) -> Ite
 
 
 def _square(classes: list[str], x: int, y: int, size: int) -> Shape:
-    """A wrong move is round, so that colour alone does not tell it."""
+    """Draw a cell. A wrong move's is round, so that it differs by more than colour."""
     box = {"x": x, "y": y, "width": size - 1, "height": size - 1, "rx": size / 2 if PLAYED in classes else 3}
     return Shape("rect", {"class": " ".join(filter(None, classes)), **box})
 

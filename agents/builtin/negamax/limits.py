@@ -23,7 +23,7 @@ class Limits:
 
 
 def in_units(score: int, unscale: Callable[[int], float]) -> float:
-    """A compiled search's score as `Reply.scores` gives it."""
+    """Convert a compiled search's score to the units of `Reply.scores`."""
     if abs(score) < EVALUATION_LIMIT:
         return unscale(score)
     return math.copysign(WIN_SCORE - (WIN - abs(score)), score)

@@ -25,7 +25,7 @@ class _BudgetSpentError(Exception):
 
 
 class PlainSearch:
-    """A chooser."""
+    """A Chooser that searches in plain Python."""
 
     def __init__(self, limits: Limits, scored: bool) -> None:
         self._limits, self._scored = limits, scored
@@ -64,7 +64,7 @@ class _Search:
         self._best_moves: dict[Position, str] = {}
 
     def root(self, position: Position, moves: list[str], horizon: int, *, exact: bool) -> dict[str, Score]:
-        """Unless `exact`, a move that is no better than an earlier one gets only an upper bound."""
+        """Search the root. Unless `exact`, a move no better than an earlier one gets only an upper bound."""
         self._horizon, self._bounds = horizon, {}
         scores, best = {}, _LOWEST
         for move in moves:

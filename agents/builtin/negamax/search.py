@@ -29,7 +29,8 @@ from .limits import Limits, in_units
 from .transpositions import INFINITY, NO_MOVE, WIN, empty_table, probe, store
 
 # Nodes between looks at the clock: about a millisecond, or less under a budget of time.
-_SLICE, _TIMED_SLICE = 20_000, 1_000
+_SLICE_NODES = 20_000
+_TIMED_SLICE_NODES = 1_000
 _NO_CAP = 1 << 30
 
 
@@ -44,13 +45,13 @@ _BEST, _BEST_MOVE, _NEXT, _END, _AGAIN, _SCOUT, FRAME_SIZE = range(7, 14)
 
 
 class CompiledSearch:
-    """A chooser. Its arrays are reused from move to move, but nothing in them is."""
+    """A Chooser that runs the compiled search. It reuses its arrays between moves, but not their contents."""
 
     def __init__(self, rules: CompiledRules, limits: Limits, scored: bool) -> None:
         self._rules, self._limits, self._scored = rules, limits, scored
         # Without a budget only the last iteration counts, so every other depth is skipped.
         self._step = 1 if limits.budgeted else 2
-        self._slice = _SLICE if limits.ms == math.inf else _TIMED_SLICE
+        self._slice = _SLICE_NODES if limits.ms == math.inf else _TIMED_SLICE_NODES
         self._stamp = 0
         self._state = np.zeros(STATE_SIZE, np.int64)
         self._moves = np.zeros((limits.depth + 1) * rules.max_moves, np.int64)
@@ -99,7 +100,7 @@ class CompiledSearch:
 
 @functools.cache
 def _search_kernel(name: str, *rules: Callable[..., Any]) -> Kernel:
-    """The search for one game's rules. Called, it says whether it finished before `limit` nodes."""
+    """Compile the search for one game's rules. A call returns whether it finished within `limit` nodes."""
     candidates, play, outcome, evaluate = rules
 
     def search(
@@ -171,7 +172,7 @@ def _open(frames: Any, ply: int, a: int, b: int, alpha: int, beta: int, at: int,
 
 @inlined
 def _child_window(frames: Any, ply: int) -> tuple[int, int]:
-    """A scout asks only whether the move beats alpha; if it does, the move is searched again in full."""
+    """Return a child's window. A scout tests only whether the move beats alpha, before a full search."""
     alpha = frames[ply, _ALPHA]
     beta = alpha + 1 if frames[ply, _SCOUT] else frames[ply, _BETA]
     return (alpha, beta) if frames[ply, _AGAIN] else (-beta, -alpha)
@@ -191,7 +192,7 @@ def _try_first(moves: Any, at: int, end: int, hint: int) -> None:
 
 @inlined
 def _goes_on(frames: Any, moves: Any, ply: int, score: int) -> bool:
-    """Take in a move's score, and say whether this ply has another move worth trying."""
+    """Record a move's score, and return whether this ply has another move worth trying."""
     if score > frames[ply, _BEST]:
         frames[ply, _BEST], frames[ply, _BEST_MOVE] = score, moves[frames[ply, _NEXT]]
         frames[ply, _ALPHA] = max(frames[ply, _ALPHA], score)
@@ -208,14 +209,14 @@ def _begin(state: Any, frames: Any) -> None:
 
 @inlined
 def _begin_iteration(state: Any, frames: Any) -> None:
-    """The last iteration's choice goes first."""
+    """Set up an iteration, with the last iteration's choice as its first move."""
     state[TRIED] = 0
     _open(frames, 0, state[ROOT_A], state[ROOT_B], -INFINITY, INFINITY, state[CHOICE], state[ROOT_MOVES])
 
 
 @inlined
 def _root_is_done(state: Any, frames: Any, lots: Any, scores: Any, score: int) -> bool:
-    """Take in a root move's score, and set up the next move or the next iteration."""
+    """Record a root move's score, and set up the next move or the next iteration."""
     move, count = frames[0, _NEXT], state[ROOT_MOVES]
     scores[0, move] = score
     best, leader = frames[0, _BEST], frames[0, _BEST_MOVE]

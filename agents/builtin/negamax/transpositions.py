@@ -30,7 +30,7 @@ _BOUND_MASK = (1 << 27) - 1
 
 
 def empty_table(rows: int) -> NDArray[np.int64]:
-    """`rows` is a power of two. Every page is touched now, so that no move pays for that."""
+    """Return a table of `rows` rows, a power of two. Its memory is touched now, and not during a move."""
     words = np.full(8 * rows + 8, -1, np.int64)
     skip = -words.ctypes.data % 64 // 8
     return words[skip : skip + 8 * rows].reshape(rows, 8)
@@ -44,7 +44,7 @@ def _row(table: Any, a: int, b: int) -> int:
 
 @inlined
 def _nearer(score: int, plies: int) -> int:
-    """The same win or loss, counted from `plies` nearer to it."""
+    """Return the score of the same win or loss, counted from `plies` nearer to it."""
     if score >= EVALUATION_LIMIT:
         return score + plies
     return score - plies if score <= -EVALUATION_LIMIT else score
@@ -58,7 +58,7 @@ def _word(depth: int) -> int:
 
 @inlined
 def probe(table: Any, stamp: int, a: int, b: int, depth: int, capped: int, ply: int) -> tuple[int, int, int]:
-    """A live position's lower and upper bound at this depth, and the move to try first."""
+    """Return a live position's lower and upper bound at this depth, and the move to try first."""
     # Nothing is quicker than a win, or a loss, in one.
     lower, upper, move = 1 - WIN, WIN - 1, NO_MOVE
     row = _row(table, a, b)

@@ -20,9 +20,9 @@ _MOST_EXCHANGES = 400
 class ThreatSpaceSearch:
     scored: bool
     threats: int = UNLIMITED
-    """The longest chain that it sees, for either side."""
+    """The longest chain that it searches for, for either side."""
     wander: float = 0.0
-    """The chance of a random move, where it has no win in one."""
+    """The probability of a random move, where it has no win in one."""
 
     def __call__(self, position: Any, rng: np.random.Generator, deadline: float) -> Reply:
         finder = ChainFinder(deadline)
@@ -40,7 +40,7 @@ class ThreatSpaceSearch:
         return Reply(MOVES[best], named, finder.nodes)
 
     def _weigh(self, mine: int, theirs: int, order: list[int], finder: ChainFinder) -> dict[int, float]:
-        """Scores by cell, ties in the order given. Unless all are wanted, it stops at the best."""
+        """Return scores by cell, with ties in the given order. Stop at the best unless all are wanted."""
         scores: dict[int, float] = {}
         if chain := finder.shortest(mine, theirs, self.threats):
             scores[chain.line[0]] = WIN_SCORE - len(chain.line)
@@ -68,7 +68,7 @@ class ThreatSpaceSearch:
 
 
 class _Defence:
-    """Whether a move leaves the opponent no chain.
+    """Finds whether a move leaves the opponent no chain.
 
     A threat takes up the opponent's next move, but may only put the chain off. So it counts as a defence
     only if, after the forced block, there is a defence again.
@@ -99,7 +99,7 @@ class _Defence:
 
 
 def _after_each_move(mine: Word, theirs: Word, out: Any) -> None:
-    """Open lines after each move. A threat is judged after its block, or it would always look best."""
+    """Score the open lines after each move. A threat is scored after its block, or it always looks best."""
     own, enemy, empty = tally_of(mine), tally_of(theirs), ~(mine | theirs)
     for at in range(64):
         cell = ONE << np.uint64(at)

@@ -14,7 +14,7 @@ from plymark.bench import match
 from plymark.reports.charts.theme import THEMES
 from plymark.reports.contents import Section, Sentence
 from plymark.reports.match.tables import pairings_table
-from plymark.reports.page.writing import page_text
+from plymark.reports.page.template import page_text
 from plymark.reports.tables import Table
 
 PHONE = {"width": 390, "height": 800}

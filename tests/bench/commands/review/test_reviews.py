@@ -12,7 +12,7 @@ from plymark.bench.measure import truth as measured
 from plymark.bench.statistics.rates import rate, rate_over_games
 from plymark.engine import load_game
 from plymark.engine.errors import PlymarkError
-from plymark.reports.page.writing import page_text
+from plymark.reports.page.template import page_text
 from plymark.reports.review.section import review_section
 from plymark.reports.review.tables import review_blocks
 from plymark.reports.tables import Verbatim, to_markdown

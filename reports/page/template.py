@@ -1,4 +1,4 @@
-"""Filling the page's template."""
+"""Fills the page's template."""
 
 import base64
 import hashlib
@@ -16,15 +16,16 @@ from ..contents import Section
 from ..tables import Table, fitted_parts, label_pieces
 from .board_shapes import SIGNS, picture
 
-_PIXELS_AN_INCH, _POINTS_AN_INCH = 96, 72
+_PIXELS_PER_INCH = 96
+_POINTS_PER_INCH = 72
 _LETTERS_ON_PAPER = 100
-"""Across A4 or Letter, in the type of a printed table."""
+"""The characters that fit across A4 or Letter paper, in the font of a printed table."""
 
 
 def page_text(
     sections: Sequence[Section], charts: Sequence[Sequence[str]], notice: str, title: str = ""
 ) -> str:
-    """`charts` has the markup of each section's charts."""
+    """Return the page's HTML. `charts` has the markup of each section's charts."""
     environment = jinja2.Environment(
         loader=jinja2.FunctionLoader(_source),
         autoescape=True,
@@ -52,7 +53,7 @@ def page_text(
 
 
 def chart_markup(chart: Chart, svg: bytes) -> str:
-    """A light chart's SVG, with its colours made the page's, so that it follows the reader's theme.
+    """Return a light chart's SVG with the page's colours, so that it follows the reader's theme.
 
     Its heading is cropped, for the page to set at a size that can be read. A saved image has it.
     """
@@ -70,14 +71,14 @@ def chart_markup(chart: Chart, svg: bytes) -> str:
         element.text, element.tail = element.text if element.tag == "text" else None, None
     for parent in root.iter():
         parent[:] = [child for child in parent if child.tag not in ("metadata", "style")]
-    whole, top = root.attrib["viewBox"], heading_height(chart) * _POINTS_AN_INCH
+    whole, top = root.attrib["viewBox"], heading_height(chart) * _POINTS_PER_INCH
     *_, across, down = map(float, whole.split())
     root.attrib = {
         "viewBox": f"0 {top:g} {across:g} {down - top:g}",
         "data-whole": whole,
         "role": "img",
         "aria-label": printable(f"{chart.title}. {chart.note}"),
-        "style": f"--width: {chart.width * _PIXELS_AN_INCH:.0f}px",
+        "style": f"--width: {chart.width * _PIXELS_PER_INCH:.0f}px",
     }
     # Ids must be unique in the page, and the charts of two sections share theirs.
     prefix = "c" + hashlib.sha256(svg).hexdigest()[:6]

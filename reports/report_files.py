@@ -1,4 +1,4 @@
-"""From stored results to a folder of charts, tables and one page."""
+"""Writes stored results as a folder of charts, tables and one page."""
 
 import collections
 import hashlib
@@ -18,7 +18,7 @@ from .charts.chart import IMAGE_FORMATS, Chart, compose, render
 from .charts.theme import theme_named
 from .contents import Section, card_blocks
 from .figures import listed
-from .page.writing import chart_markup, page_text
+from .page.template import chart_markup, page_text
 from .run.section import comparison_section
 from .sections import SHOWN, section_of
 from .short_paths import with_short_paths
@@ -67,7 +67,7 @@ def report(
                 written += paths
                 advance(1)
     title, markdown = " ".join((title or "").split()), _markdown(sections, notice)
-    write_whole(out / "report.md", f"# {to_markdown([title])}\n" * bool(title) + markdown)
+    write_whole(out / "report.md", f"# {to_markdown([title])}\n{markdown}" if title else markdown)
     write_whole(out / "report.html", page_text(sections, drawn, notice, title))
     clear_earlier_files(out, hashlib.sha256(ascii([markdown, drawn]).encode()).hexdigest(), written)
     return out / "report.html"
@@ -82,7 +82,7 @@ def _loaded(results: Result | StrPath | Iterable[Result | StrPath]) -> list[Resu
 
 
 def _load(folder: Path) -> Result:
-    """From its folder, or from the manifest in it."""
+    """Load a result from its folder, or from the path of its manifest."""
     kinds = {kind.manifest: load for kind, (load, _) in SHOWN.items()}
     if folder.name in kinds and folder.is_file():
         folder = folder.parent
@@ -97,7 +97,7 @@ def _load(folder: Path) -> Result:
 
 
 def _names(results: Sequence[Result]) -> list[str]:
-    """The fewest last parts of the folders' paths that tell them apart."""
+    """Name each result by the shortest end of its folder's path that tells it from the others."""
     paths = [
         each.folder.resolve().parts if each.folder else (f"{type(each).__name__.lower()} {number}",)
         for number, each in enumerate(results, 1)
@@ -109,7 +109,7 @@ def _names(results: Sequence[Result]) -> list[str]:
 
 
 def _sections(results: Sequence[Result]) -> tuple[list[Section], str]:
-    """Comparisons first, then each result by itself; and a notice of what could not be compared."""
+    """Return the sections, comparisons first, and a notice of what could not be compared."""
     named = list(zip(results, _names(results), strict=True))
     own = [section_of(result, name) for result, name in named]
     runs = [result for result, _ in named if isinstance(result, Run)]
@@ -133,7 +133,7 @@ def _sections(results: Sequence[Result]) -> tuple[list[Section], str]:
 
 
 def _stems(sections: Sequence[Section]) -> list[str]:
-    """A folder's name for each, the same on any file system."""
+    """Return a folder name for each section that is valid on any file system."""
     stems = [re.sub(r"\W+", "-", each.name.replace("→", "to")).strip("-").lower()[:80] for each in sections]
     counts = collections.Counter(stems)
     return [stem if stem and counts[stem] == 1 else f"{stem}_{at}" for at, stem in enumerate(stems, 1)]
@@ -151,7 +151,7 @@ def _make_folder(folder: Path) -> None:
 
 
 def _draw(chart: Chart, folder: Path, images: Sequence[str], themes: Sequence[str]) -> tuple[str, list[Path]]:
-    """Write its files. Gives it as markup for the page, and their paths."""
+    """Write a chart's files. Return its markup for the page, and the files' paths."""
     figures = {theme: compose([chart], theme_named(theme)) for theme in {"light", *themes}}
     paths = []
     for theme in themes:
@@ -164,7 +164,8 @@ def _draw(chart: Chart, folder: Path, images: Sequence[str], themes: Sequence[st
 def _markdown(sections: Sequence[Section], notice: str) -> str:
     parts = [to_markdown([notice])] if notice else []
     for section in sections:
-        parts.append("## " + to_markdown([section.title + f" ({section.name})" * (len(sections) > 1)]))
+        heading = f"{section.title} ({section.name})" if len(sections) > 1 else section.title
+        parts.append("## " + to_markdown([heading]))
         parts.append(_bullets(finding.text for finding in section.findings))
         parts.append(to_markdown([*section.failures, *section.tables, *section.more_tables]))
         for fold in section.gallery.folds if section.gallery and section.gallery.in_markdown else ():
