@@ -23,7 +23,7 @@ from msgspec import Struct
 from ...agents import bots
 from ...agents.capabilities import Capabilities, capabilities
 from ...agents.specs.secret_options import hidden
-from ...agents.specs.spec import AgentSpec, Kind, all_settings, weakening_options
+from ...agents.specs.spec import BUILT_IN, OBJECT, AgentSpec, all_settings, weakening_options
 from ...engine.errors import PlymarkError
 from ...engine.game import Game
 from ...engine.hosting.sources import digest_files
@@ -75,7 +75,7 @@ class StoredSpec(Struct, frozen=True):
     agent: str
     spec: str
     typed: str
-    kind: Kind
+    kind: str
     source: str
     options: dict[str, Any]
     noise: float
@@ -95,11 +95,11 @@ class StoredSpec(Struct, frozen=True):
 
     @property
     def is_bot(self) -> bool:
-        return self.kind != Kind.BUILT_IN
+        return self.kind != BUILT_IN
 
     @property
     def is_object(self) -> bool:
-        return self.kind == Kind.PYTHON_OBJECT
+        return self.kind == OBJECT
 
     @property
     def weakening(self) -> dict[str, Any]:
