@@ -1,4 +1,4 @@
-"""Where a job's tasks run: in this process, in joblib's workers, or on a cluster."""
+"""Run a job's tasks in this process, in joblib's workers, or on a cluster."""
 
 import collections
 import contextlib
@@ -31,13 +31,13 @@ _Parallel: Any = joblib.Parallel
 _executor: Any = get_reusable_executor
 
 START_SECONDS = 1.5
-"""About what it costs to start the workers, which import Numba and load the game."""
+"""The workers take about this long to start, since they import Numba and load the game."""
 _WAKE_SECONDS = 0.05
 
 
 class Pool:
     _are_workers_idle = False
-    """joblib keeps them from one job to the next."""
+    """joblib keeps its workers from one job to the next."""
 
     def __init__(self, here: WorkerState, cluster: Cluster | None) -> None:
         self.here = here
@@ -50,11 +50,11 @@ class Pool:
         self._job = uuid.uuid4().hex
         self._has_started = False
 
-    def repays(self, seconds: float) -> bool:
-        """Whether to hand out work that would take so long here.
+    def worth_parallelising(self, seconds: float) -> bool:
+        """Return whether work that would take this long here should go to the workers.
 
-        A cluster that was asked for gets all. So do workers that have begun: to come back would start the
-        agents here again.
+        A cluster gets all the work. So do workers that have begun, since coming back would start the agents
+        in this process again.
         """
         if self._cluster or self._has_started:
             return True
@@ -62,13 +62,13 @@ class Pool:
         return self.workers > 1 and seconds * (1 - 1 / self.workers) >= cost
 
     def keeps_here(self, agents: Iterable[int] | None) -> bool:
-        """Whether work for these agents, or for any, stays out of the workers: one model serves it all."""
+        """Return whether work for these agents, or any, stays here so that one model serves it all."""
         agents = range(len(self.specs)) if agents is None else agents
         is_spread = self._cluster or self.settings.jobs is not None
         return any(self.specs[at].in_process or (at in self.here.batching and not is_spread) for at in agents)
 
     def map(self, tasks: Iterable[Callable[[WorkerState], Outcome]]) -> Iterator[Outcome]:
-        """What each task gives in a worker, in order. Tasks are drawn a few ahead, from any thread."""
+        """Yield each task's result from a worker, in order. Tasks are drawn ahead, from any thread."""
         self.here.close()
         with contextlib.closing((self._cluster.map if self._cluster else self._map_locally)(tasks)) as done:
             for outcome, notices in done:
@@ -123,7 +123,7 @@ class Pool:
 
 @contextlib.contextmanager
 def open_pool(game: Game, settings: Settings, specs: Sequence[AgentSpec] = ()) -> Iterator[Pool]:
-    """A pool whose agents are all known to start. On leaving, no process of any bot is left."""
+    """Open a pool whose agents are all known to start. When it closes, no bot's process is left."""
     with (
         _each_notice_once(),
         connect(game, settings, specs) if settings.cluster else contextlib.nullcontext() as cluster,
@@ -135,7 +135,7 @@ def open_pool(game: Game, settings: Settings, specs: Sequence[AgentSpec] = ()) -
 
 @contextlib.contextmanager
 def _each_notice_once() -> Iterator[None]:
-    """Every copy of a bot gives the same warnings."""
+    """Log each message only once, since every copy of a bot gives the same warnings."""
     said: set[str] = set()
 
     def is_new(record: logging.LogRecord) -> bool:
@@ -151,7 +151,7 @@ def _each_notice_once() -> Iterator[None]:
 
 
 def try_agents(game: Game, settings: Settings, specs: Sequence[AgentSpec]) -> None:
-    """Find an agent that cannot start before the work that precedes its first move."""
+    """Start and stop the agents, so that one that cannot start fails before any long work."""
     with contextlib.closing(WorkerState(game, settings, specs)) as state:
         state.try_agents()
 

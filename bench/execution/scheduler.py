@@ -1,7 +1,7 @@
-"""The one work loop: ordered series of steps, done in batches, written down, and stopped by a rule.
+"""The one work loop: ordered series of steps, done in batches, journalled, and stopped by a rule.
 
 Results are taken in order and the rule sees them in order, so neither depends on the number of workers, on
-the size of a batch, or on where a job was broken off.
+the size of a batch, or on where a job was interrupted.
 """
 
 import collections
@@ -22,7 +22,9 @@ from .worker import WorkerState
 Row = TypeVar("Row")
 
 # Small enough that a crash loses little, and large enough that few moves meet a worker just woken.
-_BATCH_SECONDS, _LARGEST_BATCH, _LARGEST_UNTIMED = 0.2, 2000, 16
+_BATCH_SECONDS = 0.2
+_LARGEST_BATCH_ITEMS = 2000
+_LARGEST_UNTIMED_BATCH_ITEMS = 16
 # A series' first step also warms its agent up, so it tells the pace only if it takes longer than this.
 _WARM_UP_SECONDS = 2.0
 
@@ -30,20 +32,20 @@ _WARM_UP_SECONDS = 2.0
 @dataclass(frozen=True)
 class Series(Generic[Row]):
     work: Callable[[WorkerState, Any], Iterable[Any]]
-    """In a worker: a result for each of a slice of `items`. It may end early only where `stop` will."""
+    """Runs in a worker, and gives a result for each of a slice of `items`, or until `stop` will hold."""
     items: Sequence[Any]
     row: Callable[[int, Any], Row] = lambda at, result: result
-    """Here: makes a row of the result of `items[at]`."""
+    """Runs in the main process, and makes a row of the result of `items[at]`."""
     is_row: Callable[[int, Row], bool] = lambda at, row: True
-    """Whether a row in the journal is that of `items[at]`."""
+    """Returns whether a row in the journal belongs to `items[at]`."""
     stop: Callable[[Row], bool] = lambda row: False
-    """Sees each row in turn. True makes it the last that is worked for."""
-    written_off: Callable[[int], Any] | None = None
-    """The result of an item after the stop, where every item must have one."""
+    """Takes each row in turn, and returns True to make it the last that is computed."""
+    skipped: Callable[[int], Any] | None = None
+    """Gives the result of an item after the stop, if every item must have one."""
     expected: int | None = None
-    """About how many items it will take, where `stop` is the usual end."""
+    """The number of items that it is likely to take, if `stop` usually ends it."""
     agents: Sequence[int] | None = None
-    """The pool's agents that it asks, if not all."""
+    """The pool's agents that it asks, or None for all."""
     together: int = 1
     """If more than 1, `work` gets so many items at a time, and always the same ones, which a network's
     answers may depend on."""
@@ -52,13 +54,13 @@ class Series(Generic[Row]):
 def schedule(
     pool: Pool, title: str, series: Sequence[Series[Row]], journal: Journal[Any] | None = None
 ) -> Iterator[list[Row]]:
-    """The rows of each series in turn: those in the journal, and the rest as they are done."""
+    """Yield the rows of each series in turn: first from the journal, and then as they are computed."""
     tallies = [_Tally(each) for each in series]
     waiting = collections.deque(tallies)
 
     def finished() -> Iterator[list[Row]]:
         while waiting and waiting[0].is_finished:
-            yield waiting.popleft().hand_over()
+            yield waiting.popleft().pop_rows()
 
     yield from finished()
     if journal:
@@ -70,7 +72,7 @@ def schedule(
             waiting[0].add(row)
             yield from finished()
         journal.cut()
-    total = None if any(each.expected for each in series) else sum(tally.left for tally in waiting)
+    total = None if any(each.expected for each in series) else sum(each.left for each in waiting)
     with progress(title, total) as advance, contextlib.closing(_outcomes(pool, tallies)) as outcomes:
         for number, results, seconds in outcomes:
             rows = tallies[number].take(results, seconds)
@@ -86,7 +88,7 @@ def run_series(pool: Pool, title: str, series: Series[Row], journal: Journal[Any
 
 
 class _Tally(Generic[Row]):
-    """How far one series has come."""
+    """The progress of one series."""
 
     def __init__(self, series: Series[Row]) -> None:
         self.series = series
@@ -97,17 +99,17 @@ class _Tally(Generic[Row]):
 
     @property
     def is_finished(self) -> bool:
-        return self.done == len(self.series.items) or (self.is_stopped and not self.series.written_off)
+        return self.done == len(self.series.items) or (self.is_stopped and not self.series.skipped)
 
     @property
     def left(self) -> int:
-        """The items still to be worked for. Past what was expected, a guess: as many again."""
+        """Return how many items are left. Past the expected number, guess as many again as are done."""
         expected, rest = self.series.expected, len(self.series.items) - self.done
         return 0 if self.is_stopped else min(rest, max(expected - self.done, self.done) if expected else rest)
 
     @property
     def pace(self) -> float:
-        """Seconds an item; 0 until that is known."""
+        """Return the seconds that an item takes, or 0 until that is known."""
         return self._seconds / self._timed if self._timed else 0.0
 
     def add(self, row: Row) -> None:
@@ -116,7 +118,7 @@ class _Tally(Generic[Row]):
         self.is_stopped = self.is_stopped or self.series.stop(row)
 
     def take(self, results: Sequence[Any], seconds: float) -> list[Row]:
-        """The rows that a batch adds."""
+        """Add the results of a batch, and return the new rows."""
         if self._batches or seconds > _WARM_UP_SECONDS:
             self._timed, self._seconds = self._timed + len(results), self._seconds + seconds
         self._batches += 1
@@ -125,28 +127,28 @@ class _Tally(Generic[Row]):
         for result in results:
             if not self.is_stopped:
                 self.add(series.row(self.done, result))
-        while self.is_stopped and series.written_off and not self.is_finished:
-            self.add(series.row(self.done, series.written_off(self.done)))
+        while self.is_stopped and series.skipped and not self.is_finished:
+            self.add(series.row(self.done, series.skipped(self.done)))
         return self._rows[before:]
 
-    def hand_over(self) -> list[Row]:
+    def pop_rows(self) -> list[Row]:
         rows, self._rows = self._rows, []
         return rows
 
     def batches(self, workers: int) -> Iterator[Sequence[Any]]:
-        """They grow without waiting for timings, which a worker that is slow to start can hold up."""
+        """Yield slices of the items. They grow without waiting for timings, which a slow start can delay."""
         at, items = self.done, self.series.items
         if self.is_stopped and not self.is_finished:
-            yield ()  # It comes back in its turn, and has the rest written off.
+            yield ()  # It comes back in its turn, and its remaining items are skipped.
         if (together := self.series.together) > 1:
             self._repeated = at % together
             starts = range(at - self._repeated, len(items), together) if at < len(items) else ()
             yield from (items[start : start + together] for start in starts if not self.is_stopped)
             return
         while at < len(items) and not self.is_stopped:
-            fitting = int(_BATCH_SECONDS / self.pace) if self.pace else _LARGEST_UNTIMED
+            fitting = int(_BATCH_SECONDS / self.pace) if self.pace else _LARGEST_UNTIMED_BATCH_ITEMS
             share = -(-len(items) // (4 * workers))
-            self._size = max(1, min(2 * self._size, fitting, share, _LARGEST_BATCH))
+            self._size = max(1, min(2 * self._size, fitting, share, _LARGEST_BATCH_ITEMS))
             yield items[at : at + self._size]
             at += self._size
 
@@ -155,7 +157,7 @@ Outcome = tuple[int, list[Any], float]
 
 
 def _outcomes(pool: Pool, tallies: Sequence[_Tally[Any]]) -> Generator[Outcome, None, None]:
-    """Of each batch, in order."""
+    """Yield the outcome of each batch, in order."""
     numbers = range(len(tallies))
     for is_here, run in itertools.groupby(numbers, lambda at: pool.keeps_here(tallies[at].series.agents)):
         run = list(run)
@@ -173,9 +175,9 @@ def _outcomes(pool: Pool, tallies: Sequence[_Tally[Any]]) -> Generator[Outcome, 
 def _shared_out(
     pool: Pool, tasks: Iterator[Callable[[WorkerState], Outcome]], tallies: Sequence[_Tally[Any]]
 ) -> Iterator[Outcome]:
-    """They are done here until what is left repays the workers."""
+    """Do tasks in this process, until the rest is worth starting the workers for."""
     seconds_left = spent = done = 0.0
-    while not pool.repays(seconds_left):
+    while not pool.worth_parallelising(seconds_left):
         if (task := next(tasks, None)) is None:
             return
         yield (outcome := task(pool.here))
@@ -183,7 +185,7 @@ def _shared_out(
         spent, done = spent + seconds, done + len(results)
         # Series of one step each, such as one game a seating, never tell a pace of their own.
         pace = tallies[number].pace or (spent / done if spent > _WARM_UP_SECONDS else 0.0)
-        seconds_left = pace * sum(tally.left for tally in tallies[number:])
+        seconds_left = pace * sum(each.left for each in tallies[number:])
     yield from pool.map(tasks)
 
 

@@ -1,4 +1,4 @@
-"""A worker: what it keeps of a job between tasks, and how a local one starts and ends."""
+"""What a worker keeps of a job between tasks, and how a local worker starts and ends."""
 
 import atexit
 import contextlib
@@ -27,7 +27,7 @@ from ..settings import Settings
 
 Outcome = TypeVar("Outcome")
 Notices = list[tuple[int, str]]
-"""What a task logged, with the levels, for the job's owner to say."""
+"""The levels and messages that a task logged, for the main process to log again."""
 
 _AGENTS_KEPT = 4
 _is_local_worker = threading.Event()
@@ -39,7 +39,7 @@ class WorkerState:
     def __init__(self, game: Game, settings: Settings, specs: Sequence[AgentSpec]) -> None:
         self.game, self.settings, self.specs = game, settings, specs
         self.batching: set[int] = set()
-        """Of the agents started so far, those that this job asks in batches."""
+        """The agents started so far that this job asks in batches."""
         self._agents: dict[tuple[int, int], Agent] = {}
 
     @property
@@ -47,7 +47,7 @@ class WorkerState:
         return load_oracle(self.game, self.settings.budget)
 
     def agent(self, index: int, seat: int = 0, opponents: Collection[int] = ()) -> Agent:
-        """The agent of `specs[index]`; a seat has its own, unless it batches. The last few stay alive."""
+        """Return the agent of `specs[index]`. Each seat has its own copy, unless the agent batches."""
         agent = self._agents.pop((index, 0 if index in self.batching else seat), None)
         if agent is None:
             self._make_room(index, opponents)
@@ -68,7 +68,7 @@ class WorkerState:
             self._agents.pop(next(iter(self._agents))).close()
 
     def players(self, agents: Sequence[int]) -> list[Agent]:
-        """By seat."""
+        """Return the agent for each seat."""
         return [self.agent(index, seat, agents) for seat, index in enumerate(agents)]
 
     def try_agents(self) -> None:
@@ -110,7 +110,7 @@ def close_states(job: str | None = None) -> None:
 
 @contextlib.contextmanager
 def ctrl_c_held() -> Iterator[None]:
-    """Workers inherit the hold, or else a Ctrl-C during their imports would print a traceback from each."""
+    """Block Ctrl-C while workers start, or each would print a traceback from its imports."""
     if sys.platform == "win32":
         yield
         return
@@ -125,7 +125,7 @@ def ctrl_c_held() -> Iterator[None]:
 
 
 def serve(owner: int) -> None:
-    """In a new worker: leave Ctrl-C to the owner, and never outlive it."""
+    """Set up a new worker to leave Ctrl-C to the process that owns it, and to end with that process."""
     _is_local_worker.set()
     # What a user's rules print must not land among the results.
     sys.stdout = sys.stderr = for_output(sys.stderr)

@@ -149,7 +149,7 @@ def answer_series(
         return failures.gives_up_after(answer.status)
 
     def not_asked(at: int) -> Answer:
-        detail = f"Not asked: given up on after {failures.in_a_row} failures running."
+        detail = f"Not asked: given up on after {failures.in_a_row} failures in a row."
         return Answer(position(at), "", failures.last_failure, detail, host=host)
 
     return Series(
@@ -157,7 +157,7 @@ def answer_series(
         questions,
         is_row=lambda at, answer: answer.position == position(at),
         stop=is_last,
-        written_off=not_asked if pad else None,
+        skipped=not_asked if pad else None,
         agents=[agent],
         together=pool.settings.batch if agent in pool.here.batching else 1,
     )

@@ -1,4 +1,4 @@
-"""Which openings give both sides a chance."""
+"""Decide which openings give both sides a chance."""
 
 from ...engine.game import Game
 from ...engine.position import Position
@@ -7,7 +7,8 @@ from ...oracle.registry import load_oracle
 from ..measure.truth import value_of
 
 # If the first few proofs all fail, the openings are beyond the oracle, and the rest get a part of its budget.
-_FIRST_TRIES, _QUICK_SHARE = 3, 100
+_FIRST_TRIES = 3
+_QUICK_BUDGET_DIVISOR = 100
 
 
 class Balance:
@@ -25,5 +26,5 @@ class Balance:
         self.unproved += value == Value.UNKNOWN
         self._asked += 1
         if self._may_hurry and self._oracle.budget and self.unproved == self._asked == _FIRST_TRIES:
-            self._oracle = load_oracle(self._game, max(self._oracle.budget // _QUICK_SHARE, 1))
+            self._oracle = load_oracle(self._game, max(self._oracle.budget // _QUICK_BUDGET_DIVISOR, 1))
         return value in (Value.DRAW, Value.UNKNOWN)

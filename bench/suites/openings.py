@@ -1,4 +1,4 @@
-"""Where the games of a match begin."""
+"""Choose the positions where the games of a match begin."""
 
 import itertools
 from dataclasses import dataclass, replace
@@ -15,10 +15,11 @@ from .request import Positions, count_file_or_list
 
 MAX_OPENINGS = 100_000
 
-_FEWEST_PLIES, _MOST_PLIES = 2, 60
-# Random openings get a ply longer once this many running were nothing new.
+_FEWEST_PLIES = 2
+_MOST_PLIES = 60
+# Random openings get a ply longer once this many draws in a row were repeats.
 _BARREN_DRAWS = 30
-# Or once this many running were won; ten times as many, at a length that has given a balanced one.
+# Or once this many in a row were won; ten times as many, at a length that has given a balanced one.
 _DECIDED_DRAWS = 50
 # Each balanced opening may take a dozen proofs, and all are found before the first game.
 _MOST_PROVED = 500
@@ -27,19 +28,19 @@ _MOST_PROVED = 500
 @dataclass(frozen=True)
 class Openings:
     positions: list[Position]
-    """Distinct and unfinished, with their clocks running."""
+    """They are distinct and unfinished, and their clocks are running."""
     drawn: bool = False
     """Whether they are a random sample, which another seed would change."""
 
     def cycled(self, games: int) -> list[str]:
-        """Where each of so many games begins."""
+        """Return the opening of each of this many games."""
         return list(itertools.islice(itertools.cycle(map(str, self.positions)), games))
 
 
 def build_openings(
     game: Game, openings: Positions | None, seed: int, balance: Balance | None = None
 ) -> Openings:
-    """None gives the start."""
+    """Return the openings that were asked for, or the start if `openings` is None."""
     if openings is None:
         return Openings([game.start_clock(game.start())])
     asked = count_file_or_list(openings, "--openings", MAX_OPENINGS, "or a file")
@@ -61,7 +62,7 @@ def build_openings(
 def sprt_openings(
     game: Game, openings: Positions | None, games: int, seed: int, balance: Balance | None = None
 ) -> Openings:
-    """None gives a random one for each pair of games. They are shuffled, since a test may stop at any."""
+    """Return openings in random order, since a test may stop at any. None draws one for each pair."""
     if openings is None:
         found = _random_openings(game, min(games, _MOST_PROVED if balance else MAX_OPENINGS), seed, balance)
     else:
@@ -70,7 +71,7 @@ def sprt_openings(
 
 
 def random_line(game: Game, seed: int, plies: int) -> list[Position]:
-    """The start, and the position after each of up to `plies` random moves."""
+    """Return the start, and the position after each of up to `plies` random moves."""
     line = [game.start()]
     while len(line) <= plies and (moves := line[-1].moves()):
         line.append(line[-1].play(moves[digest(seed, len(line)) % len(moves)]))
@@ -81,7 +82,8 @@ def _balanced(listed: list[Position], balance: Balance) -> list[Position]:
     kept = []
     with progress("Proving openings", len(listed)) as advance:
         for opening in listed:
-            kept += [opening] * balance.admits(opening)
+            if balance.admits(opening):
+                kept.append(opening)
             advance(1)
     if not kept:
         raise PlymarkError("Every opening is won for one side, so --balanced leaves none. Give others.")
@@ -91,7 +93,7 @@ def _balanced(listed: list[Position], balance: Balance) -> list[Position]:
 
 
 def _random_openings(game: Game, count: int, seed: int, balance: Balance | None) -> Openings:
-    """After as few random moves as give enough of them, and never a win in one."""
+    """Draw openings of as few random moves as give enough of them, and none with a win in one."""
     found, seen, draws = [], set(), itertools.count()
     with progress("Finding openings", count) as advance:
         for plies in range(_FEWEST_PLIES, _MOST_PLIES):

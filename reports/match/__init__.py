@@ -1,1 +1,1 @@
-"""A match, shown."""
+"""Tables, sentences and charts for a match."""

@@ -1,4 +1,4 @@
-"""A match: its ratings, its cross table, the results of each seating, and the path of an SPRT."""
+"""Draw a match's ratings, its cross table, the results of each seating, and the path of an SPRT."""
 
 import math
 from typing import Any
@@ -18,7 +18,8 @@ from ..figures import percent
 from .sentences import elo_range, elo_text
 from .tables import match_title, score_places
 
-_MOST_NAMED_COLUMNS, _MOST_SEATINGS = 4, 20
+_MOST_NAMED_COLUMNS = 4
+_MOST_SEATINGS = 20
 
 
 def cross_table(match: Match) -> Chart | None:
@@ -122,7 +123,9 @@ def ratings(match: Match) -> Chart | None:
         )
         ax.plot([each.elo for each in rated], rows, "o", color=theme.main, ms=5)
         row_scale(ax, [each.agent for each in rated])
-        row_figures(ax, [elo_text(each.elo) + f" ({elo_range(each)})" * (not exact) for each in rated], theme)
+        row_figures(
+            ax, [elo_text(each.elo) + ("" if exact else f" ({elo_range(each)})") for each in rated], theme
+        )
         ax.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         ax.xaxis.grid(True)
         ax.set_xlabel("Elo, from the mean of all")
@@ -170,5 +173,7 @@ def sprt_path(match: Match) -> Chart | None:
         return key
 
     reading = "The evidence after each pair of games. A test ends where it crosses a dashed line."
-    crowded = f" Only the first {len(shown)} of {len(tested)} tests are shown." * (len(tested) > len(shown))
+    crowded = (
+        f" Only the first {len(shown)} of {len(tested)} tests are shown." if len(tested) > len(shown) else ""
+    )
     return Chart("sprt", "Sequential test", f"{match_title(match)}. {reading}{crowded}", draw)

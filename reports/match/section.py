@@ -1,4 +1,4 @@
-"""What a report holds on a match."""
+"""Build a report's section on a match."""
 
 from dataclasses import replace
 
@@ -26,7 +26,7 @@ def match_section(match: Match, name: str) -> Section:
     overall = [ratings_table(match), pairs_table(match)]
     by_seating = [replace(pairings_table(match), title="Each seating"), review_table(match)]
     is_crowded = len(match.manifest.pairs) > _MOST_UNFOLDED_PAIRS
-    how = " The chances are summed over every way that a game can go." * match.manifest.exact
+    how = " The chances are summed over every way that a game can go." if match.manifest.exact else ""
     method = {"Scoring": f"Each pair met in both seatings. A win scores 1, a draw ½ and a loss 0.{how}"}
     found = [Sentence(match_sentence(match, each), each.alarming) for each in match_conclusions(match)]
     sheets = {"pairings": match.summary, "pairs": match.pairs, "cross-table": match.scores}
@@ -35,10 +35,10 @@ def match_section(match: Match, name: str) -> Section:
         name,
         match_title(match),
         [*found, *map(Sentence, [seats_sentence(match), *caveats(match)])],
-        list(filter(None, [*overall, *by_seating * (not is_crowded), mistakes_table(match)])),
+        list(filter(None, [*overall, *([] if is_crowded else by_seating), mistakes_table(match)])),
         list(filter(None, [sprt_path(match), ratings(match), cross_table(match), seatings(match)])),
         {stem: frame_rows(frame) for stem, frame in sheets.items()},
         method | provenance(match.manifest),
-        more_tables=list(filter(None, by_seating * is_crowded)),
+        more_tables=list(filter(None, by_seating)) if is_crowded else [],
         failures=list(failure_blocks(match)),
     )

@@ -1,4 +1,4 @@
-"""What a match shows, in sentences."""
+"""Put a match's conclusions into sentences."""
 
 import statistics
 
@@ -25,7 +25,7 @@ def match_sentence(match: Match, conclusion: MatchConclusion) -> str:
             is_tested = any(
                 each.sprt for each in _pairs_of(match, ahead) if behind in (each.agent, each.opponent)
             )
-            doubt = ", so neither is shown to be stronger" * (kind == "unclear_lead" and not is_tested)
+            doubt = ", so neither is shown to be stronger" if kind == "unclear_lead" and not is_tested else ""
             margin = f"95% interval {interval(pair)}%"
             took = f"{ahead} took {percent(score)} of the points against {behind} ({margin}){doubt}."
             return took + _forfeits_note(match, ahead, behind)
@@ -33,7 +33,7 @@ def match_sentence(match: Match, conclusion: MatchConclusion) -> str:
             lead = f"{agent} is rated highest, at {elo_text(elo)} Elo"
             if rivals := _unbeaten_by(match, agent):
                 return f"{lead}, though their own games do not show it to be ahead of {listed(rivals)}."
-            return lead + ", clear of all the others" * (low < high) + "."
+            return f"{lead}, clear of all the others." if low < high else f"{lead}."
         case Conclusion("leaders", [Standing(agent, score)]):
             return f"{agent} scored most against all the others: {percent(score)} of the points."
         case Conclusion("leaders", [*leaders]):
@@ -66,7 +66,7 @@ def elo_range(rating: Rating | Advantage) -> str:
 def _forfeits_note(match: Match, *agents: str) -> str:
     games = [game for game in match.rows if {game.first, game.second} == set(agents)]
     count = sum(bool(game.forfeiter) for game in games)
-    return f" Forfeits decided {count:,} of their {counted(len(games), 'game')}." * bool(count)
+    return f" Forfeits decided {count:,} of their {counted(len(games), 'game')}." if count else ""
 
 
 def _pairs_of(match: Match, agent: str) -> list[Pair]:
@@ -74,7 +74,7 @@ def _pairs_of(match: Match, agent: str) -> list[Pair]:
 
 
 def _unbeaten_by(match: Match, agent: str) -> list[str]:
-    """A rating can also be won by beating the weak more often."""
+    """Return the opponents that it did not clearly beat. A rating can also come from beating the weak."""
     return [
         pair.opponent if pair.agent == agent else pair.agent
         for pair in _pairs_of(match, agent)
@@ -83,7 +83,7 @@ def _unbeaten_by(match: Match, agent: str) -> list[str]:
 
 
 def _sprt_sentence(agent: str, opponent: str, test: Sprt) -> str:
-    """A verdict rejects one bound. It does not show that the lead is as much as the other."""
+    """Describe the verdict, which rejects one bound and does not show that the other holds."""
     bounds = f"bounds {test.lower:.2f} and {test.upper:.2f}"
     ratio = f"after {counted(test.games, 'game')} (LLR {test.llr:.2f}, {bounds})"
     if test.verdict == "h1":

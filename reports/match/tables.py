@@ -1,4 +1,4 @@
-"""A match as tables and sentences."""
+"""Show a match as tables and sentences."""
 
 import collections
 import math
@@ -17,7 +17,7 @@ _MISTAKES_SHOWN = 5
 
 
 def printed_blocks(match: Match) -> list[Block]:
-    """All that `plymark match` prints."""
+    """Return all that `plymark match` prints."""
     found = [each for each in match_conclusions(match) if each.kind != "forfeits"]
     verdicts = [each for each in found if each.kind in ("sprt", "leaders")] or found
     makers = pairings_table, pairs_table, ratings_table, review_table, mistakes_table
@@ -31,7 +31,7 @@ def printed_blocks(match: Match) -> list[Block]:
 
 
 def failure_blocks(match: Match) -> Iterator[Block]:
-    """Each agent's first forfeit of each kind."""
+    """Yield each agent's first forfeit of each kind."""
     for each in forfeit_conclusions(match):
         yield from failure(forfeits_text(each.about, each.count, each.of), each.about.detail)
 
@@ -91,7 +91,7 @@ def _elo(difference: float | None, score: float) -> str:
 
 
 def ratings_table(match: Match) -> Table | None:
-    """Format 1 has only each agent's mean score."""
+    """Return the ratings, or the mean scores for a folder of format 1, which has no ratings."""
     manifest = match.manifest
     if not manifest.ratings:
         rows = [[row.agent, percent(row.score)] for row in manifest.standings]
@@ -130,7 +130,7 @@ def review_table(match: Match) -> Table | None:
 
 
 def mistakes_table(match: Match) -> Table | None:
-    """Only mistakes that recur: a list of single ones would be an arbitrary pick from games.csv."""
+    """Return the most common mistakes. Those made only once are left out, unless all fit."""
     thrown = [game for game in match.rows if game.review == THROWN]
     counts = collections.Counter(
         (
@@ -161,7 +161,7 @@ def caveats(match: Match) -> Iterator[str]:
                 f"{match.manifest.max_plies:,} plies, and count as draws."
             )
         if pairing.not_played:
-            yield f"{who}: stopped {pairing.not_played:,} short, as game after game was lost on time."
+            yield f"{who}: {pairing.not_played:,} games were skipped after too many timeouts in a row."
         for seat in SEATS:
             if count := getattr(pairing.unproved, seat):
                 yield f"{who}: {getattr(pairing, seat)} made {counted(count, 'move')} without a proof."
@@ -173,7 +173,7 @@ def caveats(match: Match) -> Iterator[str]:
     bots = [spec.agent for spec in match.manifest.specs if spec.is_bot]
     if bots and match.manifest.exact:
         yield (
-            f"These chances rest on {listed(bots)} being deterministic: one move for a position, whatever "
+            f"These chances depend on {listed(bots)} being deterministic: one move for a position, whatever "
             "the seed and the moves before. That was tested, and cannot be proved."
         )
     if unproved := match.manifest.unproved_openings:

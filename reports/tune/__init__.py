@@ -1,1 +1,1 @@
-"""A tuning, shown."""
+"""Tables, sentences and charts for a tuning."""

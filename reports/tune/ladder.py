@@ -1,4 +1,4 @@
-"""A tuning: how strong each preset is, beside its target."""
+"""Draw each preset's strength beside its target."""
 
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
@@ -52,5 +52,5 @@ def ladder(tuning: Tuning) -> Chart:
         return key
 
     sampled = any(not each.exact for each in found.values())
-    note = f"{tuning_title(manifest)}." + " Bars are 95% intervals." * sampled
+    note = f"{tuning_title(manifest)}." + (" Bars are 95% intervals." if sampled else "")
     return Chart("ladder", "The ladder of presets", note, draw, rows_height(len(presets), 0.42))

@@ -1,4 +1,4 @@
-"""What a report holds on a tuning."""
+"""Build a report's section on a tuning."""
 
 from ...bench.commands.tune.conclusions import tuning_conclusions
 from ...bench.commands.tune.results import Tuning

@@ -1,4 +1,4 @@
-"""A tuning or an audit as tables and sentences."""
+"""Show a tuning or an audit as tables and sentences."""
 
 from collections.abc import Iterator, Sequence
 
@@ -30,7 +30,7 @@ _LEFT_OUT_SHOWN = 5
 
 
 def tuning_blocks(tuning: Tuning) -> list[Block]:
-    """All that `plymark tune` prints."""
+    """Return all that `plymark tune` prints."""
     manifest = tuning.manifest
     found = [preset for preset in manifest.presets if preset.spec]
     tables = [_strength_table(manifest)]
@@ -64,9 +64,9 @@ def tuning_sentence(manifest: TuningManifest, conclusion: TuningConclusion) -> s
             gap = f"differ by {points_text(size)}" if size else "do not differ"
             if size and manifest.metric != "score":
                 gap += f", or one position in {1 / size:,.0f}"
-            luck = f", where the sample's error is {points_text(error)}" if error else ""
+            doubt = f", where the sample's error is {points_text(error)}" if error else ""
             return (
-                f"{listed(names)} can't be told apart: they {gap}{luck}. "
+                f"{listed(names)} can't be told apart: they {gap}{doubt}. "
                 f"Head to head, {listed(names[:1])} scores {score_text(head_to_head)}."
             )
         case Conclusion(_, Wasteful(name, cost_ratio, cheaper)):
@@ -74,7 +74,7 @@ def tuning_sentence(manifest: TuningManifest, conclusion: TuningConclusion) -> s
                 name, (None, None)
             )
             return (
-                f"{name} pays for depth that buys nothing, to within {points_text(manifest.tolerance)}: "
+                f"{name} searches deeper than it needs, to within {points_text(manifest.tolerance)}: "
                 f"it costs {cost_ratio:,.1f}× as much as {cheaper.spec}, "
                 f"which achieves {achieved_text(cheaper.achieved)} to its {achieved_text(achieved)}, "
                 f"with a game score of {score_text(cheaper.score)} to its {score_text(score)}."
@@ -88,7 +88,7 @@ def tuning_sentence(manifest: TuningManifest, conclusion: TuningConclusion) -> s
                 f"More {more} would narrow it."
             )
         case Conclusion("off_target", Preset(name=name)):
-            return f"{name} met its target in the search, but misses it when measured afresh."
+            return f"{name} met its target in the search, but misses it when measured again on new data."
         case Conclusion("too_slow", Preset(name=name, p95_ms=p95_ms)):
             return f"{name} measures a p95 of {duration(p95_ms)}, over the limit."
         case Conclusion("repeats", Preset(name=name)):
@@ -101,7 +101,7 @@ def tuning_sentence(manifest: TuningManifest, conclusion: TuningConclusion) -> s
         case Conclusion("over_ceiling", Preset(name=name, blunders=blunders, max_blunders=ceiling)):
             return (
                 f"{name} blunders in {percent(blunders.rate, 2)} of its chances, "
-                f"over its ceiling of {100 * (ceiling or 0):g}%."
+                f"over its limit of {100 * (ceiling or 0):g}%."
             )
         case Conclusion(_, Failed(spec, is_versus, unit, count)):
             did = (
@@ -109,12 +109,16 @@ def tuning_sentence(manifest: TuningManifest, conclusion: TuningConclusion) -> s
                 if unit == "games"
                 else f"failed {counted(count, 'move')}"
             )
-            effect = "flatters the game scores against it" if is_versus else "lowers its figures"
+            effect = "makes the game scores against it too high" if is_versus else "lowers its figures"
             command = "match" if unit == "games" else "run"
-            return f"{'--versus ' * is_versus}{spec} {did}, which {effect}. plymark {command} shows why."
+            return f"{_failing_name(spec, is_versus)} {did}, which {effect}. plymark {command} shows why."
         case Conclusion("forfeits", Preset(name=name), count):
-            return f"{name} won {count:,} of its games by forfeit, which flatters its game score."
+            return f"{name} won {count:,} of its games by forfeit, which makes its game score too high."
     raise NotImplementedError(conclusion.kind)
+
+
+def _failing_name(spec: str, is_versus: bool) -> str:
+    return f"--versus {spec}" if is_versus else spec
 
 
 def _out_of_reach(manifest: TuningManifest, preset: Preset) -> str:
@@ -123,11 +127,11 @@ def _out_of_reach(manifest: TuningManifest, preset: Preset) -> str:
     lead = f"{preset.name}={target:g} is out of reach{under}"
     if not (span := preset.reachable):
         return f"{lead}: every candidate blunders more."
-    gap = ", but none within the tolerance of it" * (span.low <= target <= span.high)
+    gap = ", but none within the tolerance of it" if span.low <= target <= span.high else ""
     unit = "games" if manifest.metric == "score" else "moves"
-    failing = ["--versus " * each.is_versus + each.spec for each in manifest.failed if each.unit == unit]
+    failing = [_failing_name(each.spec, each.is_versus) for each in manifest.failed if each.unit == unit]
     cause = "forfeits" if unit == "games" else "failed moves"
-    doubt = f" That range rests on {cause} by {listed(failing)}: mend those first." if failing else ""
+    doubt = f" That range counts {cause} by {listed(failing)}: fix those first." if failing else ""
     return (
         f"{lead}: the reachable range is {achieved_text(span.low)} to {achieved_text(span.high)}{gap}.{doubt}"
     )
@@ -151,7 +155,7 @@ def target_text(target: float | None) -> str:
 
 def points_text(gap: float) -> str:
     size = f"{100 * gap:.3g}"
-    return f"{size} point{'s' * (size != '1')}"
+    return "1 point" if size == "1" else f"{size} points"
 
 
 def _strength_table(manifest: TuningManifest) -> Table:
@@ -218,4 +222,4 @@ def _caveats(manifest: TuningManifest) -> Iterator[str]:
     for each in manifest.left_out[:_LEFT_OUT_SHOWN]:
         yield f"{each.spec} was left out: {each.why}."
     if (rest := len(manifest.left_out) - _LEFT_OUT_SHOWN) > 0:
-        yield f"So were {rest:,} more."
+        yield f"{rest:,} more candidates were left out."

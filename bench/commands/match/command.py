@@ -1,4 +1,4 @@
-"""A match, from a request to its results."""
+"""Run a match, from its arguments to its results."""
 
 import itertools
 from collections.abc import Sequence
@@ -113,13 +113,13 @@ def match(
             if folder.path and folder.manifest.complete:
                 return load_match(folder.path)
             if exact:
-                found = _worked_out(game, settings, specs, meetings, starts, limit, folder)
+                found = _exact_results(game, settings, specs, meetings, starts, limit, folder)
             else:
                 with job.pool(specs) as pool:
                     folder.save()
                     rules = MatchRules(limit, review)
                     journal = folder.path and Journal(folder.path / GAMES, GameRow, GAME_COLUMNS)
-                    found = _played(pool, meetings, starts, games, rules, hypotheses, journal)
+                    found = _sampled_results(pool, meetings, starts, games, rules, hypotheses, journal)
             ratings, first_move = found.ratings or ([], None)
             manifest = folder.save(
                 complete=True,
@@ -139,7 +139,7 @@ class _Found(NamedTuple):
     rows: list[GameRow]
 
 
-def _worked_out(
+def _exact_results(
     game: Game,
     settings: Settings,
     specs: list[AgentSpec],
@@ -162,7 +162,7 @@ def _worked_out(
     return _Found(pairings, pairs, exact_ratings(labels, scores) if len(labels) > 2 else None, [])
 
 
-def _played(
+def _sampled_results(
     pool: Pool,
     meetings: list[Meeting],
     starts: Openings,

@@ -1,4 +1,4 @@
-"""What a match shows."""
+"""Draw the conclusions of a match."""
 
 import collections
 import math
@@ -12,12 +12,12 @@ from .results import Match
 
 
 class Forfeits(NamedTuple):
-    """One agent's, of one kind."""
+    """One agent's forfeits of one kind."""
 
     agent: str
     ending: str
     detail: str
-    """Of the first."""
+    """The cause of the first of them."""
 
 
 MatchConclusion = Conclusion[
@@ -29,7 +29,7 @@ _MOST_PAIRS = 6
 
 
 def match_conclusions(match: Match) -> Iterator[MatchConclusion]:
-    """Failures come first. A lead is given from the side that is ahead, and only where pairs are few."""
+    """Yield the forfeits, and then the results. Leads are given for the side ahead, if pairs are few."""
     yield from forfeit_conclusions(match)
     pairs = match.manifest.pairs
     for pair in pairs:
@@ -58,7 +58,7 @@ def forfeit_conclusions(match: Match) -> Iterator[Conclusion[Literal["forfeits"]
 
 
 def _leaders(match: Match) -> Sequence[Rating | Standing]:
-    """The best, and all that are not clearly behind it."""
+    """Return the best agent, and all that are not clearly behind it."""
     manifest = match.manifest
     if manifest.ratings:
         return [each for each in manifest.ratings if not each.behind]

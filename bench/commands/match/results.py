@@ -35,12 +35,12 @@ class Match(Result[MatchManifest]):
 
     @cached_property
     def summary(self) -> pd.DataFrame:
-        """A row for each pair of agents in each seating."""
+        """Return a row for each pair of agents in each seating."""
         return to_frame([_flat(pairing) for pairing in self.manifest.pairings])
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
-        """A row for each pair: the mean score over both seatings, and the Elo difference."""
+        """Return a row for each pair, with the mean score over both seatings and the Elo difference."""
         pairs = self.manifest.pairs
         frame = to_frame([[getattr(pair, name) for name in _PAIR] for pair in pairs], columns=_PAIR)
         if tests := [pair.sprt for pair in pairs if pair.sprt]:
@@ -49,7 +49,7 @@ class Match(Result[MatchManifest]):
 
     @cached_property
     def scores(self) -> pd.DataFrame:
-        """The cross table: each row's mean score against each column."""
+        """Return the cross table: each row's mean score against each column."""
         labels = [spec.agent for spec in self.manifest.specs]
         table = to_frame(float("nan"), index=labels, columns=labels).rename_axis("agent")
         for pair in self.manifest.pairs:
@@ -59,12 +59,12 @@ class Match(Result[MatchManifest]):
 
     @cached_property
     def ratings(self) -> pd.DataFrame:
-        """A row for each of three or more agents, best first: its Elo, with an interval."""
+        """Return each agent's Elo and its interval, best first, if there are three or more."""
         return to_frame(map(astuple, self.manifest.ratings), columns=list(Rating.__struct_fields__))
 
     @cached_property
     def games(self) -> pd.DataFrame:
-        """A row for each game; none in an exact match."""
+        """Return a row for each game. An exact match has none."""
         types = {name: "Int64" if name in _COUNTS else "str" for name in GAME_COLUMNS}
         cells = map(operator.attrgetter(*GAME_COLUMNS), self.rows)
         return to_frame(cells, columns=list(types), dtype=object).astype(types)

@@ -21,7 +21,7 @@ def sprt_between(
     games: int = SPRT_GAMES,
     journal: Journal[GameRow] | None = None,
 ) -> Sprt:
-    """Whether the first agent leads by `elo0` or by `elo1`, as `match --sprt` tests it from random openings.
+    """Test from random openings whether the first agent leads by `elo0` or by `elo1`.
 
     `games` is the most in each seat.
     """

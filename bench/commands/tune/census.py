@@ -1,4 +1,4 @@
-"""Exact rates over every position that play reaches: what a run on all of them gives on average."""
+"""Compute exact rates over all reachable positions: what a run on all of them gives on average."""
 
 import collections
 import functools
@@ -36,7 +36,7 @@ class Census:
                 self.sizes[name] += len(indices) if name == "optimal" else len(np.unique(owners[misses]))
 
     def rate(self, spec: AgentSpec, name: str) -> float | None:
-        """None where no position counts. A user's bot must have been asked everywhere."""
+        """Return the rate, or None if no position counts. A user's bot must have been asked everywhere."""
         if not self.sizes[name]:
             return None
         if not spec.is_bot or not self._bots:

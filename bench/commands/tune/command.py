@@ -1,4 +1,4 @@
-"""A tuning, from a request to its presets."""
+"""Run a tuning, from its arguments to its presets."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,9 +18,9 @@ from ...settings import StrPath
 from ...suites.request import Positions, suite_request
 from .evaluator import Evaluator
 from .goals import DEFAULT_TOLERANCE, Ceilings, Goals, Targets, ladder, read_ceilings, read_targets
+from .preset_files import save_presets, saved_text
 from .presets import alike, cheaper_equal, measure_presets
 from .results import Candidate, LeftOut, Preset, Range, SplitHeader, Tuning, TuningManifest, Wasteful
-from .saving import save_presets, saved_text
 from .search import KNOBS, Search
 from .suite_split import split_suite
 
@@ -132,7 +132,7 @@ def _search(evaluator: Evaluator, candidates: Sequence[AgentSpec]) -> dict[str, 
 
 
 def _reachable(search: Search) -> Range | None:
-    """None where only the ceiling rules out every candidate."""
+    """Return the reachable range, or None if only --max-blunders rules out every candidate."""
     if reachable := search.reachable():
         return Range(*reachable)
     if search.has_candidates():

@@ -1,4 +1,4 @@
-"""What a tuning or an audit shows."""
+"""Draw the conclusions of a tuning or an audit."""
 
 from collections.abc import Iterator
 from typing import Literal

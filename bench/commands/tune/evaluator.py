@@ -1,4 +1,4 @@
-"""What the search knows of an agent: its strength and its cost, each measured once and only if asked."""
+"""Measure an agent's strength and cost for the search, each once and only when needed."""
 
 import collections
 import contextlib
@@ -44,7 +44,7 @@ Unit = Literal["games", "moves"]
 
 @dataclass(eq=False)
 class Evaluator:
-    """Each measurement has a journal, so a resumed tuning takes the same path without asking again."""
+    """Keeps a journal of each measurement, so that a resumed tuning does not ask again."""
 
     job: Job
     goals: Goals
@@ -69,14 +69,14 @@ class Evaluator:
         return self.job.settings
 
     def cost(self, spec: AgentSpec) -> AgentSummary:
-        """A run's summary of the agent with no noise, on a few of the search's positions."""
-        plain = _thinking(spec)
+        """Return the summary of the agent without noise, on a few of the search's positions."""
+        plain = _unweakened(spec)
         if agent_key(plain) not in self._costs:
             self._costs[agent_key(plain)] = spec, self._cost(plain)
         return self._costs[agent_key(plain)][1]
 
     def strength(self, spec: AgentSpec) -> float:
-        """By the metric: exact where it can be, and else never from the held-out positions or games."""
+        """Return the agent's strength by the metric. It never uses the held-out positions or games."""
         if (key := agent_key(spec)) not in self._strengths:
             if self.goals.metric == "score":
                 seed = digest("search", self.settings.seed) if self.plays_games(spec) else None
@@ -89,7 +89,7 @@ class Evaluator:
         return self._strengths[key]
 
     def blunders(self, spec: AgentSpec) -> float:
-        """Exact, or from the search's positions. An agent seen to blunder there gets its interval's top."""
+        """Return the blunder rate: exact, or the top of its interval if a sampled agent blundered."""
         if self.has_exact_rates(spec):
             return self.census.rate(spec, "blunders") or 0.0
         own = 0.0
@@ -111,12 +111,12 @@ class Evaluator:
         return [Failed(*who, count) for who, count in self._failed.items() if count]
 
     def slack(self, spec: AgentSpec) -> float:
-        """How near a target counts as on it. Sampled games cannot steer finer than half a standard error."""
-        luck = 0.25 / math.sqrt(2 * self.goals.games) if self.plays_games(spec) else 0.0
-        return max(self.goals.tolerance, luck)
+        """Return how near a target counts as on it. For sampled games, at least half a standard error."""
+        error = 0.25 / math.sqrt(2 * self.goals.games) if self.plays_games(spec) else 0.0
+        return max(self.goals.tolerance, error)
 
     def plays_games(self, spec: AgentSpec) -> bool:
-        """Whether its strength comes from sampled games."""
+        """Return whether the agent's strength comes from sampled games."""
         return self.goals.metric == "score" and not (self._is_known(spec) and self._is_known(self.versus))
 
     def has_exact_rates(self, spec: AgentSpec) -> bool:
@@ -142,7 +142,7 @@ class Evaluator:
             return grade(pool, suite, self._journal(purpose, MoveRow, specs))
 
     def measured(self) -> list[tuple[AgentSpec, float | None, AgentSummary]]:
-        """Each agent whose cost was asked, with its strength if that was too."""
+        """Return each agent whose cost was measured, with its strength if that was too."""
         return [(spec, self._strengths.get(agent_key(spec)), cost) for spec, cost in self._costs.values()]
 
     @functools.cached_property
@@ -154,10 +154,10 @@ class Evaluator:
         return BotMoves(self.game, self.settings)
 
     def _is_known(self, spec: AgentSpec) -> bool:
-        """Whether the chance of each of its moves is, which for a user's bot takes asking."""
+        """Return whether the probability of each of its moves is known. A user's bot is asked for that."""
         if not spec.is_bot or not self.game.has_table():
             return not why_inexact(spec, self.game)
-        if (key := agent_key(plain := _thinking(spec))) not in self._is_tabulated:
+        if (key := agent_key(plain := _unweakened(spec))) not in self._is_tabulated:
             self._is_tabulated[key] = self._tabulate(plain)
         return self._is_tabulated[key]
 
@@ -170,7 +170,9 @@ class Evaluator:
         except InexactError as error:
             log.info(f"The figures of {bot.text} are sampled: {error.why}.")
             return False
-        log.info(f"The figures of {bot.text} are exact. That rests on its being deterministic, as tested.")
+        log.info(
+            f"The figures of {bot.text} are exact. That assumes it is deterministic, as it was in a test."
+        )
         return True
 
     def _may_ask_everywhere(self, bot: AgentSpec) -> bool:
@@ -191,8 +193,8 @@ class Evaluator:
         return self._summary("cost", plain, few)
 
     def _own_rate(self, spec: AgentSpec) -> float:
-        """Apart from its noise. One pass over the positions serves every noise and every temperature."""
-        plain = _thinking(spec)
+        """Return the rate without noise. One pass over the positions serves every noise and temperature."""
+        plain = _unweakened(spec)
         if spec.temperature:
             solutions = self._counted.solutions
             allowed = self._sound if spec.guards_temperature else [list(each.moves) for each in solutions]
@@ -224,7 +226,7 @@ class Evaluator:
 
     @functools.cached_property
     def _counted(self) -> Suite:
-        """The positions that the metric is a share of."""
+        """Return the positions that the metric is a share of."""
         suite = self.split.search
         return suite.part(suite.decisive.nonzero()[0].tolist()) if self.goals.metric == "decisive" else suite
 
@@ -234,13 +236,13 @@ class Evaluator:
 
     @functools.cached_property
     def _guarded_rate(self) -> float:
-        """Of a uniform pick among the moves that are no blunder."""
+        """Return the optimal-move rate of a random move that is not a blunder."""
         pairs = zip(self._counted.solutions, self._sound, strict=True)
         return fmean(_chance_of_optimal(solution, sound, {}, 1) for solution, sound in pairs)
 
     @functools.cached_property
     def _tactics(self) -> Suite:
-        """The search's positions that allow a blunder."""
+        """Return the search's positions that allow a blunder."""
         if lacks_tactics(suite := self.split.search, has_ceiling=True):
             suite = tactics_suite(self.game, TACTICS_POSITIONS, digest("search", self.settings.seed))
         return suite.part([at for at, solution in enumerate(suite.solutions) if allows_blunder(solution)])
@@ -253,17 +255,17 @@ class Evaluator:
 
 
 def blunder_rate(suite: Suite, moves: Moves) -> Rate:
-    """Of the positions where a move can be a blunder. A failed move is one."""
+    """Return the share of blunders where one is possible. A failed move counts as one."""
     return rate(sum(map(len, blunders(moves, suite))), sum(map(len, suite.tactics)))
 
 
-def _thinking(spec: AgentSpec) -> AgentSpec:
-    """The agent that does the same thinking on every move: any temperature costs the same."""
+def _unweakened(spec: AgentSpec) -> AgentSpec:
+    """Return the agent that searches alike on every move. Any temperature costs the same."""
     return replace(spec, noise=0.0, temperature=float(spec.temperature > 0), guard=None)
 
 
 def agent_key(spec: AgentSpec) -> Key:
-    """The same for agents that play alike, whatever their labels."""
+    """Return a key that is equal for agents that play alike, whatever their labels."""
     if spec.noise == 1:
         return "random", spec.guards_noise
     options = repr(sorted(spec.options.items()))

@@ -1,4 +1,4 @@
-"""What a tuning is asked for, checked."""
+"""Read and check the goals of a tuning."""
 
 import math
 import re
@@ -32,9 +32,9 @@ class Goals:
     tolerance: float
     max_p95_ms: float | None
     games: int
-    """In each seat, where a score is sampled."""
+    """The games in each seat, if a score is sampled."""
     max_blunders: Mapping[str, float] = field(default_factory=dict)
-    """As `read_ceilings` gives them."""
+    """The limits on blunders by preset, from `read_ceilings`."""
 
     def __post_init__(self) -> None:
         check_games(self.games)
@@ -60,7 +60,7 @@ class Goals:
         return not self.targets and self.levels is None
 
     def ceiling(self, name: str = _EVERY) -> float | None:
-        """On a preset's blunders: its own, or else the one for all."""
+        """Return the limit on a preset's blunders: its own, or else the one for all."""
         return self.max_blunders.get(name, self.max_blunders.get(_EVERY))
 
     def check_ceilings(self, audited: Sequence[str]) -> None:
@@ -70,7 +70,7 @@ class Goals:
                 raise unknown("preset in --max-blunders:", name, names)
 
     def stored(self) -> dict[str, Any]:
-        """As the command line has them."""
+        """Return the goals as the command line would give them."""
         terms = asdict(self)
         terms["target"] = [f"{name}={value}" for name, value in terms.pop("targets").items()]
         ceilings = sorted(self.max_blunders.items())
@@ -122,5 +122,5 @@ def _share(found: re.Match[str]) -> float:
 
 
 def ladder(levels: int, low: float, high: float) -> dict[str, float]:
-    """Even steps up from `low`, which is no level itself: with noise, that is random play."""
+    """Return evenly spaced targets above `low`. With noise, `low` itself would be random play."""
     return {f"level-{level}": round(low + (high - low) * level / levels, 4) for level in range(1, levels + 1)}

@@ -1,4 +1,4 @@
-"""What is reported of presets: their figures, which are alike, and which pay for depth that buys nothing.
+"""Measure presets, and find those that are alike or that search deeper than they need.
 
 The figures are exact, or from positions and games that the search never saw.
 """
@@ -25,7 +25,7 @@ _WORTH_SAVING = 1.25
 def measure_presets(
     evaluator: Evaluator, specs: Sequence[AgentSpec], targets: Mapping[str, float]
 ) -> list[Preset]:
-    """The run on the held-out positions is stored as a run folder of its own."""
+    """Measure the presets on the held-out positions, and store that as a run folder of its own."""
     if not specs:
         return []
     game, settings, split, folder = evaluator.game, evaluator.settings, evaluator.split, evaluator.folder.path
@@ -53,10 +53,12 @@ def _preset(
             for name, of in evaluator.census.sizes.items()
         }
     else:
-        # Even on every position, one run has its luck: so each rate keeps its interval.
+        # Even on every position, one run is partly random, so each rate keeps its interval.
         shares = {"optimal": summary.optimal, "decisive": summary.decisive}
         solved = evaluator.split.solved
-        rates = {name: rate(each.count or 0, (each.of or 0) * solved) for name, each in shares.items()}
+        rates = {
+            name: rate(each.count or 0, (each.of or 0) if solved else 0) for name, each in shares.items()
+        }
         rates["blunders"] = blunders
     if goals.metric == "score":
         achieved, low, high, exact = score.score, score.low, score.high, score.exact
@@ -85,7 +87,7 @@ def _preset(
 
 
 def alike(evaluator: Evaluator, specs: Sequence[AgentSpec], presets: Sequence[Preset]) -> Iterator[Alike]:
-    """Pairs that one target would admit both of, or whose difference is within the sampling error."""
+    """Yield the pairs that fit one target, or whose difference is within the sampling error."""
     for (one, first), (other, second) in itertools.combinations(zip(specs, presets, strict=False), 2):
         gap = abs((first.achieved or 0) - (second.achieved or 0))
         error = math.hypot(*(((each.high or 0) - (each.low or 0)) / 2 for each in (first, second)))
@@ -94,7 +96,7 @@ def alike(evaluator: Evaluator, specs: Sequence[AgentSpec], presets: Sequence[Pr
 
 
 def cheaper_equal(evaluator: Evaluator, preset: AgentSpec) -> tuple[AgentSpec, float] | None:
-    """The cheapest shallower agent that gives up neither strength nor game score, and the ratio of costs."""
+    """Return the cheapest shallower agent that is as strong and scores as well, and the cost ratio."""
     if not (shallower := _shallower(evaluator, preset)) or evaluator.cost(preset).failures:
         return None
     weakening = "temperature" if preset.temperature else "noise" if preset.noise else ""

@@ -28,9 +28,9 @@ class Range(Struct, frozen=True):
 
 
 class Preset(Struct, frozen=True, kw_only=True):
-    """One whose target is out of reach has no `spec` and no figures, but has `reachable`.
+    """A tuned agent. If its target is out of reach, it has `reachable` and no `spec` or figures.
 
-    That is the range under its `max_blunders`, and None if no candidate stays under it.
+    `reachable` is the range under its `max_blunders`, and None if no candidate stays under it.
     """
 
     name: str = ""
@@ -132,17 +132,17 @@ class Tuning(Result[TuningManifest]):
 
     @cached_property
     def summary(self) -> pd.DataFrame:
-        """A row for each preset, by name."""
+        """Return a row for each preset, by name."""
         return to_frame([_flat(preset) for preset in self.manifest.presets]).set_index("name")
 
     @property
     def specs(self) -> dict[str, str]:
-        """Each preset that was found, as `run` and `match` take agents."""
+        """Return each preset that was found, in the form that `run` and `match` take."""
         return {preset.name: preset.spec for preset in self.manifest.presets if preset.spec}
 
     @cached_property
     def candidates(self) -> pd.DataFrame:
-        """A row for each agent that the search ran, before any weakening."""
+        """Return a row for each agent that the search ran, before any weakening."""
         return to_frame(map(astuple, self.manifest.candidates), columns=list(Candidate.__struct_fields__))
 
     def to_dict(self) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""The cheapest agent of a given strength.
+"""Find the cheapest agent of a given strength.
 
 Strength is not monotone in depth, so the candidates are taken one by one, and none is ever passed over
 for what a neighbour's strength suggests. Only a weakening is narrowed down between two ends.
@@ -13,9 +13,10 @@ from ....agents.protocol import Status
 from ....agents.specs.spec import AgentSpec
 from .evaluator import Evaluator, agent_key
 
-# To be cheaper than an agent that thinks a tenth as much, one would have to move at random 9 times in 10.
-_FAR_DEARER = 10
-_MOST_STEPS, _MOST_SAMPLED_STEPS = 40, 8
+# To be cheaper than an agent that searches a tenth as much, one would have to move at random 9 times in 10.
+_HOPELESS_COST_RATIO = 10
+_MOST_STEPS = 40
+_MOST_SAMPLED_STEPS = 8
 _ROUNDING = 1e-12
 
 
@@ -32,7 +33,7 @@ class Knob:
         return replace(spec, **{self.option: int(setting) if setting == int(setting) else setting})
 
     def between(self, low: float, high: float, share: float) -> float:
-        """A setting that far along, with as few figures as keep it inside."""
+        """Return a setting that far from `low` to `high`, with as few digits as keep it between them."""
         if self.logarithmic:
             # Strength is flat at both ends of so wide a range, which would mislead an estimate.
             setting = low * (high / low) ** (share if high < 10 * low else 0.5)
@@ -65,10 +66,10 @@ class Search:
     ) -> AgentSpec | None:
         best: AgentSpec | None = None
 
-        def far_dearer(spec: AgentSpec) -> bool:
-            return best is not None and self._thinking(spec) > _FAR_DEARER * self.cost(best)
+        def costs_far_more(spec: AgentSpec) -> bool:
+            return best is not None and self._search_cost(spec) > _HOPELESS_COST_RATIO * self.cost(best)
 
-        for spec in self._with_guards(self._usable(far_dearer)):
+        for spec in self._with_guards(self._usable(costs_far_more)):
             if best is None or self._may_undercut(spec, target, self.cost(best)):
                 found = self._fitted(spec, target, or_better)
                 if found and (best is None or self.cost(found) < self.cost(best)):
@@ -76,7 +77,7 @@ class Search:
         return replace(best, guard=None) if best and not best.weakening else best
 
     def reachable(self) -> tuple[float, float] | None:
-        """The least and the greatest strength under the ceiling; None if no candidate has any."""
+        """Return the least and the greatest strength under the ceiling, or None if no candidate is."""
         specs = self._with_guards(self._usable(lambda spec: False))
         strengths = [self._evaluator.strength(end) for spec in specs for end in self._ends(spec)]
         return (min(strengths), max(strengths)) if strengths else None
@@ -85,17 +86,17 @@ class Search:
         return any(self._usable(lambda spec: False))
 
     def cost(self, spec: AgentSpec) -> float:
-        """Of a mean move. A random one is free."""
-        return self._thinking(spec) * (1 - spec.noise)
+        """Return the mean cost of a move. A random move is free."""
+        return self._search_cost(spec) * (1 - spec.noise)
 
     @cached_property
     def by_nodes(self) -> bool:
-        """Nodes repeat from run to run, so they are the cost wherever every kind of candidate counts them."""
+        """Return whether cost is counted in nodes, which repeat exactly. Every candidate must report them."""
         firsts = {spec.source: spec for spec in reversed(self._candidates)}
         return all(self._evaluator.cost(spec).mean_nodes is not None for spec in firsts.values())
 
     def _with_guards(self, specs: Iterable[AgentSpec]) -> Iterator[AgentSpec]:
-        """Under a ceiling each comes guarded, and then plain, since plain noise reaches lower."""
+        """Yield each agent, under a ceiling first with a guard. Unguarded noise reaches lower strengths."""
         for spec in specs:
             is_noisy = spec.noise or self._knob is KNOBS["noise"]
             if self._ceiling is not None and is_noisy and spec.guard is None:
@@ -106,7 +107,7 @@ class Search:
         return self._ceiling is None or self._evaluator.blunders(spec) <= self._ceiling + _ROUNDING
 
     def _ends(self, spec: AgentSpec) -> list[AgentSpec]:
-        """Its least and its most weakened forms that are under the ceiling."""
+        """Return the agent's least and most weakened forms that are under the ceiling."""
         ends = [spec, self._knob.turned(spec, self._knob.most)] if self._knob else [spec]
         under = [end for end in ends if self._is_under_ceiling(end)]
         if len(under) == 1 and self._ceiling and self._knob is KNOBS["noise"]:
@@ -115,31 +116,31 @@ class Search:
             under.append(replace(spec, noise=min(max((self._ceiling - least) / (most - least), 0), 1)))
         return under
 
-    def _thinking(self, spec: AgentSpec) -> float:
+    def _search_cost(self, spec: AgentSpec) -> float:
         return (self._evaluator.cost(spec).mean_nodes or 0.0) if self.by_nodes else self._mean_ms(spec)
 
     def _mean_ms(self, spec: AgentSpec) -> float:
         return self._evaluator.cost(spec).ms.mean
 
-    def _usable(self, far_dearer: Callable[[AgentSpec], bool]) -> Iterator[AgentSpec]:
-        """Once larger options have been seen to cost too much, those larger still are not run at all."""
-        measured, too_dear = [], []
+    def _usable(self, costs_far_more: Callable[[AgentSpec], bool]) -> Iterator[AgentSpec]:
+        """Yield the usable candidates. Once larger options cost too much, still larger ones are not run."""
+        measured, too_costly = [], []
         for spec in self._candidates:
-            if any(_at_least(spec, other) for other in too_dear):
+            if any(_at_least(spec, other) for other in too_costly):
                 continue
             flaw, slow = self._flaw(spec)
-            price = self._mean_ms if slow else self._thinking
+            price = self._mean_ms if slow else self._search_cost
             rising = any(_at_least(spec, other) and price(other) < price(spec) for other in measured)
             measured.append(spec)
             if flaw:
                 self.left_out[spec.text] = flaw + (", so nothing larger was tried" if slow and rising else "")
-            if rising and (slow or far_dearer(spec)):
-                too_dear.append(spec)
+            if rising and (slow or costs_far_more(spec)):
+                too_costly.append(spec)
             elif not flaw:
                 yield spec
 
     def _flaw(self, spec: AgentSpec) -> tuple[str, bool]:
-        """What rules a candidate out, if anything, and whether that is its slowness."""
+        """Return why a candidate cannot be used, if so, and whether that is because it is slow."""
         cost, limit = self._evaluator.cost(spec), self._evaluator.goals.max_p95_ms
         if cost.failures:
             cause = cost.first_failures[0].detail.partition("\n")[0].rstrip(".")
@@ -150,12 +151,12 @@ class Search:
         return "", False
 
     def _may_undercut(self, spec: AgentSpec, target: float, to_beat: float) -> bool:
-        """A dearer search can still be the cheaper preset, if it takes enough more noise."""
+        """Return whether this agent could be cheaper. A costlier search can be, with enough more noise."""
         if self.cost(spec) < to_beat:
             return True
         if self._knob is not KNOBS["noise"] or not to_beat or self._evaluator.plays_games(spec):
             return False
-        as_cheap = replace(spec, noise=1 - to_beat / self._thinking(spec))
+        as_cheap = replace(spec, noise=1 - to_beat / self._search_cost(spec))
         strength = self._evaluator.strength
         return strength(as_cheap) > target or (bool(spec.guard) and strength(replace(spec, noise=1)) > target)
 
@@ -170,7 +171,7 @@ class Search:
         return spec if -slack <= excess <= (math.inf if or_better else slack) else None
 
     def _weakened(self, spec: AgentSpec, knob: Knob, target: float) -> AgentSpec:
-        """The nearest to the target, of settings that are each measured just as they would be written."""
+        """Return the weakening nearest to the target. Each setting is measured as it would be saved."""
         sampled = self._evaluator.plays_games(spec)
         near_enough = self._evaluator.slack(spec) / (1 if sampled else 5)
         excess: dict[float, float] = {}
@@ -192,7 +193,7 @@ class Search:
 
 
 def _at_least(spec: AgentSpec, other: AgentSpec) -> bool:
-    """Whether it is the same agent, with no option smaller."""
+    """Return whether `spec` is the same agent as `other`, with no option smaller."""
     if (spec.target, spec.name, spec.options.keys()) != (other.target, other.name, other.options.keys()):
         return False
     pairs = ((value, other.options[name]) for name, value in spec.options.items())

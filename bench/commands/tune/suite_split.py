@@ -1,4 +1,4 @@
-"""The positions of a tuning: some to search on, and others to measure the result on."""
+"""Split a tuning's positions into some to search on, and others to measure the result on."""
 
 from dataclasses import dataclass, replace
 
@@ -15,15 +15,17 @@ from ...suites.request import SuiteRequest
 from ...suites.samples import build_suite, suite_of
 from ...suites.suite import Suite, allows_blunder
 
-SEARCH_POSITIONS, TACTICS_POSITIONS = 3000, 300
-_LONGEST_LINE, _FEWEST_TACTICS = 200, 30
+SEARCH_POSITIONS = 3000
+TACTICS_POSITIONS = 300
+_LONGEST_LINE_PLIES = 200
+_FEWEST_TACTICAL_POSITIONS = 30
 
 
 @dataclass(frozen=True)
 class SuiteSplit:
     search: Suite
     held_out: Suite
-    """The very same as `search` where that holds every position."""
+    """It is `search` itself if that holds every position."""
     whole: bool
     """Whether they stand for all the positions of a move table, over which a rate can be exact."""
     solved: bool = True
@@ -64,16 +66,16 @@ def _halves(suite: Suite, seed: int) -> tuple[Suite, Suite]:
 
 
 def lacks_tactics(suite: Suite, has_ceiling: bool) -> bool:
-    """A suite of hard positions may leave out the plain ones, where blunders happen."""
+    """Return whether the suite has too few easy positions to measure blunders on."""
     matters = suite.sample in ("standard", "file") or (has_ceiling and not suite.census)
-    return matters and sum(map(allows_blunder, suite.solutions)) < _FEWEST_TACTICS
+    return matters and sum(map(allows_blunder, suite.solutions)) < _FEWEST_TACTICAL_POSITIONS
 
 
 def tactics_suite(game: Game, count: int, seed: int) -> Suite:
-    """A position from each of some random games, with no oracle: it tells only which moves are blunders."""
+    """Return a position from each of some random games. Only its blunders are known."""
     found = {}
     for number in range(count):
-        line = random_line(game, digest("unsolved", seed, number), _LONGEST_LINE)
+        line = random_line(game, digest("unsolved", seed, number), _LONGEST_LINE_PLIES)
         if live := [position for position in line if position.moves()]:
             position = live[digest("pick", seed, number) % len(live)]
             found[identity(position)] = position

@@ -1,4 +1,4 @@
-"""The true chances of a seating's results: each agent's move chances, pushed through the move table."""
+"""Compute the exact probabilities of a seating's results from the move table."""
 
 import collections
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ Seats = tuple[AgentSpec, AgentSpec]
 def exact_odds(
     game: Game, seats: Seats, openings: Sequence[Position], max_plies: int, bots: BotMoves
 ) -> Pairing:
-    """Over openings that are equally likely. The first seat has the side that moves first from the start."""
+    """Average over equally likely openings. The first seat has the side that opens the game."""
     table = distributions(game).table
     by_clock = collections.defaultdict(list)
     for opening in openings:
@@ -46,7 +46,7 @@ def exact_odds(
 def _push(
     game: Game, seats: Seats, starts: Sequence[Position], plies: int, bots: BotMoves
 ) -> tuple[np.ndarray, float]:
-    """The chance that play gets to each position, and that it is still going after `plies`."""
+    """Return the probability of reaching each position, and of a game longer than `plies`."""
     moves, left = distributions(game), plies_left(starts[0])
     table = moves.table
     mass = np.bincount([table.index(start) for start in starts], minlength=len(table)).astype(float)
@@ -78,7 +78,7 @@ def _push(
 
 
 class _Lines:
-    """A way to each position that play has got to by now, since a table's positions lack their clock."""
+    """A line to each position reached so far, which gives it the clock that the table's lack."""
 
     def __init__(self, table: MoveTable, starts: Sequence[Position]) -> None:
         self._table = table

@@ -1,4 +1,4 @@
-"""From games, or exact odds, to each pairing's and each pair's figures."""
+"""Summarise games or exact odds, for each seating and each pair of agents."""
 
 import collections
 from collections.abc import Sequence
@@ -77,7 +77,7 @@ def exact_pairing(first: str, second: str, win: float, draw: float, loss: float,
 
 
 def sampled_pairing(rows: Sequence[GameRow], asked: int, drawn: bool) -> Pairing:
-    """`drawn` is whether the openings are a random sample."""
+    """Summarise one seating's games. `drawn` is whether the openings are a random sample."""
     games, openings = len(rows), [row.opening for row in rows]
     distinct = len({(row.opening, row.moves, row.ending) for row in rows})
     ends = [[row.result == result for row in rows] for result in (SEATS[0], DRAW, SEATS[1])]
@@ -120,7 +120,7 @@ def exact_pair(home: Pairing, away: Pairing) -> Pair:
 def sampled_pair(
     home: Sequence[GameRow], away: Sequence[GameRow], drawn: bool, sprt: Sprt | None = None
 ) -> Pair:
-    """An opening's two games count as one result, so what the opening gives either side cancels."""
+    """Count an opening's two games as one result, so that its advantage for either side cancels."""
     scores = [pair_score(*games) for games in zip(home, away, strict=True)]
     score, (low, high) = (
         sum(scores) / len(scores),
@@ -142,7 +142,7 @@ def sampled_pair(
 
 
 def standings(labels: Sequence[str], pairs: Sequence[Pair]) -> list[Standing]:
-    """Each agent's mean score against all the others, best first."""
+    """Return each agent's mean score against all the others, best first."""
     scores: dict[str, list[float]] = {label: [] for label in labels}
     for pair in pairs:
         scores[pair.agent].append(pair.score)

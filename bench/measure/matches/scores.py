@@ -1,4 +1,4 @@
-"""The exact results of seatings; and one agent against another, as the gate and tuning ask it."""
+"""Score one agent against another, exactly where that is possible."""
 
 from collections.abc import Sequence
 
@@ -45,7 +45,7 @@ def exact_pairings(
     max_plies: int,
     bots: BotMoves | None = None,
 ) -> list[Pairing]:
-    """The true chances of the results. InexactError if a bot is not deterministic, or fails."""
+    """Return each seating's exact results. Raise InexactError if a bot is random, or fails."""
     pairings, bots = [], bots or BotMoves(game, Settings())
     with bots.asking(specs), progress("Working out the odds", len(seatings)) as advance:
         for first, second in seatings:
@@ -62,7 +62,7 @@ def mean_score(
     journal: Journal[GameRow] | None = None,
     bots: BotMoves | None = None,
 ) -> Score:
-    """The first agent's, from the start: exact where it can be, and else from `games` in each seat.
+    """Return the first agent's score from the start: exact if possible, or from `games` in each seat.
 
     With `bots` it is exact for users' bots too, which are asked.
     """

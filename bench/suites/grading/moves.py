@@ -1,4 +1,4 @@
-"""Asking every agent about every position of a suite, and grading the moves: the rows of `moves.csv`."""
+"""Grade every agent's move in every position of a suite, as the rows of `moves.csv`."""
 
 import functools
 import itertools
@@ -101,14 +101,14 @@ class Moves:
 
 
 def _array(column: list[Any], dtype: type) -> NDArray[Any]:
-    """Most columns hold one value throughout, which is then kept once."""
+    """Return the column as an array. One that holds a single value, as most do, stores it once."""
     if column and column.count(column[0]) == len(column):
         return np.broadcast_to(np.array(column[:1], dtype), len(column))
     return np.array(column, dtype)
 
 
 def grade(pool: Pool, suite: Suite, journal: Journal[MoveRow] | None = None) -> list[Moves]:
-    """The moves of each of the pool's agents, going on from wherever the journal stands."""
+    """Return the graded moves of each of the pool's agents, resuming from the journal."""
     series = [_series(pool, agent, suite) for agent in range(len(pool.specs))]
     played = [Moves.of(rows) for rows in schedule(pool, "Playing", series, journal)]
     if journal and not journal.has_column("policy") and any(moves.has_policy_or_value for moves in played):
@@ -164,7 +164,7 @@ def _policy_mass(policy: str, solution: Solution) -> float:
 
 
 def _contradiction(label: str, suite: Suite, at: int, row: MoveRow) -> str | None:
-    """What is wrong with a stored row, where it stands for this agent and position."""
+    """Return what is wrong with a stored row for this agent and position, or None."""
     if (row.agent, row.position) != (label, suite.texts[at]):
         return f"the row of {label} at {suite.texts[at]} is missing, or out of order"
     if row.status is Status.OK and row.move not in suite.solutions[at].moves:
@@ -175,13 +175,13 @@ def _contradiction(label: str, suite: Suite, at: int, row: MoveRow) -> str | Non
         if (right := _graded(label, suite, at, row)) == row:
             return None
     except (msgspec.DecodeError, KeyError):
-        return f"{label} has a `policy` at {row.position} that is no chances of legal moves"
+        return f"{label} has a `policy` at {row.position} that is not a set of probabilities of legal moves"
     name = next(name for name in row.__struct_fields__ if getattr(row, name) != getattr(right, name))
     return f"{label} has `{name}` = {getattr(row, name)} at {row.position}, which contradicts its move"
 
 
 def read_moves(journal: Journal[MoveRow], labels: Sequence[str], suite: Suite) -> list[Moves]:
-    """Those of a finished run."""
+    """Read the moves of a finished run."""
     stored, moves = journal.read(), []
     for label in labels:
         rows = list(itertools.islice(stored, len(suite)))

@@ -1,4 +1,4 @@
-"""Playing a suite's won and drawn positions to the end: the rows of `play-outs.csv`."""
+"""Play a suite's won and drawn positions to the end, as the rows of `play-outs.csv`."""
 
 import itertools
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ class PlayOutPlan(Struct, frozen=True):
     """None plays every won and drawn position."""
 
     def places(self, suite: Suite) -> list[int]:
-        """A drawn suite is in random order, so its first positions are a sample of it."""
+        """Return the first positions that are not lost. A sampled suite is in random order."""
         places = (at for at, solution in enumerate(suite.solutions) if solution.value is not Value.LOSS)
         return list(itertools.islice(places, self.most))
 
@@ -36,9 +36,9 @@ class PlayOut(Struct, gc=False):
     position: str
     value: Literal["win", "draw"]
     result: Value
-    """For the agent. Unknown where the defender failed, which says nothing of the agent."""
+    """The agent's result. It is unknown if the defender failed."""
     status: Status
-    """That of the agent's last move."""
+    """The status of the agent's last move."""
     moves: str
     detail: str
 
@@ -54,7 +54,7 @@ class PlayOut(Struct, gc=False):
 def play_to_the_end(
     pool: Pool, suite: Suite, plan: PlayOutPlan, journal: Journal[PlayOut] | None = None
 ) -> list[list[PlayOut]]:
-    """The games of each of the pool's agents but the last, which is the defender."""
+    """Return the games of each of the pool's agents against the last, which is the defender."""
     starts = _starts(suite, plan)
     series = [_series(pool, agent, starts) for agent in range(len(pool.specs) - 1)]
     return list(schedule(pool, "Playing out", series, journal))
@@ -63,7 +63,7 @@ def play_to_the_end(
 def read_play_outs(
     journal: Journal[PlayOut], labels: Sequence[str], suite: Suite, plan: PlayOutPlan
 ) -> list[list[PlayOut]]:
-    """Those of a finished run."""
+    """Read the play-outs of a finished run."""
     starts = _starts(suite, plan)
     rows = list(journal.read()) if starts else []
     wanted = [(label, *start) for label in labels for start in starts]
@@ -103,5 +103,5 @@ def _series(pool: Pool, agent: int, starts: Sequence[_Start]) -> Series[Any]:
         row=play_out,
         is_row=lambda at, row: (row.agent, row.position, row.value) == (label, *starts[at]),
         stop=lambda row: failures.gives_up_after(row.status),
-        written_off=lambda at: None,
+        skipped=lambda at: None,
     )

@@ -1,4 +1,4 @@
-"""Grading the policies and values that came with an agent's moves, beside what a constant answer scores."""
+"""Grade the policies and values that came with an agent's moves, beside a constant answer."""
 
 import functools
 import math
@@ -21,7 +21,7 @@ Groups = Mapping[str, Mapping[str, NDArray[np.intp]]]
 Scores = TypeVar("Scores")
 
 LEAST_MASS = 1e-6
-"""Any less counts as this in the cross-entropy, which would else be infinite."""
+"""A smaller mass counts as this in the cross-entropy, which would otherwise be infinite."""
 _BINS = 10
 
 
@@ -41,7 +41,7 @@ class ValueScores(Struct, frozen=True):
     error: Mean
     constant_error: float
     sign: Rate
-    """In the won and lost positions. A value of 0 has no sign."""
+    """The share of won and lost positions with the right sign. A value of 0 has no sign."""
     constant_sign: float | None
 
 
@@ -114,7 +114,7 @@ def grade_value(moves: Moves, suite: Suite, groups: Callable[[], Groups]) -> Val
 
 
 def cross_entropy(mass: NDArray[np.float64]) -> NDArray[np.float64]:
-    """In nats. It is 0 for any policy that keeps to the optimal moves, however it shares among them."""
+    """Return the cross-entropy in nats. It is 0 for any policy that keeps to the optimal moves."""
     return 0 - np.log(np.maximum(mass, LEAST_MASS))
 
 

@@ -1,4 +1,4 @@
-"""From graded moves to each agent's figures."""
+"""Summarise each agent's graded moves."""
 
 import functools
 from collections.abc import Sequence
@@ -80,7 +80,7 @@ class AgentSummary(Struct, frozen=True):
 
     @property
     def graded(self) -> dict[str, int]:
-        """In how many positions it gave a usable `policy`, and a usable `value`."""
+        """Return in how many positions it gave a usable `policy`, and a usable `value`."""
         return {
             "policy": self.policy.all.mass.of if self.policy else 0,
             "value": self.value.all.error.of if self.value else 0,
@@ -142,14 +142,14 @@ def summarise(
 
 
 def blunders(moves: Moves, suite: Suite) -> Tactics:
-    """A failed move neither wins nor blocks, even if it came only late."""
+    """Return where the agent missed a win or a block. A failed or late move misses both."""
     played = moves.move.copy()
     played[moves.failed] = None
     return suite.blunders(played)
 
 
 def _perfect_moves(moves: Moves, suite: Suite) -> int | None:
-    """The quickest wins, the draws and the slowest losses. None unless every distance is known."""
+    """Count the quickest wins, draws and slowest losses. Return None unless every distance is known."""
     values, _ = _classes(suite)
     solutions, lost = suite.solutions, values[Value.LOSS]
     quickest = moves.fastest[values[Value.WIN]]
@@ -161,13 +161,13 @@ def _perfect_moves(moves: Moves, suite: Suite) -> int | None:
 
 
 def _converted(games: Sequence[PlayOut]) -> Rate:
-    """Never a census: each position's game is one of the many that it can lead to."""
+    """Return the share converted. It is never a census, since each position can lead to many games."""
     return rate(sum(game.is_converted for game in games), sum(game.is_judged for game in games))
 
 
 @functools.lru_cache(maxsize=2)
 def _classes(suite: Suite) -> tuple[dict[Value, NDArray[np.bool_]], dict[str, dict[str, NDArray[np.intp]]]]:
-    """Where the positions of each value stand in the suite, and the decisive ones of each group."""
+    """Return the places of the positions of each value, and of each group's decisive ones."""
     decisive = np.flatnonzero(suite.decisive).tolist()  # In the other positions no move is a mistake.
     groups = {
         "distance": _groups(decisive, *_distances(suite)),
@@ -189,7 +189,7 @@ def all_by_group(suite: Suite) -> Groups:
 
 
 def _distances(suite: Suite) -> tuple[list[str], list[str]]:
-    """That of each position, and their order."""
+    """Return the name of each position's distance, and the order of those names."""
     names = [_distance(solution) for solution in suite.solutions]
     return names, [*sorted(filter(str.isdigit, set(names)), key=int), "unknown", "draw"]
 

@@ -27,7 +27,7 @@ def test_little_work_starts_no_worker(no_idle_workers):
         assert set(run_series(pool, "", Series(pids(0), range(50)))) == {os.getpid()}
 
 
-def test_work_that_repays_the_workers_goes_to_them(no_idle_workers, monkeypatch):
+def test_work_that_is_worth_the_workers_goes_to_them(no_idle_workers, monkeypatch):
     monkeypatch.setattr("plymark.bench.execution.pool.START_SECONDS", 0.1)
     with open_pool(GAME, Settings(jobs=2)) as pool:
         found = run_series(pool, "", Series(pids(0.01), range(60)))
@@ -50,13 +50,13 @@ def test_each_series_comes_in_order_and_stops_at_the_same_row(jobs, eager_worker
     series = [
         Series(squares, range(500), stop=lambda row: row > 10_000),
         Series(squares, []),
-        Series(squares, range(40), stop=lambda row: row == 9, written_off=lambda at: -at),
+        Series(squares, range(40), stop=lambda row: row == 9, skipped=lambda at: -at),
         Series(squares, range(300)),
     ]
     with open_pool(GAME, Settings(jobs=jobs)) as pool:
-        stopped, empty, written_off, whole = schedule(pool, "", series)
+        stopped, empty, skipped, whole = schedule(pool, "", series)
     assert (stopped, empty, whole) == (squares(None, range(102)), [], squares(None, range(300)))
-    assert written_off == [0, 1, 4, 9, *range(-4, -40, -1)]
+    assert skipped == [0, 1, 4, 9, *range(-4, -40, -1)]
 
 
 def test_once_the_workers_have_begun_they_get_even_a_little_work(no_idle_workers):

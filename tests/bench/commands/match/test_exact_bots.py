@@ -58,7 +58,7 @@ def check_odds(game, spec, own, openings, max_plies):
 def test_a_bots_odds_are_those_of_following_every_line(name, noise):
     own = whole_games.player(last, noise=noise)
     result = check_odds(load_game(f"{SMALL}:{name}"), f"bot.py:choose:noise={noise}", own, ["start"], 30)
-    assert "rest on bot being deterministic" in to_markdown(printed_blocks(result))
+    assert "depend on bot being deterministic" in to_markdown(printed_blocks(result))
 
 
 def test_a_bot_that_minds_the_clock_is_asked_at_the_true_one():

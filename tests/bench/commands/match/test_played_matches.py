@@ -129,7 +129,7 @@ def test_a_seating_stops_when_game_after_game_is_lost_on_time():
     assert all(
         each["games"] + each["not_played"] == 5000 > each["games"] for each in result.to_dict()["pairings"]
     )
-    assert "lost on time" in shown(result)
+    assert "timeouts in a row" in shown(result)
 
 
 def test_a_game_too_large_to_solve_is_played_and_one_without_end_is_cut_off():

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from plymark.agents.registry import resolve_agents
-from plymark.bench.commands.tune.saving import save_presets
+from plymark.bench.commands.tune.preset_files import save_presets
 from plymark.bench.config import configured
 from plymark.engine import PlymarkError, load_game
 

@@ -1,4 +1,4 @@
-"""Writing presets into a user's TOML or JSON file, and leaving all else in it as it was."""
+"""Write presets into a user's TOML or JSON file, and leave the rest of it unchanged."""
 
 import collections
 import contextlib
@@ -39,7 +39,7 @@ def save_presets(path: Path, game: Game, presets: Mapping[str, AgentSpec]) -> No
 
 
 def saved_text(path: Path, game: Game, presets: Mapping[str, AgentSpec]) -> str:
-    """What the file would hold. PlymarkError if it cannot take these presets."""
+    """Return the file's text with the presets added. Raise PlymarkError if it cannot take them."""
     suffix, folder = path.suffix.lower(), path.absolute().parent
     if suffix not in (".toml", ".json"):
         raise PlymarkError(f"--save takes a file that ends in .toml or .json, not {path}.")
@@ -79,7 +79,7 @@ def _relative(path: Path, folder: Path) -> str:
 
 
 def _agents_keys(document: Mapping[str, Any], game: Game, folder: Path) -> tuple[str, str, str]:
-    """The way to the game's agents, in whatever spelling the file has for each key."""
+    """Return the keys that lead to the game's agents, as the file spells them."""
     name, wanted = game.name, anchored(game.name, Path())
     if found := re.fullmatch(rf"({SCRIPT})(:.+)?", name):
         name = _relative(Path(found[1]), folder) + (found[2] or "")
@@ -133,7 +133,7 @@ def _into_toml(path: Path, before: str, game: Game, tables: Mapping[str, Any]) -
 
 
 def _with_heading(text: str, keys: Sequence[str]) -> str:
-    """With a new table at its end, where that parts no comment from its subject; unless TOML forbids it."""
+    """Add the table's heading at the end if TOML allows it. There it splits no comment from its subject."""
     longer = text.rstrip("\n") + f"\n\n[{tomlkit.key(list(keys)).as_string()}]\n"
     try:
         return text if tomllib.loads(longer) == tomllib.loads(text) else longer
@@ -143,7 +143,7 @@ def _with_heading(text: str, keys: Sequence[str]) -> str:
 
 @contextlib.contextmanager
 def _above_the_gap(table: Any) -> Iterator[None]:
-    """Comments after a table's last blank line speak of the next one, so new keys go in before them."""
+    """Put new keys before a table's last blank line, since comments after it describe the next table."""
     body = table.value.body if isinstance(table, Table) else []
     last_key = max((at for at, (key, _) in enumerate(body) if key), default=-1)
     gap = next(
@@ -155,7 +155,7 @@ def _above_the_gap(table: Any) -> Iterator[None]:
 
 
 def _set_agent(agents: MutableMapping[str, Any], name: str, table: dict[str, Any]) -> Any:
-    """As a spec where one says the same, unless the agent has a heading of its own. Gives what it wrote."""
+    """Write an agent, as a spec if possible and it has no heading of its own. Return what was written."""
     if isinstance(old := agents.get(name), Table):
         for key in old.keys() - table.keys():
             del old[key]
