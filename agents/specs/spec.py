@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any
 
 from ...engine.hosting.environment import chosen_variables
+from ...engine.redaction import hide_settings
 from .options import own_setting, spelled
 from .secret_options import hidden, secrets_of
 
@@ -105,7 +106,8 @@ class AgentSpec:
     @property
     def text(self) -> str:
         """The whole spec without its label, and with its secrets hidden."""
-        return spec_text(self.source, hidden(self.settings))
+        # An object among the options may show a key of its own, as in `Client(api_key='…')`.
+        return hide_settings(spec_text(self.source, hidden(self.settings)))
 
 
 def spec_text(source: str, settings: Mapping[str, Any]) -> str:

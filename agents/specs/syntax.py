@@ -10,6 +10,8 @@ import oslex
 
 from ...engine.errors import PlymarkError, quoted
 from ...engine.hosting.sources import WEB_SUFFIXES
+from ...engine.redaction import is_secret
+from .secret_options import variable_name
 
 MAX_AGENTS = 1000
 
@@ -29,6 +31,11 @@ def read_options(listed: str | None) -> dict[str, Any]:
     options: dict[str, Any] = {}
     for item in listed.split(",") if listed else ():
         name, equals, value = (part.strip() for part in item.partition("="))
+        if not equals and options and is_secret(last := next(reversed(options)), options[last]):
+            raise PlymarkError(
+                f"What follows {last} is not OPTION=VALUE. If its value has a comma, write {last}=*** "
+                f"and put the value in the environment variable {variable_name(last)}."
+            )
         if not (name and equals and value):
             raise PlymarkError(
                 f"{quoted(item)} is not OPTION=VALUE. Write options like negamax:depth=4,noise=0.1 "

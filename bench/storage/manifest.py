@@ -27,6 +27,7 @@ from ...agents.specs.spec import BUILT_IN, OBJECT, AgentSpec, all_settings, weak
 from ...engine.errors import PlymarkError
 from ...engine.game import Game
 from ...engine.hosting.sources import digest_files
+from ...engine.redaction import hide_settings
 from ..settings import Settings, StrPath
 from .stored_secrets import StoredSecrets, with_short_error
 from .text_files import read_text
@@ -300,7 +301,7 @@ def _stored_spec(spec: AgentSpec) -> StoredSpec:
 
 
 def _option_data(value: Any) -> str:
-    return value.as_posix() if isinstance(value, Path) else repr(value)
+    return value.as_posix() if isinstance(value, Path) else hide_settings(repr(value))
 
 
 def input_digest(path: Path) -> str:

@@ -2,6 +2,7 @@ import json
 import shutil
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -171,6 +172,16 @@ def test_a_secret_in_an_engines_command_is_hidden_and_can_come_from_the_environm
         resolve_agents(spec.text, game)
     monkeypatch.setenv("PLYMARK_API_KEY", SECRET)
     assert resolve_agents(spec.text, game)[0].target == spec.target
+
+
+def test_a_key_inside_an_object_or_cut_by_a_comma_is_hidden():
+    client = SimpleNamespace(api_key=SECRET, model="small")
+    bot = {"use": lambda position, client: position.moves()[0], "client": client}
+    [stored] = run("pile.py", {"mine": bot}, jobs=1).manifest.specs
+    assert "small" in stored.spec and PIECE not in repr(stored)
+    with pytest.raises(PlymarkError, match="PLYMARK_TOKEN") as refusal:
+        run("pile.py", f"bot.py:choose:token=ab,{SECRET}")
+    assert PIECE not in str(refusal.value)
 
 
 def test_a_secret_is_known_by_the_last_words_of_its_name():

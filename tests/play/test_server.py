@@ -113,6 +113,14 @@ def test_the_users_agents_come_before_the_presets_and_may_replace_one(serve, tmp
     assert (first, agents["hard"], "My bot" in agents) == ("perfect", "negamax:depth=3", False)
 
 
+def test_the_page_is_never_sent_a_bots_secret(serve, tmp_path):
+    (bot := tmp_path / "bot.py").write_text("def choose(position, token): raise OSError(f'bad {token}')")
+    address = serve("shift-three", [f"{bot}:choose:token=Zq81"])
+    setup = ask(address, "setup")
+    answer = reply(address, setup["opponent"])
+    assert "bad ***" in answer["detail"] and "Zq81" not in json.dumps([setup, answer])
+
+
 def test_a_bot_is_reset_for_each_game_and_a_late_one_plays_on(serve, tmp_path):
     (tmp_path / "counts.py").write_text(
         "import time\n"
