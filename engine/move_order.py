@@ -1,5 +1,6 @@
-"""All of a game's moves in one order: that of a network's outputs, and of a data set's masks."""
+"""A fixed order of all of a game's moves, for a network's outputs and a data set's masks."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -11,9 +12,9 @@ from .errors import PlymarkError, quoted
 class MoveOrder:
     size: int
     places: Callable[[Any], Sequence[int]]
-    """Where each of a position's `moves()` stands in the order."""
+    """Returns the index in the order of each of a position's `moves()`."""
     names: tuple[str, ...] = ()
-    """Empty where a move's text depends on the position."""
+    """The moves in order. It is empty if a move's text depends on the position."""
 
     @classmethod
     def of(cls, names: Sequence[str]) -> Self:
@@ -32,7 +33,20 @@ class MoveOrder:
 
     @classmethod
     def declared(cls, names: object) -> Self | None:
-        """From what a user's game holds under the agreed name, which older games may use for anything."""
-        if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
+        """Check the list that a user's game declares. Return None if it declares none."""
+        if names is None:
             return None
-        return cls.of(names) if 0 < len(set(names)) == len(names) else None
+        if not isinstance(names, list | tuple):
+            cause = "it is not a list"
+        elif not names:
+            cause = "it is empty"
+        elif others := [name for name in names if not isinstance(name, str)]:
+            cause = f"{others[0]!r:.60} is not text"
+        elif repeated := [name for name, count in Counter(names).items() if count > 1]:
+            cause = f"it lists {quoted(repeated[0])} more than once"
+        else:
+            return cls.of(names)
+        raise PlymarkError(
+            f"The game's all_moves (in JavaScript, allMoves) must list every move once, but {cause}. "
+            "Fix it, or rename it if it has another purpose."
+        )

@@ -115,7 +115,7 @@ function children(rules, json, slots) {
       }
       const described = describe(rules, child, source);
       if (call(source, () => encode(rules.play(state, moves[slot]))) !== described[0]) {
-        throw new Fault("repeatability", `${source} gave two different states. The rules may use no chance and no outside state.`);
+        throw new Fault("repeatability", `${source} gave two different states. The rules must not use random numbers or outside state.`);
       }
       return described;
     }),
@@ -154,8 +154,10 @@ function askGuest(rules, method, given) {
 function answer(rules, [command, ...given]) {
   const commands = {
     has: (name) => rules[name] !== undefined,
-    // Only an array counts: an older game may have a function of this name.
-    allMoves: () => attempt(() => (Array.isArray(rules.allMoves()) ? rules.allMoves().map(rules.moveName) : null)).value ?? null,
+    allMoves() {
+      const all = rules.allMoves() ?? null;
+      return Array.isArray(all) ? all.map(rules.moveName) : all === null ? null : typeof all;
+    },
     start: () => describe(rules, call("start()", rules.start), "start()"),
     parse: (text) => describe(rules, call("parse()", () => rules.parse(text)), "parse()"),
     play: (json, slots) => children(rules, json, slots),

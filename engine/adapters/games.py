@@ -21,7 +21,7 @@ from ..validation.checks import observe
 from ..validation.faults import RULES_ERRORS, FaultError, Visit, explain
 from ..validation.walk import check_briefly
 from ..validation.watchdog import deadline
-from .sketching import Sketcher
+from .sketching import Sketcher, check_draw
 from .versions import check_in_another_process, sample_games
 
 PRESETS = {"easy": "negamax:depth=2,noise=0.3", "medium": "negamax:depth=4", "hard": "negamax:depth=12"}
@@ -156,6 +156,7 @@ class CheckedRules:
         if not self._cache.is_checked():
             with self._working():
                 check_briefly(self._rules)
+                check_draw(self._rules)
                 check_in_another_process(self._rules)
                 self._cache.note_checked()
 

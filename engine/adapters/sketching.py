@@ -1,7 +1,6 @@
 """The board that a user's optional `draw` gives: text, or a grid of cells."""
 
 import contextlib
-import functools
 import numbers
 import reprlib
 import sys
@@ -17,36 +16,32 @@ from ..notation import without_line
 from ..position import Position
 from ..printable import printable
 from ..rules import Rules
-from ..validation.faults import explain
+from ..validation.faults import RULES_ERRORS, Visit, explain, is_timeout
 
 MAX_SIDE, MAX_CELL, MAX_TEXT = 64, 12, 10_000
 
 
 class Sketcher:
-    """Calls `draw`. A board is a nicety, so one that fails is named once and stops nothing."""
+    """Calls `draw`. A failure gets one warning, since a missing board is not worth losing a result for."""
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
+        self._draw = rules.draw
         self._has_warned = False
-
-    def sketch(self, position: Position) -> Sketch | None:
-        return self._try(without_line(position)) if self._draws else None
 
     def diagram(self, position: Position) -> str:
         return board.text if (board := self.sketch(position)) else self._rules.diagram(without_line(position))
 
-    @functools.cached_property
-    def _draws(self) -> bool:
-        """A game may have a `draw` for another purpose, such as painting a window."""
-        return self._try(self._rules.start()) is not None
-
-    def _try(self, position: Position) -> Sketch | None:
-        if (draw := self._rules.draw) is None:
+    def sketch(self, position: Position) -> Sketch | None:
+        if (draw := self._draw) is None:
             return None
+        position = without_line(position)
         try:
             with contextlib.redirect_stdout(sys.stderr):
                 return sketch_of(draw(position), position.moves())
-        except Exception as error:
+        except RULES_ERRORS as error:
+            if is_timeout(error):
+                self._draw = None  # Or else each board might cost a whole deadline.
             if not self._has_warned:
                 self._has_warned = True
                 cause = error if isinstance(error, PlymarkError) else explain("draw()", error)
@@ -54,8 +49,22 @@ class Sketcher:
             return None
 
 
+def check_draw(rules: Rules) -> None:
+    """Raise FaultError if the rules have a `draw` that gives no board of the start."""
+    if rules.draw is None:
+        return
+    start = rules.start()
+    try:
+        sketch_of(rules.draw(start), start.moves())
+    except RULES_ERRORS as error:
+        cause = error if isinstance(error, PlymarkError) else explain("draw()", error)
+        raise Visit(start).fault(
+            "draw", f"{cause} Fix it, or rename it if it has another purpose."
+        ) from error
+
+
 def sketch_of(drawn: Any, moves: Collection[str]) -> Sketch:
-    """Raises PlymarkError for what is no board."""
+    """Read what `draw` returned. Raise PlymarkError if it is not a board."""
     if isinstance(drawn, str):
         _demand(len(drawn.strip()) > 0 and len(drawn) <= MAX_TEXT, f"1 to {MAX_TEXT:,} characters", drawn)
         return Sketch(

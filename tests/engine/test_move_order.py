@@ -58,19 +58,25 @@ def test_a_legal_move_that_the_order_lacks_is_named(tmp_path):
         game.required_move_order().places(game.start())
 
 
-@pytest.mark.parametrize(
-    ("make", "declaration"),
-    [
-        (python_game, ""),
-        (python_game, "all_moves = property(lambda self: 1 / 0)"),
-        (python_game, "all_moves = ('one', 'two', 'one')"),
-        (script_game, "export const allMoves = (state) => { for (;;); };"),
-    ],
-)
-def test_a_game_with_no_list_of_distinct_moves_loads_and_is_told_what_to_add(tmp_path, make, declaration):
-    game = make(tmp_path, declaration)
+def test_a_game_with_no_order_loads_and_is_told_what_to_add(tmp_path):
+    game = python_game(tmp_path, "")
     with pytest.raises(PlymarkError, match=r"no order of all its moves.*all_moves.*allMoves"):
         game.required_move_order()
+
+
+@pytest.mark.parametrize(
+    ("make", "declaration", "cause"),
+    [
+        (python_game, "all_moves = property(lambda self: 1 / 0)", "not a list"),
+        (python_game, "all_moves = ('one', 'two', 'one')", "'one' more than once"),
+        (python_game, "all_moves = (1, 2)", "1 is not text"),
+        (script_game, "export const allMoves = (state) => { for (;;); };", "not a list"),
+        (script_game, "export const allMoves = [];", "empty"),
+    ],
+)
+def test_a_malformed_order_is_refused_with_its_cause(tmp_path, make, declaration, cause):
+    with pytest.raises(PlymarkError, match=f"must list every move once, but .*{cause}"):
+        make(tmp_path, declaration)
 
 
 def test_an_openspiel_game_has_its_action_numbers():

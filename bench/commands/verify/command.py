@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from ....engine.adapters.sketching import check_draw
 from ....engine.adapters.versions import check_in_another_process
 from ....engine.enumeration.size import fewest_positions, memory_watch
 from ....engine.errors import PlymarkError
@@ -98,6 +99,7 @@ def verify(
 def _fault_alone(rules: Rules, *, named: bool) -> Fault | None:
     try:
         check_briefly(rules)
+        check_draw(rules)
         check_in_another_process(rules)
     except FaultError as error:
         fault = error.fault

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from plymark.bench import verify
 from plymark.engine import PlymarkError, load_game
 from plymark.engine.adapters.sketching import sketch_of
 from plymark.engine.drawing import Square
@@ -50,7 +51,11 @@ def test_what_is_no_board_is_refused(drawn):
     ("draw", "boards", "cause"),
     [
         ("def draw(self): return '|' * (5 // (self.left - 3))", ["||", "3/1"], "pile.py, line 10"),
-        ("def draw(self, screen): screen.fill()", ["5/0", "3/1"], "screen"),
+        (
+            "def draw(self):\n        if self.left < 5: raise SystemExit\n        return '|'",
+            ["|", "3/1"],
+            "Exit",
+        ),
     ],
 )
 def test_a_draw_that_fails_is_named_once_and_the_notation_stands_in(
@@ -61,6 +66,17 @@ def test_a_draw_that_fails_is_named_once_and_the_notation_stands_in(
     game = load_game(f"{tmp_path}/pile.py")
     assert [text_board(game, game.replay(line)) for line in ([], ["2"]) * 2] == boards * 2
     assert len(warnings) == 1 and cause in warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("draw", "cause"),
+    [("def draw(self, screen): screen.fill()", "screen"), ("def draw(self): print(self)", "not None")],
+)
+def test_a_draw_that_gives_no_board_of_the_start_is_refused(tmp_path, draw, cause):
+    (tmp_path / "pile.py").write_text(f"{PILE}    {draw}\n")
+    with pytest.raises(PlymarkError, match=f"{cause}.*rename it"):
+        load_game(f"{tmp_path}/pile.py").start()
+    assert verify(f"{tmp_path}/pile.py").fault.kind == "draw"
 
 
 def test_a_javascript_cell_names_its_move_as_the_game_does(tmp_path):
