@@ -12,24 +12,24 @@ from .position import Position, identity, plies_left
 @dataclass(frozen=True, kw_only=True)
 class BareRules:
     state: Callable[[Any], Any]
-    """The state of a `Position`."""
+    """Returns the state of a `Position`."""
     moves: Callable[[Any], Sequence[Hashable]]
-    """In the order of the position's `moves()`, but in any form that `play` takes."""
+    """Returns the moves in the order of the position's `moves()`, in any form that `play` takes."""
     play: Callable[[Any, Any], Any]
     player: Callable[[Any], int]
-    """0 or 1, while the game goes on."""
+    """Returns the side to move, 0 or 1, while the game goes on."""
     result: Callable[[Any, int], int | None]
-    """+1, 0 or -1 for the given player once the game is over, else None."""
+    """Returns +1, 0 or -1 for the given player once the game is over, else None."""
     identity: Callable[[Any], Hashable]
-    """What makes a state the one it is, its clock aside."""
+    """Returns a key that is equal for states that differ only in their clock."""
     plies_left: Callable[[Any], int] | None = None
     evaluate: Callable[[Any], float] | None = None
     hidden_bytes: int = 0
-    """What a state may hold outside Python's objects."""
+    """The memory that a state may use outside Python's objects."""
 
 
 def bare_positions(start: Position) -> BareRules:
-    """For any game: the states are its positions."""
+    """Return bare rules whose states are the game's own positions. This works for any game."""
     capped = plies_left(start) is not None
     return BareRules(
         state=without_line,

@@ -10,7 +10,7 @@ from .errors import PlymarkError
 @dataclass(frozen=True)
 class Cell:
     mark: int
-    """0 empty, 1 `x`, 2 `o`."""
+    """0 is empty, 1 is `x` and 2 is `o`."""
     move: str | None = None
     """The legal move that puts a mark here."""
     in_line: bool = False
@@ -20,12 +20,12 @@ class Cell:
 @dataclass(frozen=True)
 class Grid:
     rows: tuple[tuple[Cell, ...], ...]
-    """Top row first."""
+    """The rows of cells, with the top row first."""
     title: str = ""
     offsets: tuple[int, ...] = ()
-    """Where rows slide: -1, 0 or 1 for each."""
+    """How far each row has slid: -1, 0 or 1. It is empty if rows cannot slide."""
     row_names: tuple[str, ...] = ()
-    """As moves name them, top row first."""
+    """The names that moves use for the rows, with the top row first."""
     column_names: tuple[str, ...] = ()
 
 
@@ -39,9 +39,9 @@ class Drawing:
 @dataclass(frozen=True)
 class Square:
     text: str
-    """Empty for a gap, unless it has a move."""
+    """The text shown. A square with no text and no move is a gap."""
     move: str | None = None
-    """Legal in this position."""
+    """The legal move that a click on it plays."""
     is_label: bool = False
 
 
@@ -51,11 +51,11 @@ class Sketch:
 
     text: str
     rows: tuple[tuple[Square, ...], ...] = ()
-    """All of one length. Empty where the game drew text."""
+    """Rows of equal length. There are none if the game drew text."""
 
 
 def marks_of(board: list[Any], shape: tuple[int, ...]) -> str:
-    """A board array of 0, 1 and 2, in this shape or flat, as `.`, `x` and `o`."""
+    """Convert a board array of 0, 1 and 2, in this shape or flat, to a string of `.`, `x` and `o`."""
     import numpy as np
 
     array = np.asarray(board)

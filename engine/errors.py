@@ -19,18 +19,20 @@ class TooLargeError(PlymarkError):
 
 
 class OutOfTimeError(Exception):
-    """A search met its deadline."""
+    """A search reached its deadline."""
 
 
 def unknown(what: str, name: str, choices: Iterable[str], guess: str = "") -> PlymarkError:
-    """The error for a name that is not among `choices`, with the near matches, or else `guess`."""
+    """Return the error for a name that is not in `choices`. It suggests similar names, or else `guess`."""
     known = list(dict.fromkeys(choices))
-    near = difflib.get_close_matches(name.lower(), known, n=3, cutoff=0.6) or [guess] * bool(guess)
+    near = difflib.get_close_matches(name.lower(), known, n=3, cutoff=0.6)
+    if guess and not near:
+        near = [guess]
     guess = f" Did you mean {' or '.join(near)}?" if near else ""
     listing = f" Choose from: {', '.join(known)}." if known else " There are none."
     return PlymarkError(f"Unknown {what} {quoted(name)}.{guess}{listing}")
 
 
 def quoted(text: str, limit: int = 90) -> str:
-    """A user's text, made short and printable for a message."""
+    """Return a user's text in quotes, shortened and made printable for a message."""
     return repr(text if len(text) <= limit else text[:limit] + "…")

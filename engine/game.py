@@ -1,4 +1,4 @@
-"""`Game`: the one home of all that is particular to a game."""
+"""The `Game` class, which holds everything that is particular to one game."""
 
 from __future__ import annotations
 
@@ -36,13 +36,13 @@ class Study:
     players: tuple[str, ...] = ("negamax:depth=2,noise=0.25",)
     """The imperfect agents whose games `--sample play` draws from."""
     min_plies: int = 0
-    """In a game with no move table, fresh samples start this late: earlier positions seldom prove."""
+    """In a game with no move table, fresh samples start this late: earlier ones are too hard to prove."""
     breakdown: str | None = None
     """The second table that a run prints: `kind`, `stage` or `distance`."""
     play_out: int = 0
     """How many positions the default study plays to the end."""
     defender: str = "perfect"
-    """The best defence at hand, against which positions are played out."""
+    """The best available defender, against which positions are played out."""
     tunable: tuple[str, ...] = ("negamax:depth=1..12",)
     """The specs, with option ranges, that `plymark tune` searches."""
 
@@ -72,23 +72,23 @@ class UserOracle(Protocol):
 
     @property
     def spec(self) -> str:
-        """As `--oracle` takes it in the working folder; empty where it was given as an object."""
+        """The text that `--oracle` takes for it. It is empty if the solver was given as an object."""
         ...
 
     @property
     def version(self) -> str:
-        """Changes with its code."""
+        """A text that changes whenever its code does."""
         ...
 
     @property
     def files(self) -> tuple[Path, ...]: ...
 
     def values(self, game: Game, positions: Sequence[Position]) -> list[int | None]:
-        """Of live positions: +1, 0 or -1 for the side to move, or None where it does not know."""
+        """Return +1, 0 or -1 for the side to move in each unfinished position, or None if unknown."""
         ...
 
     def moved(self, place: Callable[[Path], Path]) -> Self:
-        """With its files where they lie on another machine."""
+        """Return a copy with the paths that its files have on another machine."""
         ...
 
 
@@ -97,19 +97,19 @@ class Game:
     """A game's rules and its data. Get one from `load_game`; `name`, `start` and `parse` are public."""
 
     name: str
-    """What users call it: the spec as typed."""
+    """The spec as the user typed it."""
     title: str
     rules_version: str
     """Changes whenever the rules do, so that stored verdicts are never taken for another game's."""
     start: Callable[[], Position]
     read: Callable[[str], Position]
-    """The inverse of `str`. Raises PlymarkError with the cause."""
+    """Reads a position from its notation. Raises PlymarkError with the cause."""
     board_text: Callable[[list[Any]], str] | None = None
-    """Gives what `read` takes for a board array, as nested lists. Raises PlymarkError with the cause."""
+    """Converts a board, given as nested lists, to text for `read`. Raises PlymarkError with the cause."""
     listed: Callable[[Entries, Sequence[str]], Entries] = lambda entries, lines: entries
-    """From a file's entries and all its lines, its positions: public sets have forms of their own."""
+    """Returns a file's positions, from its entries and lines. Public data sets have formats of their own."""
     address: str = ""
-    """The spec that loads it again from any folder, where `name` would not."""
+    """The spec that loads it from any folder, if `name` does not."""
     files: tuple[Path, ...] = ()
     """The user's source files that define it, the main one first."""
     sides: tuple[str, str] = ("x", "o")
@@ -117,55 +117,55 @@ class Game:
     """Agent specs by name."""
     usual_study: Study = Study()
     large_study: Study | None = None
-    """Takes the place of the usual one, should the game prove too large for a table."""
+    """Replaces the usual study if the game is too large for a move table."""
     published: Published | None = None
     oracle: str = "retrograde"
-    """The module in `plymark.oracle` that solves it. Without a table, `search` stands in for `retrograde`."""
+    """The module in `plymark.oracle` that solves it. Without a table, `search` replaces `retrograde`."""
     user_oracle: UserOracle | None = None
     rules: Rules | None = None
-    """What it was made from, unless it is built in."""
+    """The rules that it was made from. It is None for a built-in game."""
     max_positions: int | None = None
-    """Where exploring it stops, if that is not the default."""
+    """The number of positions at which exploring stops, if that is not the default."""
     has_table: Callable[[], bool] = lambda: False
-    """Whether `table` gives one. Finding out may explore the game."""
+    """Returns whether it has a move table. The call may explore the game."""
     table: Callable[[], MoveTable] | None = None
-    """Gives the move table, built once; may raise TooLargeError."""
+    """Returns the move table, which is built once. It may raise TooLargeError."""
     compiled: Callable[[], CompiledRules] | None = None
-    """Gives the rules for the compiled negamax; may raise TooLargeError."""
+    """Returns the rules for the compiled negamax. It may raise TooLargeError."""
     draw: Callable[[Any], Drawing] | None = None
     diagram: Callable[[Any], str] = str
-    """The position for people, perhaps in several lines, where there is no `draw`."""
+    """Returns the position as text for people, perhaps in several lines. It is used if there is no `draw`."""
     sketch: Callable[[Any], Sketch | None] = lambda position: None
-    """Where there is one, its text is the `diagram`."""
+    """Returns the board that a user's game draws, if any. Its text is then the `diagram`."""
     own: Callable[[Any], Any] = lambda position: position
-    """The object that a user's Python bot gets, where Plymark has wrapped the user's own."""
+    """Returns the user's own position, without Plymark's wrapper. This is what a Python bot gets."""
     fields: Callable[[Any], Mapping[str, Any]] = lambda position: {}
-    """A position's own fields as JSON data, such as `board`, for JavaScript bots."""
+    """Returns a position's own fields as JSON data, such as `board`, for JavaScript bots."""
     arrays: Callable[[Any], Mapping[str, Any]] | None = None
-    """What a network sees of a position, such as `board`, where that is not its `fields`."""
+    """Returns a network's inputs for a position, such as `board`, if they differ from its `fields`."""
     move_order: MoveOrder | None = None
     canonical: Callable[[Any], Hashable] = identity
-    """Equal for just the positions that are one under the game's symmetries, their clocks aside."""
+    """Returns a key that is equal for positions that differ only by a symmetry or in their clock."""
     stages: tuple[str, ...] = ()
     """The stages of the game, earliest first."""
     stage: Callable[[Any], str] = lambda position: ""
     start_clock: Callable[[Any], Position] = lambda position: position
-    """Readies a position for a whole game, where its notation left the clock unknown."""
+    """Returns the position with its clock set for a whole game, if its notation has no clock."""
 
     @property
     def study(self) -> Study:
-        """Finding out which may explore the game."""
+        """The default study. Choosing it may explore the game."""
         return self.large_study if self.large_study and not self.has_table() else self.usual_study
 
     @property
     def credited_title(self) -> str:
-        """For the head of a result, which must never pass a user's values off as our proofs."""
+        """The title for a result. It says so if the values come from a user's solver, and are not proved."""
         if self.user_oracle is None:
             return self.title
         return f"{self.title} (values on the word of {self.user_oracle.name}, not proved)"
 
     def required_move_order(self) -> MoveOrder:
-        """For what cannot do without one, such as an array of chances or a mask."""
+        """Return the order of all moves, or raise PlymarkError that says how to declare one."""
         if self.move_order is None:
             raise PlymarkError(
                 f"{self.name} gives no order of all its moves, which an array over them needs. List each "
@@ -201,7 +201,7 @@ class Game:
         raise PlymarkError(f"A position of {self.name} is {wanted}, not {given!r:.90}.")
 
     def replay(self, moves: Sequence[str]) -> Position:
-        """The position after `moves` from the start."""
+        """Return the position after `moves` from the start."""
         return play_line(self.start(), moves)
 
     def __repr__(self) -> str:

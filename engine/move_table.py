@@ -32,9 +32,9 @@ class MoveArrays:
 class MoveTable(MoveArrays):
     start: int
     index: Callable[[Any], int]
-    """The number of a position."""
+    """Returns the number of a position."""
     position: Callable[[int], Position]
-    """The position of a number."""
+    """Returns the position with a given number."""
     unscale: Callable[[int], float] = float
     """Turns an entry of `evaluation` back into the game's own units."""
 
@@ -42,7 +42,7 @@ class MoveTable(MoveArrays):
         return len(self.outcome)
 
     def edges(self, positions: NDArray[np.integer]) -> NDArray[np.int64]:
-        """The edges of all these positions, in order."""
+        """Return the edges of all these positions, in order."""
         counts = self.first[positions + 1] - self.first[positions]
         before = np.cumsum(counts, dtype=np.int64) - counts
         return np.repeat(self.first[positions] - before, counts) + np.arange(counts.sum())
@@ -52,7 +52,7 @@ class MoveTable(MoveArrays):
 
     @cached_property
     def ply(self) -> NDArray[np.int32]:
-        """The fewest plies from the start to each position; -1 where play never gets."""
+        """The fewest plies from the start to each position, or -1 if play cannot reach it."""
         ply = np.full(len(self), -1, np.int32)
         frontier, depth = np.array([self.start]), 0
         while len(frontier):
@@ -64,7 +64,7 @@ class MoveTable(MoveArrays):
 
     @cached_property
     def reachable_live(self) -> NDArray[np.intp]:
-        """The unfinished positions that play can reach: what a study samples."""
+        """The unfinished positions that play can reach. A study samples from these."""
         return np.flatnonzero((self.ply >= 0) & (self.outcome == LIVE))
 
     @cached_property

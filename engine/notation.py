@@ -10,7 +10,7 @@ from .errors import PlymarkError, quoted
 from .position import Position
 
 COUNTS_FROM_ZERO = re.compile(r"(?i)\W{0,9}#\s*columns (count|start) (from|at) (0|zero)\b")
-"""The comment by which a file says so."""
+"""Matches the comment by which a file says that its columns count from 0."""
 _BARE = re.compile(r'[^\s"]+')
 _WORD = re.compile(r'"(?:[^"\\]|\\.)*"|\S+')
 _PLAIN_WORD = re.compile(r"[\s,]*([^\s,]*)[\s,]*")
@@ -19,12 +19,12 @@ _AFTER = " after "
 
 
 def write_line(moves: Sequence[str]) -> str:
-    """The moves with spaces between; one that holds a space is in double quotes."""
+    """Join moves with spaces. A move that contains a space is put in double quotes."""
     return " ".join(move if _BARE.fullmatch(move) else json.dumps(move, ensure_ascii=False) for move in moves)
 
 
 def split_line(text: str) -> list[str]:
-    """The inverse of `write_line`."""
+    """Split a line that `write_line` wrote into its moves."""
     try:
         return [json.loads(word) if word.startswith('"') else word for word in _WORD.findall(text)]
     except json.JSONDecodeError:
@@ -32,7 +32,7 @@ def split_line(text: str) -> list[str]:
 
 
 def play_line(position: Position, moves: Iterable[str], first_number: int = 1) -> Position:
-    """The position after these moves, capitals aside."""
+    """Return the position after these moves. Upper and lower case count as the same."""
     for number, text in enumerate(moves, first_number):
         if (move := _find_move(position, text)) is None:
             legal = write_line(position.moves())
@@ -43,9 +43,9 @@ def play_line(position: Position, moves: Iterable[str], first_number: int = 1) -
 
 
 def read_line(start: Position, text: str) -> Position | None:
-    """The position after the moves in `text`, or None if it does not begin with a legal move.
+    """Return the position after the moves in `text`, or None if it does not begin with a legal move.
 
-    Reads what `write_line` wrote exactly, and else what people type: commas between, and no quotes.
+    It reads what `write_line` wrote, and also what people type: moves with commas between, and no quotes.
     """
     ends = []
     for first_move in (_written_move, _longest_move, _plain_move):
@@ -61,7 +61,7 @@ def read_line(start: Position, text: str) -> Position | None:
 def _follow(
     position: Position, text: str, first_move: Callable[[Position, str], tuple[str, str]]
 ) -> tuple[Position, int, str]:
-    """Play as far as `first_move` splits off legal moves: the position, their number, and the text left."""
+    """Play while `first_move` finds a legal move. Return the position, the plies and the unread text."""
     played = 0
     while text:
         word, rest = first_move(position, text)
@@ -98,9 +98,9 @@ def _find_move(position: Position, text: str) -> str | None:
 
 
 class PositionWithLine:
-    """The position inside, printed as `TEXT after MOVES` since TEXT alone could not be read back.
+    """Wraps a position, and prints it as `TEXT after MOVES` because TEXT alone could not be read back.
 
-    `text_suffices` at the start, and in a position just as the move table has it.
+    With `text_suffices` it prints TEXT alone: at the start, and for a position taken from the move table.
     """
 
     __slots__ = ("_line", "_text_suffices", "inner")
@@ -144,7 +144,7 @@ def without_line(position: Any) -> Any:
 
 
 def read_with_line(start: Position, text: str) -> Position | None:
-    """The position that prints as `TEXT after MOVES`, if there is one."""
+    """Return the position that prints as `TEXT after MOVES`, if there is one."""
     # The game's own text, or a move, may hold the same word.
     for found in re.finditer(f"(?={_AFTER})", text):
         with contextlib.suppress(PlymarkError):

@@ -13,28 +13,28 @@ class Position(Protocol):
 
     @property
     def player(self) -> int:
-        """The side to move, 0 or 1. The same player may move twice running."""
+        """The side to move, 0 or 1. The same player may move twice in a row."""
         ...
 
     def moves(self) -> Sequence[str]:
-        """The legal moves; empty once the game is over."""
+        """Return the legal moves. There are none once the game is over."""
         ...
 
     def play(self, move: str) -> Self:
-        """The position after a legal move."""
+        """Return the position after a legal move."""
         ...
 
     def outcome(self) -> int | None:
-        """+1, 0 or -1 for `player` once the game is over, else None."""
+        """Return +1, 0 or -1 for `player` once the game is over, else None."""
         ...
 
 
 def plies_left(position: Position) -> int | None:
-    """The plies until the move cap draws the game; None without a cap."""
+    """Return the plies until the move cap draws the game, or None if there is no cap."""
     return getattr(position, "plies_left", None)
 
 
 def identity(position: Position) -> Hashable:
-    """What makes this position the one it is, its clock aside."""
+    """Return a key that is equal for positions that differ only in their clock."""
     key = getattr(position, "key", None)
     return key() if callable(key) else position

@@ -1,4 +1,4 @@
-"""Standard output and standard error that outlast their reader, as in `plymark … | head -1`."""
+"""Output streams that still work after their reader has exited, as in `plymark … | head -1`."""
 
 import errno
 import io
@@ -7,7 +7,7 @@ from typing import Any
 
 
 class _Pipe(io.FileIO):
-    """Once its reader has gone it drops the rest, so the command still ends with its own status."""
+    """Discards the output once its reader has exited, so that the command still ends with its own status."""
 
     def write(self, data: Any, /) -> int:
         try:
@@ -23,7 +23,7 @@ class _Pipe(io.FileIO):
 
 
 def for_output(stream: Any) -> Any:
-    """A file or a pipe gets UTF-8 on every system; a terminal keeps what it can show."""
+    """Return a stream that writes UTF-8 to a file or a pipe. A terminal keeps its own encoding."""
     if stream is None:
         return io.StringIO()
     if stream.isatty():

@@ -47,7 +47,7 @@ class PositionIndex:
         """The position at its earliest, sure to come back from its own text."""
         position = self._replayer.position(int(index))
         try:
-            self._checks.reads_back(Visit(position))
+            self._checks.check_parse(Visit(position))
         except FaultError:
             raise FaultError(diagnose(self._rules, [self._line(index)]).fault, self._rules.name) from None
         if self._with_lines:

@@ -1,1 +1,1 @@
-"""What the solver relies on in a game's rules, and the checking of it."""
+"""Checks that a game's rules behave as the solver needs."""

@@ -17,7 +17,7 @@ _OUTCOMES = {None: "goes on", 1: "is won", 0: "is drawn", -1: "is lost"}
 
 
 class Observation(NamedTuple):
-    """All that a position shows without a move being played."""
+    """Everything that can be read from a position without playing a move."""
 
     player: int
     moves: tuple[str, ...]
@@ -28,7 +28,7 @@ class Observation(NamedTuple):
 
 
 def observe(visit: Visit) -> Observation:
-    """Ask a position everything, and see that the answers are of the right kind."""
+    """Read every member of a position, and check the type and range of each answer."""
     position = visit.position
     player = visit.call("player", getattr, position, "player")
     if not _is_whole(player) or player not in (0, 1):
@@ -109,7 +109,7 @@ class RuleChecks:
         observe(first)
         if " at 0x" in (text := str(first.position)):
             raise first.fault("notation", f"the position prints as {quoted(text)}. Give it a __str__.")
-        self._repeats(first, second, "the start is not the same each time")
+        self._check_repeatable(first, second, "the start is not the same each time")
         return first
 
     def identity(self, visit: Visit) -> Hashable:
@@ -128,19 +128,19 @@ class RuleChecks:
         return visit.position.moves()
 
     def play(self, visit: Visit, moves: Sequence[str]) -> list[Visit]:
-        """Play each of the moves twice."""
+        """Play each move twice, check that both results agree, and return the new positions."""
         before, children = observe(visit), []
-        sign = visit.call("hash()", hash, self.identity(visit))
+        hash_before = visit.call("hash()", hash, self.identity(visit))
         try:
             for move in moves:
                 children.append(child := self._child(visit, move, before.clock))
                 again = self._child(visit, move, before.clock)
-                self._repeats(child, again, f"playing {quoted(move)} twice gave different positions")
+                self._check_repeatable(child, again, f"playing {quoted(move)} twice gave different positions")
         finally:
             # A changed position explains any other fault that was met on the way.
             unchanged = False
             with contextlib.suppress(ValueError):
-                unchanged = observe(visit) == before and hash(self.identity(visit)) == sign
+                unchanged = observe(visit) == before and hash(self.identity(visit)) == hash_before
             if not unchanged:
                 raise visit.fault(
                     "mutation", "play() changed the position that it was called on. Change a copy instead."
@@ -163,10 +163,10 @@ class RuleChecks:
                 f"the position prints as {quoted(text)}, and so does a different one {place(other.line)}. "
                 "The notation must show all that tells positions apart, such as the side to move.",
             )
-        self.reads_back(visit)
+        self.check_parse(visit)
         self._printed[text] = visit
 
-    def reads_back(self, visit: Visit) -> None:
+    def check_parse(self, visit: Visit) -> None:
         if self.rules.parse is None:
             return
         text = str(visit.position)
@@ -189,7 +189,7 @@ class RuleChecks:
         difference = _difference(one, other)
         if not difference and id(first) not in self._compared_deeply and one.clock != 0 != other.clock:
             self._compared_deeply.add(id(first))
-            self.reads_back(again)
+            self.check_parse(again)
             difference = self._difference_ahead(first, again, one.moves)
         if not difference:
             return
@@ -220,7 +220,7 @@ class RuleChecks:
             )
         return child
 
-    def _repeats(self, first: Visit, second: Visit, problem: str) -> None:
+    def _check_repeatable(self, first: Visit, second: Visit, problem: str) -> None:
         one, other = self.identity(first), self.identity(second)
         if type(first.position).__eq__ is object.__eq__ and one != other:
             raise first.fault(
@@ -228,7 +228,7 @@ class RuleChecks:
             )
         if second.call("==", operator.ne, one, other):
             raise first.fault(
-                "repeatability", f"{problem}. The rules may use no chance and no outside state."
+                "repeatability", f"{problem}. The rules must not use random numbers or outside state."
             )
         if hash(one) != hash(other):
             raise first.fault(
@@ -250,7 +250,7 @@ class RuleChecks:
 
 
 def _difference(there: Observation, here: Observation) -> str:
-    """How two positions of one identity differ, beyond what a move cap explains."""
+    """Describe how two equal positions differ, or return "" if a move cap explains it."""
     if here.player != there.player:
         return f"player {here.player} moves here and player {there.player} there"
     at_cap = 0 in (here.clock, there.clock)

@@ -1,4 +1,4 @@
-"""Two implementations of one game, walked in step. A `Visit` holds a position of each."""
+"""Compares two implementations of one game, move by move. A `Visit` holds a position of each."""
 
 from collections.abc import Hashable, Sequence
 from typing import Any
@@ -14,7 +14,7 @@ _MOST_LISTED = 12
 
 
 class PairChecks:
-    """For a `Walk`. Lines are in the moves of `rules`."""
+    """The checks that compare two sets of rules in a `Walk`. Lines use the move names of `rules`."""
 
     def __init__(self, rules: Rules, other: Rules, by_order: bool) -> None:
         self.rules, self._both, self._by_order = rules, (rules, other), by_order
@@ -79,7 +79,7 @@ class PairChecks:
 
 
 def _facts(position: Any) -> tuple[int, Sequence[str], str]:
-    """The result names the winner, since games may disagree on whose turn it is once they are over."""
+    """Return the player, the moves and the result. It names the winner, as the last turn may differ."""
     player, outcome = int(position.player), position.outcome()
     if outcome is None:
         return player, list(position.moves()), "the game goes on"

@@ -24,7 +24,7 @@ RULES_ERRORS = (Exception, SystemExit)
 class Fault:
     kind: str
     problem: str
-    """The cause and the fix."""
+    """A sentence that gives the cause and the fix."""
     line: tuple[str, ...]
     """The moves from the start that reach it."""
 

@@ -10,7 +10,9 @@ from .checks import RuleChecks
 from .comparison import PairChecks
 from .faults import Fault, FaultError, Visit, place
 
-UNSTEADY = "the rules answered differently when asked again. They may use no chance and no outside state."
+UNSTEADY = (
+    "the rules answered differently when asked again. They must not use random numbers or outside state."
+)
 
 _LONGEST_GAME = 200
 _LONGEST_CAPPED_GAME = 2000
@@ -29,9 +31,9 @@ class Walk:
         self._meet(self._start)
 
     def breadth_first(self) -> Iterator[int]:
-        """Check every move of every position, nearest first; yields the ply of each position done.
+        """Check every move of every position, nearest first, and yield the ply of each position.
 
-        So the first fault has the shortest line, provided that this walk has been nowhere else.
+        The first fault then has the shortest line, if this walk has not been used before.
         """
         waiting = deque([(self._start, 0)])
         while waiting:
@@ -41,7 +43,7 @@ class Walk:
             yield ply
 
     def random_game(self, rng: random.Random, *, prolong: bool, longest: int | None = None) -> int:
-        """Check one game, and give its length. `prolong` shuns moves that end it, so as to reach a cap."""
+        """Check one game, and return its length. `prolong` avoids moves that end it, to reach a cap."""
         visit = self._start
         cap = plies_left(visit.position)
         length = _LONGEST_GAME if cap is None else min(cap, _LONGEST_CAPPED_GAME)
@@ -60,7 +62,7 @@ class Walk:
         return length
 
     def follow(self, line: Sequence[str]) -> Visit | None:
-        """Check the positions along a line, and give the last; None if one of its moves is illegal."""
+        """Check the positions along a line, and return the last, or None if a move is illegal."""
         visit = self._start
         for move in line:
             if move not in self._checks.moves(visit):
@@ -78,7 +80,7 @@ class Walk:
         return child
 
     def _meet(self, visit: Visit) -> bool:
-        """Check a position, and say whether it is new."""
+        """Check a position, and return whether it is new."""
         key = self._checks.identity(visit)
         if (first := self.known.get(key)) is not None:
             self._checks.revisit(first, visit)
@@ -89,7 +91,7 @@ class Walk:
 
 
 def check_briefly(rules: Rules) -> None:
-    """Every check, on the first hundred positions and a few hundred more from random games."""
+    """Run every check on the first hundred positions and a few hundred more from random games."""
     walk, rng, plies = Walk(RuleChecks(rules)), random.Random(0), 0
     for _ in walk.breadth_first():
         if len(walk.known) > 100:
@@ -101,7 +103,7 @@ def check_briefly(rules: Rules) -> None:
 
 
 def diagnose(rules: Rules, lines: Sequence[Sequence[str]], problem: str = UNSTEADY) -> FaultError:
-    """Name the fault that a quicker test has met at the end of these lines; `problem`, failing that."""
+    """Return the fault that the full checks find along these lines, or else one that says `problem`."""
     try:
         walk = Walk(RuleChecks(rules))
         for visit in filter(None, [walk.follow(line) for line in lines]):
@@ -112,7 +114,7 @@ def diagnose(rules: Rules, lines: Sequence[Sequence[str]], problem: str = UNSTEA
 
 
 def twins_fault(rules: Rules, first: tuple[str, ...], second: tuple[str, ...]) -> FaultError:
-    """The fault behind two positions with one fingerprint."""
+    """Return the fault that explains why two different positions have one fingerprint."""
     problem = (
         f"key() prints as it does {place(first)}, for a different position. "
         "Let it give plain data, such as a tuple of numbers and strings."
