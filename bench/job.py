@@ -13,11 +13,13 @@ from ..agents.protocol import DEFAULT_BATCH
 from ..agents.specs.spec import AgentSpec
 from ..engine.errors import PlymarkError
 from ..engine.game import Game
+from ..engine.hosting.dependencies import recording
 from ..engine.validation.blame import guarding_rules
 from .config import Config, configured
 from .execution.pool import Pool, open_pool
 from .settings import Settings, StrPath
 from .storage.folder import Folder, open_folder
+from .storage.job_dependencies import JobDependencies
 from .storage.manifest import Manifest, new_manifest
 
 Parameters = ParamSpec("Parameters")
@@ -56,12 +58,16 @@ class Job:
         path = self.options.get("config")
         return new_manifest(kind, self.game, self.settings, specs, config=path and str(path), **fields)
 
+    @contextlib.contextmanager
     def folder(
         self, kind: type[Manifest], specs: Sequence[AgentSpec], **fields: Any
-    ) -> AbstractContextManager[Folder[Manifest]]:
+    ) -> Iterator[Folder[Manifest]]:
         """Open the job's folder, whose manifest is the stored one if the job is being resumed."""
-        asked = self.manifest(kind, specs, **fields)
-        return open_folder(self.options.get("out"), asked, bool(self.options.get("resume")))
+        asked, out = self.manifest(kind, specs, **fields), self.options.get("out")
+        with recording() as read:
+            dependencies = JobDependencies(read, self.game, specs)
+            with open_folder(out, asked, bool(self.options.get("resume")), dependencies) as folder:
+                yield folder
 
     def pool(self, specs: Sequence[AgentSpec] = ()) -> AbstractContextManager[Pool]:
         return open_pool(self.game, self.settings, specs)

@@ -1,4 +1,4 @@
-"""The cache folder. All that lies in it can be made again."""
+"""Finds the cache folder. Everything in it can be made again."""
 
 import atexit
 import functools
@@ -13,15 +13,15 @@ from .feedback import log
 
 
 def cache_folder(*parts: str) -> Path:
-    """A writable folder under `PLYMARK_CACHE_DIR`, or else under the user's cache."""
+    """Return a writable folder under `PLYMARK_CACHE_DIR`, or else under the user's cache."""
     root = os.environ.get("PLYMARK_CACHE_DIR") or platformdirs.user_cache_dir("plymark", appauthor=False)
-    folder = _usable(root).joinpath(*parts)
+    folder = _writable_root(root).joinpath(*parts)
     folder.mkdir(parents=True, exist_ok=True)
     return folder
 
 
 @functools.cache
-def _usable(root: str) -> Path:
+def _writable_root(root: str) -> Path:
     try:
         Path(root).mkdir(parents=True, exist_ok=True)
         # Not `tempfile`, which on Windows may try names for hours (python/cpython#66305).
@@ -30,11 +30,11 @@ def _usable(root: str) -> Path:
         return Path(root).resolve()
     except OSError as error:
         log.warning(
-            f"Cannot write to the cache folder {root} ({error.strerror}), so every run compiles anew. "
+            f"Cannot write to the cache folder {root} ({error.strerror}), so every run compiles again. "
             "Set PLYMARK_CACHE_DIR to a folder that you can write to."
         )
-    stand_in = tempfile.mkdtemp(prefix="plymark-")
-    atexit.register(shutil.rmtree, stand_in, ignore_errors=True)
+    temporary = tempfile.mkdtemp(prefix="plymark-")
+    atexit.register(shutil.rmtree, temporary, ignore_errors=True)
     # Workers inherit it, and so compile nothing a second time.
-    os.environ["PLYMARK_CACHE_DIR"] = stand_in
-    return Path(stand_in)
+    os.environ["PLYMARK_CACHE_DIR"] = temporary
+    return Path(temporary)

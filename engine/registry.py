@@ -10,7 +10,7 @@ from pathlib import Path
 
 from .errors import PlymarkError, quoted, unknown
 from .game import Game, UserOracle
-from .hosting.sources import digest_files
+from .hosting.dependencies import changed
 from .position import Position, identity
 from .rules import CLASS_PREFIX, MAX_POSITIONS, Rules
 
@@ -21,8 +21,8 @@ _MOST_POSITIONS = 1_000_000_000
 _FILE = re.compile(r"(?P<path>.+?\.(?P<suffix>py|[cm]?js))(?::(?P<name>[\w$.]*))?", re.IGNORECASE)
 
 _lock = threading.RLock()
-_rules: dict[str, tuple[str, Rules]] = {}
-"""By spec, with its path made absolute: the digest that the files had, and the rules."""
+_rules: dict[str, Rules] = {}
+"""The loaded rules by their spec, with its path made absolute."""
 
 
 def load_game(name: str | type[Position] | Game, *, max_positions: int | None = None) -> Game:
@@ -115,16 +115,12 @@ def _external_rules(spec: str) -> Rules:
             raise PlymarkError(f"There is no game file {quoted(file['path'])}: looked for {path}.")
         key = f"{path}:{file['name']}" if file["name"] else str(path)
     try:
-        if key not in _rules or (file and _rules[key][0] != _digest(_rules[key][1])):
+        if key not in _rules or (file and changed(_rules[key].dependencies.digests())):
             rules = _read_rules(spec, _FILE.fullmatch(key) if file else None)
-            _rules[key] = _rules[rules.address] = _digest(rules), rules
+            _rules[key] = _rules[rules.address] = rules
     except OSError as error:
         raise PlymarkError(f"Cannot read {error.filename or spec}: {error.strerror}.") from error
-    return _rules[key][1]
-
-
-def _digest(rules: Rules) -> str:
-    return digest_files(filter(Path.is_file, rules.files))
+    return _rules[key]
 
 
 def _read_rules(spec: str, file: re.Match[str] | None) -> Rules:

@@ -6,11 +6,12 @@ import hashlib
 import zlib
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from .bare_rules import BareRules
+from .hosting.dependencies import Dependencies, Digests, changed, source_paths
 from .move_order import MoveOrder
 from .position import Position
 
@@ -51,11 +52,14 @@ class Rules:
     """32 bits for a position's moves, in order, as exploring stores them."""
     full_state: Callable[[Any], object] = lambda position: position.__reduce_ex__(2)[1:3]
     """All that a position holds, whether or not `==` looks at it."""
-    files: tuple[Path, ...] = ()
+    dependencies: Dependencies = field(default_factory=Dependencies)
+    """All that the rules have read so far, in this process or in others."""
+    read_on_load: Digests = field(default_factory=dict)
+    """What they read while they were loaded, the main file first."""
     content: str = ""
-    """Changes with every byte of the source."""
+    """What else a cached result depends on, such as the class's name or a library's version."""
     code: str = ""
-    """Changes with the source, less what cannot change the rules, such as comments."""
+    """What else the rules version depends on, for rules that have no file."""
     explore: Callable[[Rules, int], Any] | None = None
     """Gives the `Graph` within a limit, for rules that are better explored elsewhere than in Python."""
     bare: BareRules | None = None
@@ -75,3 +79,21 @@ class Rules:
     diagram: Callable[[Any], str] = str
     draw: Callable[[Any], Any] | None = None
     """The user's own `draw`, unchecked."""
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        return tuple(source_paths(self.read_on_load))
+
+    def adopt_dependencies(self, stored: Digests) -> bool:
+        """Return whether a cached result with these dependencies is of these rules. If so, keep the list."""
+        known = self.dependencies.digests()
+        if not isinstance(stored, dict) or any(
+            name in known and name not in stored for name in self.read_on_load
+        ):
+            return False
+        if any(known.get(name, digest) != digest for name, digest in stored.items()):
+            return False
+        if changed({name: digest for name, digest in stored.items() if name not in known}):
+            return False
+        self.dependencies.add(stored)
+        return True

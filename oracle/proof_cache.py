@@ -1,6 +1,6 @@
 """Proofs kept in the cache folder, in SQLite files that any number of processes may share.
 
-Each row carries a checksum. Whatever goes wrong here costs only time: what cannot be read is proved again.
+Each row carries a checksum. An error here costs only time, because what cannot be read is proved again.
 """
 
 import functools
@@ -17,10 +17,10 @@ from .. import engine
 from ..engine.cache import cache_folder
 
 SOURCES = Path(__file__).parent, Path(engine.__file__).parent
-"""All that an oracle may import, with its books and scripts. Taken whole, so that no move can hide a file."""
+"""The folders that hold all the code and books that an oracle may use."""
 
 _SCHEMA = "CREATE TABLE IF NOT EXISTS proofs (position BLOB PRIMARY KEY, nodes INT, facts BLOB, checksum INT)"
-_KEEP_LONGER = """
+_KEEP_LARGER_PROOF = """
     INSERT INTO proofs VALUES (?, ?, ?, ?) ON CONFLICT (position) DO UPDATE
     SET nodes = excluded.nodes, facts = excluded.facts, checksum = excluded.checksum
     WHERE excluded.nodes >= nodes
@@ -35,7 +35,7 @@ class Proof(NamedTuple):
 
 @dataclass(frozen=True)
 class ProofCache:
-    """For each position's text, the proof that spent the most nodes. A change to SOURCES empties it."""
+    """Keeps the proof with the most nodes for each position's text. A change to SOURCES empties it."""
 
     name: str
     """The search that fills it. It begins the file's name."""
@@ -49,14 +49,17 @@ class ProofCache:
             return None
         nodes, facts, checksum = row
         if checksum != _checksum(key, nodes, facts):
-            self._execute("DELETE FROM proofs WHERE position = ?", key)
+            self.forget(position)
             return None
         return Proof(nodes, json.loads(facts))
 
     def remember(self, position: str, proof: Proof) -> None:
         key = position.encode(errors="surrogatepass")
         row = key, int(proof.nodes), json.dumps(proof.facts, separators=(",", ":")).encode()
-        self._execute(_KEEP_LONGER, *row, _checksum(*row))
+        self._execute(_KEEP_LARGER_PROOF, *row, _checksum(*row))
+
+    def forget(self, position: str) -> None:
+        self._execute("DELETE FROM proofs WHERE position = ?", position.encode(errors="surrogatepass"))
 
     def _execute(self, statement: str, *values: object) -> Any:
         digest = hashlib.sha256(repr((source_digest(*SOURCES), self.version)).encode()).hexdigest()[:16]
@@ -80,7 +83,7 @@ class ProofCache:
 
 @functools.cache
 def source_digest(*folders: Path) -> str:
-    """Of the name and content of every file under the folders, wherever those lie."""
+    """Return a digest of the name and content of every file under the folders."""
     digest = hashlib.sha256()
     for folder in folders:
         for path in sorted(folder.rglob("*")):

@@ -3,7 +3,6 @@
 import contextlib
 import threading
 import time
-from pathlib import Path
 from typing import NamedTuple
 
 from ..agents.bots.locating import source_files
@@ -12,6 +11,8 @@ from ..agents.specs.spec import AgentSpec
 from ..agents.start import start_agent
 from ..engine.errors import PlymarkError
 from ..engine.game import Game
+from ..engine.hosting.dependencies import Dependencies, changed, entry_for, recording
+from ..engine.hosting.recorder import DATA
 from ..engine.position import Position
 from .worker import Answer, Worker
 
@@ -38,7 +39,7 @@ class Opponent:
         self._game, self._timeout = game, timeout
         self._worker = Worker()
         self._agent: Agent | None = None
-        self._files: dict[Path, tuple[int, int] | None] = {}
+        self._read = Dependencies()
         self._turn: Turn | None = None
         self._round: int | None = None
         """None until the running agent has been asked for a move."""
@@ -60,9 +61,13 @@ class Opponent:
 
     def start(self) -> Agent:
         if (agent := self._agent) is None:
-            self._files = {file: _stamp(file) for file in source_files(self.spec)}
-            self._round = None
-            self._agent = agent = start_agent(self.spec, self._game, self._timeout, warm_up=self._warms_up)
+            self._read, self._round = Dependencies(), None
+            for file in source_files(self.spec):
+                self._read.add(entry_for(DATA, str(file)))
+            with recording(self._read):
+                self._agent = agent = start_agent(
+                    self.spec, self._game, self._timeout, warm_up=self._warms_up
+                )
             if self._closed.is_set():
                 agent.close()
         return agent
@@ -76,7 +81,7 @@ class Opponent:
         if turn != self._turn:
             self._turn = turn
             # Here and not in its thread, which the old code may be holding up.
-            if any(_stamp(file) != stamp for file, stamp in self._files.items()):
+            if changed(self._read.digests()):
                 self._warms_up = False
                 self._stop()
         return self._worker.ask((str(position), turn), lambda: self._reply(position, turn))
@@ -111,7 +116,7 @@ class Opponent:
             self._asked = None
         was_cold = is_first and not self._warms_up
         if reply.status in (Status.CRASH, Status.ILLEGAL):
-            # The cure may lie in a file that no import names, such as its weights.
+            # The cure may lie in a file that Plymark cannot see it read, such as an engine's weights.
             self._stop()
         elif reply.status == Status.TIMEOUT and was_cold and self.spec.is_bot:
             self._warms_up = True
@@ -119,9 +124,3 @@ class Opponent:
             reply.detail += f"\n{_SLOW_START}"
         told = ("move", "ms", "nodes", "depth", "unproved") if reply.status == Status.OK else ("detail",)
         return {name: getattr(reply, name) for name in ("status", *told)}
-
-
-def _stamp(file: Path) -> tuple[int, int] | None:
-    with contextlib.suppress(OSError):
-        return (stat := file.stat()).st_mtime_ns, stat.st_size
-    return None

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import msgspec
 
-from ..bench.storage.manifest import KINDS, file_digest
+from ..bench.storage.manifest import KINDS
 from ..bench.storage.text_files import write_whole
+from ..engine.hosting.dependencies import file_digest
 from .charts.chart import IMAGE_FORMATS
 
 _LIST = ".report-files.json"

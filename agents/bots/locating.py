@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from ...engine.errors import PlymarkError
-from ...engine.hosting.sources import local_files
 from ..kinds.python.bot import batch_function
 from ..kinds.python.modules import pickled_spec
 from ..kinds.registry import kind_of
@@ -13,12 +12,9 @@ __all__ = ["batch_function", "missing_requirement", "pickled_spec", "source_file
 
 
 def source_files(spec: AgentSpec) -> list[Path]:
-    """Return the user's files that define a bot, the main one first. A notebook's function has none."""
-    if not spec.is_bot:
-        return []
-    kind = kind_of(spec)
-    named = filter(Path.is_file, kind.named_files(spec))
-    return list(dict.fromkeys(file for path in named for file in local_files(path, bot=kind.is_portable)))
+    """Return the files that a bot's spec names, the main one first. A notebook's function has none."""
+    named = kind_of(spec).named_files(spec) if spec.is_bot else []
+    return list(dict.fromkeys(path.resolve() for path in named if path.is_file()))
 
 
 def missing_requirement(spec: AgentSpec) -> str | None:

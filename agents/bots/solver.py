@@ -3,8 +3,9 @@
 import functools
 import numbers
 import re
+import uuid
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,8 @@ import cloudpickle
 
 from ...engine.errors import PlymarkError, quoted
 from ...engine.game import Game
-from ...engine.hosting.sources import digest_files, import_file, local_files
+from ...engine.hosting.dependencies import Dependencies, current_dependencies, digest_files
+from ...engine.hosting.importer import import_file
 from ...engine.position import Position
 from ..kinds.python.bot import find_in
 from ..protocol import Agent, Status
@@ -30,14 +32,18 @@ class HostedSolver:
     name: str
     version: str
     files: tuple[Path, ...]
-    """The first file holds the function. There are none if it was given as an object."""
+    """The file that holds the function, unless it was given as an object."""
     function: str | Callable[[Any], Any]
     timeout: float
     spec: str = ""
+    instance: uuid.UUID = field(default_factory=uuid.uuid4)
+    """This keeps a process that loaded older files from serving a later command."""
 
     def values(self, game: Game, positions: Sequence[Position]) -> list[int | None]:
         values = []
-        replies = _started(self, game).choose_each([(position, 0) for position in positions])
+        replies = _started(self, game, current_dependencies()).choose_each(
+            [(position, 0) for position in positions]
+        )
         for position, reply in zip(positions, replies, strict=True):
             if reply.status != Status.OK:
                 raise PlymarkError(
@@ -68,13 +74,14 @@ def hosted_solver(given: Any, folder: Path, timeout: float) -> HostedSolver:
     typed = folder / Path(found[1]).expanduser()
     if not (path := typed.resolve()).is_file():
         raise PlymarkError(f"There is no file {path} for --oracle.")
-    files, name = tuple(local_files(path)), found[2]
+    files, name = (path,), found[2]
     version = f"{digest_files(files)} {name}"
     return HostedSolver(f"{path.name}:{name}", version, files, name, timeout, f"{typed.as_posix()}:{name}")
 
 
 @functools.lru_cache(maxsize=2)
-def _started(solver: HostedSolver, game: Game) -> Agent:
+def _started(solver: HostedSolver, game: Game, dependencies: Dependencies | None) -> Agent:
+    """Return the solver's process. Each job has its own, which reports what it reads to that job's list."""
     spec = AgentSpec(f"The oracle {solver.name}", solver.name, OBJECT, _AsBot, options={"solver": solver})
     return SupervisedBot(spec, game, solver.timeout)
 

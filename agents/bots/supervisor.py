@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from ...engine.errors import PlymarkError, quoted
 from ...engine.game import Game
+from ...engine.hosting.dependencies import Dependencies, DependencyFile, current_dependencies
 from ...engine.hosting.process import GoneError, HostedProcess, LateError
 from ...engine.position import Position
 from ...engine.printable import printable
@@ -43,6 +44,8 @@ class SupervisedBot:
         except PlymarkError as error:
             raise self._cannot_start(str(error)) from None
         self._timeout = timeout
+        self._dependencies = current_dependencies() or Dependencies()
+        self._main_file = next(iter(kind.named_files(spec)), None)
         self._start_up_seconds, self._warm_up_seconds = _allowances(timeout)
         self._warm_up_position = practice_position(game)
         self._process: HostedProcess | None = None
@@ -191,9 +194,10 @@ class SupervisedBot:
         connection = self._connection
         while not self._closed:
             began = time.perf_counter()
+            reads = DependencyFile(self._dependencies, self._spec.source, self._main_file)
             try:
                 self._process = process = HostedProcess(
-                    connection.command, connection.folder, self._spec.variables
+                    connection.command, connection.folder, self._spec.variables, reads=reads
                 )
                 self._greeting = connection.start(process, began + self._start_up_seconds)
             except RestartError:
@@ -202,6 +206,7 @@ class SupervisedBot:
             except (LateError, GoneError) as error:
                 raise self._start_failure(error) from None
             self._load_seconds = time.perf_counter() - began
+            reads.read()  # Now, before the user can edit what it has loaded.
             self._needs_warm_up = self._reset_due = True
             for warning in self._greeting.warnings:
                 self._judge.warn(warning)

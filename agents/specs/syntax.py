@@ -9,7 +9,7 @@ from typing import Any
 import oslex
 
 from ...engine.errors import PlymarkError, quoted
-from ...engine.hosting.sources import WEB_SUFFIXES
+from ...engine.hosting.node import WEB_SUFFIXES
 from ...engine.redaction import is_secret
 from .secret_options import variable_name
 

@@ -22,9 +22,10 @@ from ...agents.specs.spec import AgentSpec
 from ...engine.errors import PlymarkError
 from ...engine.feedback import log
 from ...engine.game import Game
+from ...engine.hosting.dependencies import Dependencies, recording
 from ..settings import Settings, cores
 from .cluster import Cluster, connect
-from .worker import Notices, Outcome, WorkerState, ctrl_c_held, run_task, serve
+from .worker import Outcome, Report, WorkerState, ctrl_c_held, run_task, serve
 
 # joblib has no annotations, and pyright would take its defaults for the only types.
 _Parallel: Any = joblib.Parallel
@@ -39,13 +40,15 @@ class Pool:
     _are_workers_idle = False
     """joblib keeps its workers from one job to the next."""
 
-    def __init__(self, here: WorkerState, cluster: Cluster | None) -> None:
+    def __init__(self, here: WorkerState, cluster: Cluster | None, dependencies: Dependencies) -> None:
         self.here = here
         """The state for the tasks that this process does itself."""
         self.game, self.settings, self.specs = here.game, here.settings, here.specs
         self.workers = cluster.threads if cluster else here.settings.workers
         self.calls = collections.Counter[int]()
         """The moves asked of each agent by `ask` and `play`, resumed ones included."""
+        self.dependencies = dependencies
+        """What the rules and the bots have read, here and in the workers."""
         self._cluster = cluster
         self._job = uuid.uuid4().hex
         self._has_started = False
@@ -71,14 +74,17 @@ class Pool:
         """Yield each task's result from a worker, in order. Tasks are drawn ahead, from any thread."""
         self.here.close()
         with contextlib.closing((self._cluster.map if self._cluster else self._map_locally)(tasks)) as done:
-            for outcome, notices in done:
-                for level, message in notices:
+            for outcome, report in done:
+                for level, message in report.notices:
                     log.log(level, message)
+                self.dependencies.add(report.rules_read | report.bots_read)
+                if self.game.rules:
+                    self.game.rules.dependencies.add(report.rules_read)
                 yield outcome
 
     def _map_locally(
         self, tasks: Iterable[Callable[[WorkerState], Outcome]]
-    ) -> Generator[tuple[Outcome, Notices], None, None]:
+    ) -> Generator[tuple[Outcome, Report], None, None]:
         self._has_started = Pool._are_workers_idle = True
         open_state = self._open_state
         with joblib.parallel_config(backend="loky", initializer=serve, initargs=(os.getpid(),)):
@@ -126,11 +132,16 @@ def open_pool(game: Game, settings: Settings, specs: Sequence[AgentSpec] = ()) -
     """Open a pool whose agents are all known to start. When it closes, no bot's process is left."""
     with (
         _each_notice_once(),
-        connect(game, settings, specs) if settings.cluster else contextlib.nullcontext() as cluster,
-        contextlib.closing(Pool(WorkerState(game, settings, specs), cluster)) as pool,
+        recording() as read,
+        contextlib.closing(WorkerState(game, settings, specs)) as here,
     ):
-        pool.here.try_agents()
-        yield pool
+        here.try_agents()
+        read.add(game.rules.dependencies.digests() if game.rules else {})
+        with (
+            connect(game, settings, specs, read) if settings.cluster else contextlib.nullcontext() as cluster,
+            contextlib.closing(Pool(here, cluster, read)) as pool,
+        ):
+            yield pool
 
 
 @contextlib.contextmanager

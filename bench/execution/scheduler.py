@@ -75,6 +75,7 @@ def schedule(
     total = None if any(each.expected for each in series) else sum(each.left for each in waiting)
     with progress(title, total) as advance, contextlib.closing(_outcomes(pool, tallies)) as outcomes:
         for number, results, seconds in outcomes:
+            pool.dependencies.check_unchanged()  # This also stores the list, before the rows that rest on it.
             rows = tallies[number].take(results, seconds)
             if journal and rows:
                 journal.append(rows)

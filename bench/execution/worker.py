@@ -10,7 +10,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import psutil
 from joblib.externals.loky.backend import resource_tracker
@@ -20,17 +20,25 @@ from ...agents.specs.spec import AgentSpec
 from ...agents.start import start_agent
 from ...engine.feedback import log
 from ...engine.game import Game
+from ...engine.hosting.dependencies import Dependencies, Digests, recording
 from ...engine.streams import for_output
 from ...oracle.protocol import Oracle
 from ...oracle.registry import load_oracle
 from ..settings import Settings
 
 Outcome = TypeVar("Outcome")
-Notices = list[tuple[int, str]]
-"""The levels and messages that a task logged, for the main process to log again."""
 
 _AGENTS_KEPT = 4
 _is_local_worker = threading.Event()
+
+
+class Report(NamedTuple):
+    """What a worker tells the job's owner beside a task's result."""
+
+    notices: list[tuple[int, str]]
+    """What the task logged, with the levels."""
+    rules_read: Digests
+    bots_read: Digests
 
 
 class WorkerState:
@@ -40,6 +48,7 @@ class WorkerState:
         self.game, self.settings, self.specs = game, settings, specs
         self.batching: set[int] = set()
         """The agents started so far that this job asks in batches."""
+        self.bots_read = Dependencies()
         self._agents: dict[tuple[int, int], Agent] = {}
 
     @property
@@ -87,7 +96,7 @@ _states: dict[tuple[str, int], WorkerState] = {}
 
 def run_task(
     job: str, open_state: Callable[[], WorkerState], task: Callable[[WorkerState], Outcome]
-) -> tuple[Outcome, Notices]:
+) -> tuple[Outcome, Report]:
     key = (job, threading.get_ident())
     log.addHandler(kept := logging.handlers.BufferingHandler(sys.maxsize))
     try:
@@ -95,9 +104,21 @@ def run_task(
             if _is_local_worker.is_set():
                 close_states()
             _states[key] = open_state()
-        return task(_states[key]), [(record.levelno, record.getMessage()) for record in kept.buffer]
+        with recording(_states[key].bots_read) as read:
+            outcome = task(_states[key])
+            read.check_unchanged()
+        return outcome, report_of(job, kept.buffer)
     finally:
         log.removeHandler(kept)
+
+
+def report_of(job: str, logged: Sequence[logging.LogRecord] = ()) -> Report:
+    state = _states.get((job, threading.get_ident()))
+    rules = state and state.game.rules
+    notices = [(record.levelno, record.getMessage()) for record in logged]
+    return Report(
+        notices, rules.dependencies.digests() if rules else {}, state.bots_read.update() if state else {}
+    )
 
 
 @atexit.register

@@ -11,7 +11,9 @@ from filelock import FileLock, Timeout
 from msgspec.structs import replace
 
 from ...engine.errors import PlymarkError
+from ...engine.hosting.dependencies import changed, describe
 from ..settings import StrPath, flag
+from .job_dependencies import JobDependencies
 from .journal import Journal, Row
 from .manifest import KINDS, Header, Manifest, read_stored, to_data
 from .text_files import write_whole
@@ -22,27 +24,37 @@ class Folder(Generic[Manifest]):
     path: Path | None
     """None where nothing is to be stored."""
     manifest: Manifest
+    dependencies: JobDependencies
+    _is_saved: bool = False
 
     def save(self, **changes: Any) -> Manifest:
         """Write the manifest. That comes before any journal: from then on, what a crash leaves resumes."""
-        self.manifest = replace(self.manifest, **changes)
+        self._is_saved = False  # Else reading the dependencies would save a second time.
+        self.manifest = self.dependencies.added_to(replace(self.manifest, **changes))
+        self._is_saved = True
         if self.path:
             text = json.dumps(to_data(self.manifest), indent=2, allow_nan=False)
             write_whole(self.path / self.manifest.KIND.manifest, text + "\n")
         return self.manifest
+
+    def save_new_dependencies(self) -> None:
+        if self._is_saved:
+            self.save()
 
     def journal(self, name: str, row: type[Row]) -> Journal[Row] | None:
         return self.path and Journal(self.path / name, row)
 
 
 @contextlib.contextmanager
-def open_folder(out: StrPath | None, asked: Manifest, resume: bool) -> Iterator[Folder[Manifest]]:
+def open_folder(
+    out: StrPath | None, asked: Manifest, resume: bool, dependencies: JobDependencies
+) -> Iterator[Folder[Manifest]]:
     """Hold a folder for the job that `asked` describes. It may hold that job already only under `resume`."""
     kind = asked.KIND
     if out is None:
         if resume:
             raise PlymarkError(f"--resume needs the {kind.noun}'s folder: give it as --out.")
-        yield Folder(None, asked)
+        yield Folder(None, asked, dependencies)
         return
     with locked(path := Path(out)):
         held = next((each for each in KINDS if (path / each.manifest).exists()), None)
@@ -53,7 +65,9 @@ def open_folder(out: StrPath | None, asked: Manifest, resume: bool) -> Iterator[
             )
         if not held and (table := next(filter(Path.exists, map(path.joinpath, kind.tables)), None)):
             raise PlymarkError(f"{path} already holds a {table.name}. Choose another --out.")
-        yield Folder(path, _resumed(path, asked) if held else asked)
+        folder = Folder(path, _resumed(path, asked, dependencies) if held else asked, dependencies)
+        with dependencies.calling(folder.save_new_dependencies):
+            yield folder
 
 
 @contextlib.contextmanager
@@ -94,22 +108,39 @@ def remove_if_unused(folder: Path) -> None:
             folder.rmdir()
 
 
-def _resumed(folder: Path, asked: Manifest) -> Manifest:
+def _resumed(folder: Path, asked: Manifest, dependencies: JobDependencies) -> Manifest:
     stored = read_stored(folder / asked.KIND.manifest, type(asked), asked.KIND.format)
     if not any(spec.inputs for spec in stored.specs):
         # An earlier release stored no digests of them.
         asked = replace(asked, specs=[replace(spec, inputs=[]) for spec in asked.specs])
-    before, now = _deciding(stored), _deciding(asked)
+    if stored.dependencies is None:
+        # Older folders computed the rules version in another way. `source_digest` covers the rules' files.
+        asked = replace(asked, rules_version=stored.rules_version)
+    read = dependencies.stored_in(stored)
+    # Only the files that a spec names are known before its bot starts.
+    counts = [len(spec.files) for spec in asked.specs] + [0] * len(stored.specs)
+    named = [
+        replace(spec, files=spec.files[:count]) for spec, count in zip(stored.specs, counts, strict=False)
+    ]
+    before, now = _deciding(replace(stored, specs=named)), _deciding(asked)
+    if (before["the game"], before["the list of agents"]) == (now["the game"], now["the list of agents"]):
+        for name in changed(read):
+            raise _cannot_resume(folder, f"{describe(name)} has changed")
     for name in before | now:
         if before.get(name) != now.get(name):
             was = f"{name} was {before.get(name)!r}, and is now {now.get(name)!r}"
             change = f"{name} has changed" if name.startswith(("the file", "the code")) else was
             if name == "the list of agents":
                 change = _other_inputs(stored, asked) or change
-            raise PlymarkError(
-                f"Cannot resume {folder}: {change}. Put that back, or start anew with another --out."
-            )
+            raise _cannot_resume(folder, change)
+    dependencies.read.add(read)
     return stored
+
+
+def _cannot_resume(folder: Path, change: str) -> PlymarkError:
+    return PlymarkError(
+        f"Cannot resume {folder}: {change}. Put that back, or start again with another --out."
+    )
 
 
 def _other_inputs(before: Header, now: Header) -> str:

@@ -1,4 +1,4 @@
-"""What every stored result has in common: its kind, its header, and the one way to read it back."""
+"""The parts that all stored results share: their kinds, their header, and the function that reads them."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ from ...agents.specs.secret_options import hidden
 from ...agents.specs.spec import BUILT_IN, OBJECT, AgentSpec, all_settings, weakening_options
 from ...engine.errors import PlymarkError
 from ...engine.game import Game
-from ...engine.hosting.sources import digest_files
+from ...engine.hosting.dependencies import digest_files, file_digest
 from ...engine.redaction import hide_settings
 from ..settings import Settings, StrPath
 from .stored_secrets import StoredSecrets, with_short_error
@@ -43,9 +43,9 @@ class ResultKind(NamedTuple):
     noun: str
     manifest: str
     format: int
-    """The newest, which is what we write."""
+    """The newest format, which is the one that Plymark writes."""
     tables: tuple[str, ...]
-    """What else a job of this kind writes, and so must not find in a new folder."""
+    """The other files that such a job writes. A new folder must not hold them."""
 
 
 RUN = ResultKind("run", "run.json", 1, ("moves.csv", "suite.jsonl", "play-outs.csv"))
@@ -88,7 +88,7 @@ class StoredSpec(Struct, frozen=True):
     prefixed: list[str] = []
     swept: dict[str, str] = {}
     inputs: list[SourceFile] = []
-    """By their paths as given."""
+    """The files that a sweep names, by their paths as given."""
 
     def __post_init__(self) -> None:
         if not self.is_bot and not all(type(value) in (int, float) for value in self.options.values()):
@@ -128,8 +128,10 @@ class Header(Struct, frozen=True, kw_only=True):
     title: str
     rules_version: str
     source_digest: str = ""
+    dependencies: dict[str, str] | None = None
+    """The digest of each file and variable that the user's code has read. Older folders have none."""
     oracle: str | None = None
-    """The user's own solver, where values are its word and not our proof."""
+    """The user's own solver, if the values come from it and are not proved by Plymark."""
     oracle_spec: str = ""
     config: str | None = None
     """The path of the configuration file, if one was read."""
@@ -143,7 +145,7 @@ class Header(Struct, frozen=True, kw_only=True):
     versions: dict[str, str]
 
     def picked(self, *names: str) -> dict[str, Any]:
-        """Some of its fields as JSON data, and always whose word the values are."""
+        """Return the named fields, and always `oracle`, as JSON data."""
         return to_data({name: getattr(self, name) for name in (*names, "oracle")})
 
 
@@ -163,15 +165,15 @@ class Result(Generic[Manifest]):
         raise NotImplementedError
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--format json` prints."""
+        """Return what `--format json` prints."""
         raise NotImplementedError
 
     def _headline(self) -> tuple[str, pd.DataFrame]:
-        """What to say after the game's title, and the main figures."""
+        """Return the caption that follows the game's title, and the main figures."""
         raise NotImplementedError
 
     def _notes(self) -> list[str]:
-        """What those figures cannot say, such as why a bot failed."""
+        """Return the notes to print below the figures, such as why a bot failed."""
         return []
 
     def __repr__(self) -> str:
@@ -190,7 +192,7 @@ class Result(Generic[Manifest]):
 def new_manifest(
     kind: type[Manifest], game: Game, settings: Settings, specs: Sequence[AgentSpec], **own: Any
 ) -> Manifest:
-    """For a job that is about to begin. `own` are the fields that its kind adds, and its `request`."""
+    """Return the manifest of a new job. `own` holds the fields that its kind adds, and its `request`."""
     system = f"{platform.system()} {platform.machine()}"
     versions = {name: importlib.metadata.version(name) for name in _LIBRARIES}
     return kind(
@@ -200,6 +202,7 @@ def new_manifest(
         title=game.credited_title,
         rules_version=game.rules_version,
         source_digest=digest_files(game.files),
+        dependencies={},
         oracle=game.user_oracle.name if game.user_oracle else None,
         oracle_spec=game.user_oracle.spec if game.user_oracle else "",
         seed=int(settings.seed),
@@ -219,19 +222,19 @@ def new_manifest(
 
 
 def to_data(value: Any) -> Any:
-    """Results as JSON data."""
+    """Return results as JSON data."""
     return msgspec.to_builtins(value, enc_hook=lambda other: other.item())
 
 
 def to_frame(data: Any, **options: Any) -> pd.DataFrame:
-    """Results as a data frame. pandas is slow to import, and most commands do without it."""
+    """Return results as a data frame. pandas is imported only here, because that is slow."""
     import pandas as pd
 
     return pd.DataFrame(data, **options)
 
 
 def load_manifest(folder: StrPath, kind: type[Manifest]) -> Manifest:
-    """That of a finished job."""
+    """Return the manifest of a finished job, or raise PlymarkError."""
     noun, name, newest, _ = kind.KIND
     if not Path(folder, name).is_file():
         raise PlymarkError(f"{folder} is not a {noun} folder: it has no {name}.")
@@ -248,7 +251,7 @@ class _Versioned(Struct):
 
 
 def read_stored(path: Path, kind: type[Stored], newest: int) -> Stored:
-    """A JSON file of ours, checked against its type, in a `format` that we know."""
+    """Read one of Plymark's JSON files, and check its format number and its types."""
 
     def refuse(constant: str) -> None:
         raise ValueError(f"{constant} is no JSON number")
@@ -272,11 +275,6 @@ def read_stored(path: Path, kind: type[Stored], newest: int) -> Stored:
 
 def damaged(path: Path, cause: object) -> PlymarkError:
     return PlymarkError(f"{path} is damaged, or is not a file of Plymark's: {cause!s:.300}.")
-
-
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _stored_spec(spec: AgentSpec) -> StoredSpec:
@@ -305,7 +303,7 @@ def _option_data(value: Any) -> str:
 
 
 def input_digest(path: Path) -> str:
-    """A checkpoint may be a folder."""
+    """Return the digest of a file, or of a folder such as a checkpoint."""
     if path.is_file():
         return file_digest(path)
     files = sorted(each for each in path.rglob("*") if each.is_file())
@@ -314,7 +312,7 @@ def input_digest(path: Path) -> str:
 
 
 def _code_digest(bot: Any) -> str:
-    """For a bot given as an object, which may have no file: its own code, though not what that calls."""
+    """Return a digest of the bytecode of a bot given as an object, which may have no file."""
 
     def parts(code: Any) -> Iterator[Any]:
         yield code.co_code, code.co_names

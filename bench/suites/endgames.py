@@ -17,6 +17,7 @@ from msgspec import Struct
 from ... import agents
 from ...agents.registry import resolve_agents
 from ...agents.seeding import digest
+from ...engine.adapters.versions import whole_games_digest
 from ...engine.cache import cache_folder
 from ...engine.errors import PlymarkError
 from ...engine.feedback import progress
@@ -45,6 +46,7 @@ class _Walk(Struct):
     plies: int
     solutions: str
     """As JSON, the last position first. Each is proved in full."""
+    rules_read: dict[str, str]
 
 
 def endgame_solutions(
@@ -72,7 +74,9 @@ def endgame_solutions(
     walks = Series(
         _walk_games,
         range(sys.maxsize),
-        is_row=lambda at, walk: walk.game == at,
+        is_row=lambda at, walk: (
+            walk.game == at and (not game.rules or game.rules.adopt_dependencies(walk.rules_read))
+        ),
         stop=is_enough_with,
         expected=-(-count // _MOST_A_GAME),
     )
@@ -101,7 +105,8 @@ def _journal(game: Game, settings: Settings) -> Iterator[Journal[_Walk] | None]:
         yield None
         return
     code = source_digest(*SOURCES, Path(agents.__file__).parent, Path(__file__).parent)
-    key = digest(code, game.rules_version, game.rules and game.rules.content, settings.seed, settings.budget)
+    rules = game.rules and (game.rules.content, whole_games_digest(game.rules))
+    key = digest(code, game.rules_version, rules, settings.seed, settings.budget)
     path = cache_folder("endgames") / f"{key:032x}.csv"
     with FileLock(f"{path}.lock"):
         yield Journal(path, _Walk)
@@ -118,4 +123,5 @@ def _walk_games(state: WorkerState, numbers: range) -> Iterator[_Walk]:
             # It has no end to walk back from, and would pass for a short game.
             raise PlymarkError(f"A game to draw endgames from was broken off: {played.failure.detail}")
         proved = solve_backwards(oracle, played.positions[:-1])
-        yield _Walk(number, len(played.moves), msgspec.json.encode(proved).decode())
+        read = state.game.rules.dependencies.digests() if state.game.rules else {}
+        yield _Walk(number, len(played.moves), msgspec.json.encode(proved).decode(), read)

@@ -11,9 +11,9 @@ import numpy as np
 
 from ...agents.seeding import digest
 from ...engine.errors import PlymarkError
+from ...engine.hosting.dependencies import file_digest
 from ..inputs.positions import MAX_MEGABYTES
 from ..settings import resolved
-from ..storage.manifest import file_digest
 
 Positions = int | str | os.PathLike[str] | Sequence[Any]
 """A number, `all`, a file, or a list of positions."""

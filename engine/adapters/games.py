@@ -1,4 +1,4 @@
-"""Making a `Game` of any `Rules`: checked, explored and cached when that is first needed."""
+"""Makes a `Game` from any `Rules`. They are checked, explored and cached when first needed."""
 
 import contextlib
 import dataclasses
@@ -22,7 +22,7 @@ from ..validation.faults import RULES_ERRORS, FaultError, Visit, explain
 from ..validation.walk import check_briefly
 from ..validation.watchdog import deadline
 from .sketching import Sketcher, check_draw
-from .versions import check_in_another_process, sample_games
+from .versions import check_in_another_process, sample_games, whole_games_digest
 
 PRESETS = {"easy": "negamax:depth=2,noise=0.3", "medium": "negamax:depth=4", "hard": "negamax:depth=12"}
 # Past the limit the search runs in Python, where only a budget keeps it within the deadline.
@@ -44,14 +44,17 @@ def game_of(rules: Rules, limit: int) -> Game:
     with deadline(), contextlib.redirect_stdout(sys.stderr):
         behaviour = json.dumps(sample_games(rules))
     place = rules.title if rules.address.startswith(CLASS_PREFIX) else rules.address
-    checked = CheckedRules(rules, TableCache(place, rules.content + behaviour), limit)
+    checked = CheckedRules(
+        rules, TableCache(rules, place, lambda: behaviour + whole_games_digest(rules)), limit
+    )
+    read = "".join(sorted(rules.read_on_load.values()))
     sketcher = Sketcher(rules)
     return Game(
         name=rules.name,
         address=rules.address,
         max_positions=None if limit == MAX_POSITIONS else limit,
         title=rules.title,
-        rules_version=text_digest(rules.code + behaviour).hex()[:16],
+        rules_version=text_digest(rules.code + read + behaviour).hex()[:16],
         start=checked.start,
         read=checked.read,
         files=rules.files,
@@ -74,7 +77,7 @@ def game_of(rules: Rules, limit: int) -> Game:
 
 
 class _Presets(UserDict[str, str]):
-    """Their names cost nothing. Asking for one explores the game, as playing it would."""
+    """The presets by name. Reading one explores the game, because its spec depends on the game's size."""
 
     def __init__(self, has_table: Callable[[], bool]) -> None:
         super().__init__(PRESETS)
@@ -86,7 +89,7 @@ class _Presets(UserDict[str, str]):
 
 
 class _Refusal(str):
-    """Why a text is no position."""
+    """The reason why a text is not a position."""
 
 
 class CheckedRules:
@@ -121,7 +124,7 @@ class CheckedRules:
 
     @cached_property
     def _needs_lines(self) -> bool:
-        """Without `parse`, a text is looked up in the table. That is not enough for every game."""
+        """Whether a position must carry its line of moves, because its text alone cannot find it again."""
         self._check()
         if self._rules.parse is not None:
             return False
@@ -149,7 +152,7 @@ class CheckedRules:
         for form in dict.fromkeys([text, text.strip()]):
             if (position := self.index.find_text(form)) is not None:
                 return position
-        return _Refusal("no position that play reaches prints so.")
+        return _Refusal("no position that play reaches has this text.")
 
     def _check(self) -> None:
         """Run the brief checks, unless these very rules have passed them before."""
@@ -162,18 +165,21 @@ class CheckedRules:
 
     @cached_property
     def _explored(self) -> PositionIndex | str:
-        """The index, or else what the game has too many of."""
+        """The index, or else "positions" or "moves" if the game has too many of them."""
         self._check()
-        if known := self._recall():
+        if known := self._from_cache():
             return known
         with self._working():
             # Another process may have done it while this one waited.
-            return self._recall() or self._explore()
+            return self._from_cache() or self._explore()
 
-    def _recall(self) -> PositionIndex | str:
+    def _from_cache(self) -> PositionIndex | str:
         if (graph := self._cache.load()) is None:
             return self._cache.excess(self._limit)
-        return "positions" if len(graph.outcome) > self._limit else PositionIndex(self._rules, graph)
+        if len(graph.outcome) > self._limit:
+            return "positions"
+        with deadline(), contextlib.redirect_stdout(sys.stderr):
+            return index if (index := PositionIndex(self._rules, graph)).matches_rules() else ""
 
     def _explore(self) -> PositionIndex | str:
         rules = self._rules

@@ -16,23 +16,23 @@ from ..enumeration.graph import Graph, ranked, words
 from ..enumeration.size import ExcessError, check_size, most_moves
 from ..errors import PlymarkError, quoted
 from ..feedback import progress
+from ..hosting.dependencies import Dependencies, DependencyFile, entry_for
 from ..hosting.node import find_node
 from ..hosting.process import GoneError, HostedProcess, LateError
-from ..hosting.sources import digest_files, local_files
+from ..hosting.recorder import SOURCE
 from ..move_order import MoveOrder
 from ..notation import without_line
 from ..rules import Rules
 from ..validation.faults import ForeignError, is_timeout
 from ..validation.walk import UNSTEADY, diagnose
 from ..validation.watchdog import deadline, rules_seconds
-from .versions import code_digest
 
 _HOST = Path(__file__).with_name("game_host.cjs")
 # With this much room most states die young, which makes exploring quicker.
 _YOUNG_HEAP = "--max-semi-space-size=32"
 # A search leaves little alive, and waking threads to collect that takes longer than doing it.
 _ONE_THREAD = "--single-threaded-gc"
-_FAMILIES_KEPT = 256
+_CACHED_PARENTS = 256
 _LOADING_SECONDS = 30
 _EXPLORING_SECONDS = 5  # For one position, at least: collecting a large heap's garbage takes a while.
 _ARRAYS = {
@@ -48,24 +48,26 @@ _ARRAYS = {
 class _Host:
     """A Node process that answers a line of JSON with a line of JSON. It is started again if it is lost."""
 
-    def __init__(self, path: Path, name: str, content: str, *flags: str) -> None:
-        self._arguments, self._flags = (path, name, content), flags
+    def __init__(self, path: Path, name: str, dependencies: Dependencies, *flags: str) -> None:
+        self._arguments, self._dependencies, self._flags = (path, name), dependencies, flags
         self._process: HostedProcess | None = None
         self._lock = threading.Lock()
-        self._families: dict[str, dict[int, Any]] = {}
+        self._children: dict[str, dict[int, Any]] = {}
         self._has_stalled = False
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _host, self._arguments
 
     def ask(self, *request: Any, at: str = "", advance: Callable[[int], None] | None = None) -> Any:
-        """`at` is the position that the request is about. Each report of progress renews the deadline."""
-        (path, name, _), seconds = self._arguments, rules_seconds()
+        """Return Node's answer to a request about the position `at`. Progress renews the deadline."""
+        (path, name), seconds = self._arguments, rules_seconds()
         with self._lock:
             try:
                 if self._process is None:
                     command = [find_node(), _YOUNG_HEAP, *self._flags, str(_HOST), str(path), name]
-                    self._process = HostedProcess(command, "", relay=True)
+                    self._process = HostedProcess(
+                        command, "", reads=DependencyFile(self._dependencies), relay=True
+                    )
                     _reply(self._process, max(seconds, _LOADING_SECONDS), f"loading {path.name}")
                 self._process.send(json.dumps(request).encode() + b"\n")
                 while "done" in (reply := _reply(self._process, seconds, f"{request[0]}()", at)) and advance:
@@ -78,12 +80,12 @@ class _Host:
         return _unpacked(reply)
 
     def child(self, state: str, text: str, slot: int) -> Any:
-        """Asked for a second move in one position, fetch them all: a round trip costs more than a move."""
-        if len(self._families) > _FAMILIES_KEPT:
-            self._families = {}
-        family = self._families.get(state, {})
-        if slot not in family:
-            slots = None if family and not self._has_stalled else [slot]
+        """Return a move's result. For a position's second move, fetch them all to save round trips."""
+        if len(self._children) > _CACHED_PARENTS:
+            self._children = {}
+        children = self._children.get(state, {})
+        if slot not in children:
+            slots = None if children and not self._has_stalled else [slot]
             try:
                 replies = self.ask("play", state, slots, at=text)
             except ForeignError as error:
@@ -91,8 +93,8 @@ class _Host:
                     raise
                 self._has_stalled = True  # Perhaps on another move than this one.
                 return self.child(state, text, slot)
-            family = self._families[state] = dict(zip(slots or range(len(replies)), replies, strict=True))
-        return _unpacked(family[slot])
+            children = self._children[state] = dict(zip(slots or range(len(replies)), replies, strict=True))
+        return _unpacked(children[slot])
 
     def close(self) -> None:
         process, self._process = self._process, None
@@ -121,9 +123,12 @@ def _unpacked(reply: dict[str, Any]) -> Any:
     return reply["value"]
 
 
-@functools.cache
-def _host(path: Path, name: str, content: str) -> _Host:
-    return _Host(path, name, content)
+_latest_hosts: dict[tuple[Path, str], _Host] = {}
+
+
+def _host(path: Path, name: str) -> _Host:
+    """Return the host for an unpickled position."""
+    return _latest_hosts.setdefault((path, name), _Host(path, name, Dependencies()))
 
 
 class ScriptPosition:
@@ -174,9 +179,10 @@ class ScriptPosition:
 
 
 def javascript_rules(spec: str, path: Path, name: str) -> Rules:
-    files = local_files(path)
-    content = digest_files(files)
-    host = _host(path, name, content)
+    dependencies = Dependencies()
+    dependencies.add(entry_for(SOURCE, str(path)))
+    new_host = functools.partial(_Host, path, name, dependencies)
+    host = _latest_hosts[path, name] = new_host()
     parses, draws = host.ask("has", "parse"), host.ask("has", "draw")
     return Rules(
         name=spec,
@@ -189,11 +195,11 @@ def javascript_rules(spec: str, path: Path, name: str) -> Rules:
         digest=lambda text: bytes.fromhex(host.ask("digest", text)),
         move_sum=lambda position: position._move_sum,
         full_state=lambda position: position._json,
-        files=tuple(files),
-        content=f"{name} {content}",
-        code=code_digest(files),
-        explore=functools.partial(_explore, _Host(path, name, content)),
-        beside=functools.partial(_beside, functools.partial(_Host, path, name, content, _ONE_THREAD), []),
+        dependencies=dependencies,
+        read_on_load=dependencies.digests(),
+        content=name,
+        explore=functools.partial(_explore, new_host()),
+        beside=functools.partial(_beside, functools.partial(new_host, _ONE_THREAD), []),
         fields=_fields,
         move_order=MoveOrder.declared(host.ask("allMoves")),
         draw=(lambda position: host.ask("draw", position._json, at=str(position))) if draws else None,

@@ -15,13 +15,19 @@ from typing import Any
 
 from ..bare_rules import bare_positions
 from ..errors import PlymarkError, quoted, unknown
-from ..hosting.sources import INSTALL_FOLDERS, digest_files, import_file, local_files
+from ..hosting.importer import (
+    add_main_file,
+    dependencies_of,
+    file_of,
+    import_file,
+    read_while_loading,
+    watching,
+)
 from ..move_order import MoveOrder
 from ..position import plies_left
 from ..rules import CLASS_PREFIX, Rules, itself, text_digest
 from ..validation.faults import RULES_ERRORS, explain, is_timeout
 from ..validation.watchdog import deadline, load_in_time, watch
-from .versions import code_digest
 
 _METHODS = ("moves", "play", "outcome")
 
@@ -30,9 +36,6 @@ _given: dict[str, type] = {}
 
 
 def file_rules(spec: str, path: Path, name: str) -> Rules:
-    files = local_files(path)
-    # Read before the import: an edit in between then makes the cache miss, and never lie.
-    content = digest_files(files)
     with _loading(spec):
         module = load_in_time(import_file, path)
     classes = {key: value for key, value in vars(module).items() if _is_position_class(value)}
@@ -43,35 +46,34 @@ def file_rules(spec: str, path: Path, name: str) -> Rules:
         (name,) = classes
     if not hasattr(module, name):
         raise unknown(f"class in {path.name}:", name, classes)
-    return _rules(getattr(module, name), spec, f"{path}:{name}", files, content)
+    return _rules(getattr(module, name), spec, f"{path}:{name}", str(path))
 
 
 def entry_point_rules(entry: EntryPoint) -> Rules:
-    with _loading(f"the game {entry.name} ({entry.value})"):
+    with _loading(f"the game {entry.name} ({entry.value})"), watching(entry.value, entry.module):
         position_class = load_in_time(entry.load)
-    files = _files_of(position_class)
-    content = f"{entry.value} {entry.dist and entry.dist.version} {digest_files(files)}"
-    return _rules(position_class, entry.name, entry.name, files, content)
+    add_main_file(entry.value, _main_file(position_class))
+    content = f"{entry.value} {entry.dist and entry.dist.version}"
+    return _rules(position_class, entry.name, entry.name, entry.value, content)
 
 
 def class_address(position_class: type) -> str:
-    """The class itself as a spec, for other processes of this run."""
+    """Return a spec that holds the class itself, for other processes of this run."""
     import psutil
 
     pickled = base64.b64encode(_pickled(position_class)).decode()
     _given[pickled] = position_class
-    files, began = _files_of(position_class), psutil.Process().create_time()
+    file, began = _main_file(position_class), psutil.Process().create_time()
     # A file saved since this process began may no longer say what the class in memory does.
-    edited = any(file.stat().st_mtime > began - 2 for file in files)
-    content = digest_files(files) + text_digest(pickled).hex() + (uuid.uuid4().hex if edited else "")
+    is_edited = file and file.stat().st_mtime > began - 2
+    content = text_digest(pickled).hex() + (uuid.uuid4().hex if is_edited else "")
     folders = [str(Path(folder).resolve()) for folder in sys.path]
-    return CLASS_PREFIX + json.dumps(
-        [pickled, position_class.__qualname__, folders, [*map(str, files)], content]
-    )
+    names = position_class.__module__, position_class.__qualname__
+    return CLASS_PREFIX + json.dumps([pickled, *names, folders, file and str(file), content])
 
 
 def _pickled(position_class: type) -> bytes:
-    """With its code, if no other process could import its module: one that pytest loaded, say."""
+    """Pickle a class, with its code if no other process could import its module, as under pytest."""
     import cloudpickle
 
     name = position_class.__module__
@@ -79,8 +81,8 @@ def _pickled(position_class: type) -> bytes:
     findable = [file for stem in stems for file in (stem.with_suffix(".py"), stem / "__init__.py")]
     file = getattr(sys.modules.get(name), "__file__", None)
     with contextlib.ExitStack() as registered:
-        is_lost = file and Path(file).resolve() not in findable
-        if is_lost and name not in cloudpickle.list_registry_pickle_by_value():
+        is_unimportable = file and Path(file).resolve() not in findable
+        if is_unimportable and name not in cloudpickle.list_registry_pickle_by_value():
             cloudpickle.register_pickle_by_value(sys.modules[name])
             registered.callback(cloudpickle.unregister_pickle_by_value, sys.modules[name])
         try:
@@ -93,16 +95,18 @@ def _pickled(position_class: type) -> bytes:
 
 def class_rules(address: str) -> Rules:
     with _loading("the game's class"):
-        pickled, name, folders, files, content = json.loads(address.removeprefix(CLASS_PREFIX))
+        pickled, module, name, folders, file, content = json.loads(address.removeprefix(CLASS_PREFIX))
         sys.path += [folder for folder in folders if folder not in sys.path]
-        position_class = _given.get(pickled) or pickle.loads(base64.b64decode(pickled))
+        with watching(content, module):
+            position_class = _given.get(pickled) or pickle.loads(base64.b64decode(pickled))
+    add_main_file(content, file and Path(file))
     # A pickle drops this, and a dataclass prints it.
     position_class.__qualname__ = name
-    files = [file for file in map(Path, files) if file.is_file()]
-    return _rules(position_class, position_class.__name__, address, files, content)
+    return _rules(position_class, position_class.__name__, address, content, content)
 
 
-def _rules(position_class: Any, name: str, address: str, files: list[Path], content: str) -> Rules:
+def _rules(position_class: Any, name: str, address: str, watched: str, content: str = "") -> Rules:
+    """`watched` is the name under which the class's reads were recorded."""
     if not _is_position_class(position_class):
         missing = [method for method in _METHODS if not hasattr(position_class, method)]
         cause = f"it has no {', '.join(missing)}" if inspect.isclass(position_class) else "it is not a class"
@@ -118,6 +122,7 @@ def _rules(position_class: Any, name: str, address: str, files: list[Path], cont
     except RULES_ERRORS as error:
         advice = "" if is_timeout(error) else " With no arguments, it must give the start."
         raise PlymarkError(explain(f"{position_class.__name__}()", error) + advice) from error
+    read_on_load = read_while_loading(watched)
     return Rules(
         name=name,
         address=address,
@@ -126,9 +131,10 @@ def _rules(position_class: Any, name: str, address: str, files: list[Path], cont
         parse=getattr(position_class, "parse", None),
         identity=operator.methodcaller("key") if keyed else itself,
         fingerprint=_key_digest if keyed else text_digest,
-        files=tuple(files),
+        dependencies=dependencies_of(watched),
+        read_on_load=read_on_load,
         content=f"{position_class.__qualname__} {content}",
-        code=code_digest(files) if files else _bytecode(position_class),
+        code="" if read_on_load else _bytecode(position_class),
         bare=bare,
         hashed=True,
         fields=_fields,
@@ -138,7 +144,7 @@ def _rules(position_class: Any, name: str, address: str, files: list[Path], cont
 
 
 def _bytecode(position_class: type) -> str:
-    """For a class with no source file, such as a notebook's."""
+    """Return a digest of the code of a class that has no source file, such as a notebook's."""
     methods = [getattr(getattr(position_class, name), "__code__", None) for name in _METHODS]
     parts = [
         (code.co_code, code.co_names, [value for value in code.co_consts if isinstance(value, int | str)])
@@ -156,7 +162,7 @@ def _key_digest(position: Any) -> bytes:
 
 
 def _fields(position: Any) -> dict[str, Any]:
-    """For a JavaScript bot: those of the position's fields that JSON can hold."""
+    """Return the position's fields that JSON can hold, for a JavaScript bot."""
     names = [*getattr(position, "_fields", ()), *getattr(position, "__dataclass_fields__", ())]
     fields = {}
     for name in dict.fromkeys([*names, *getattr(position, "__dict__", ()), "board"]):
@@ -177,18 +183,9 @@ def _is_position_class(value: object) -> bool:
     return inspect.isclass(value) and not is_protocol and all(hasattr(value, name) for name in _METHODS)
 
 
-def _files_of(position_class: Any) -> list[Path]:
-    module = sys.modules.get(getattr(position_class, "__module__", ""))
-    if module is None or not (file := Path(getattr(module, "__file__", None) or "")).is_file():
-        return []
-    if set(INSTALL_FOLDERS).isdisjoint(file.parts):
-        return local_files(file)
-    # Beside an installed package lie all the others, so keep to its own folder.
-    package = sys.modules[module.__name__.partition(".")[0]]
-    inside = sorted(
-        path for folder in getattr(package, "__path__", ()) for path in Path(folder).rglob("*.py")
-    )
-    return list(dict.fromkeys([file, *inside]))
+def _main_file(position_class: Any) -> Path | None:
+    file = file_of(sys.modules.get(getattr(position_class, "__module__", "")))
+    return file if file and file.is_file() else None
 
 
 @contextlib.contextmanager

@@ -18,12 +18,13 @@ from ..notation import PositionWithLine, without_line
 from ..position import Position, plies_left
 from ..rules import Rules
 from ..validation.checks import RuleChecks
-from ..validation.faults import FaultError, Visit
+from ..validation.faults import RULES_ERRORS, FaultError, Visit
 from ..validation.walk import diagnose, twins_fault
 from .graph import Graph, Replayer, finite
 
 _AUDIT_PLIES = 2000
 _AUDIT_GAMES = 200
+_SAMPLED_POSITIONS_PER_OUTCOME = 16
 
 
 class PositionIndex:
@@ -101,6 +102,22 @@ class PositionIndex:
                 if index % 4096 == 4095:
                     advance(4096)
         return _SortedDigests(hashes)
+
+    def matches_rules(self) -> bool:
+        """Return whether the live rules agree with a stored graph, on a sample of each of its outcomes."""
+        graph, rng = self.graph, random.Random(0)
+        for outcome in (LIVE, 1, 0, -1):
+            alike = np.flatnonzero(graph.outcome == outcome)
+            for at in rng.sample(range(len(alike)), min(len(alike), _SAMPLED_POSITIONS_PER_OUTCOME)):
+                index = alike.item(at)
+                try:
+                    position = self._replayer.position(index)
+                    is_same = self._rules.fingerprint(position) == graph.fingerprints[index].tobytes()
+                    if not (self._agrees(position, index) and (is_same or graph.prints_vary)):
+                        return False
+                except RULES_ERRORS:
+                    return False  # A stored move is gone. Exploring again reports any fault of the rules.
+        return True
 
     def audit(self) -> bool:
         """Hold a new graph to the rules along lines that did not make it. Says whether prints vary."""

@@ -1,17 +1,19 @@
-"""What is known about one game's rules, kept in the cache folder.
+"""Stores what is known about one game's rules in the cache folder.
 
     games/ADDRESS/KEY.npz       the graph
     games/ADDRESS/KEY.checked   the brief checks passed
     games/ADDRESS/KEY.over      a limit that the game is known to pass, in positions or in moves
+    games/ADDRESS/KEY.json      all that the rules read on the way to those
 
-KEY changes with the rules, and a new one clears the folder of the old. A damaged file counts as absent.
+A new KEY, or a change to anything in the last file, clears the folder. A damaged file counts as absent.
 """
 
 import contextlib
 import dataclasses
 import functools
+import json
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -19,13 +21,13 @@ from filelock import FileLock, Timeout
 
 from ..cache import cache_folder
 from ..feedback import log
-from ..hosting.sources import digest_files
-from ..rules import text_digest
+from ..hosting.dependencies import digest_files
+from ..rules import Rules, text_digest
 from .graph import Graph
 
 
 def _deciding_files() -> list[Path]:
-    """All the code that has a say in a cached table: the whole engine, less the built-in games."""
+    """Return the code that a cached table depends on: the whole engine, without the built-in games."""
     engine = Path(__file__).parents[1]
     files = (file for file in engine.rglob("*") if file.suffix in (".py", ".cjs", ".mjs"))
     return sorted(file for file in files if not file.is_relative_to(engine / "games"))
@@ -36,16 +38,27 @@ _engine_digest = functools.cache(lambda: digest_files(_deciding_files()))
 
 
 class TableCache:
-    def __init__(self, place: str, key: str) -> None:
+    def __init__(self, rules: Rules, place: str, behaviour: Callable[[], str]) -> None:
+        """`behaviour` describes how the live rules play, and is called at most once."""
+        self._rules, self._behaviour = rules, behaviour
         self._place = text_digest(place).hex()[:16]
-        self._key = text_digest(f"{_engine_digest()} {key}").hex()
+
+    @functools.cached_property
+    def _key(self) -> str:
+        return text_digest(f"{_engine_digest()} {self._rules.content} {self._behaviour()}").hex()
+
+    def _is_current(self) -> bool:
+        try:
+            return self._rules.adopt_dependencies(json.loads(self._path(".json").read_bytes()))
+        except (OSError, ValueError):
+            return False
 
     def _path(self, suffix: str) -> Path:
         return cache_folder("games", self._place) / f"{self._key}{suffix}"
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
-        """So that of several processes only one explores, and the others load what it found."""
+        """Hold the game's lock, so that one process explores and the others load its result."""
         lock = FileLock(cache_folder("games") / f"{self._place}.lock")
         try:
             lock.acquire(timeout=5)
@@ -58,17 +71,18 @@ class TableCache:
             lock.release()
 
     def is_checked(self) -> bool:
-        return self._path(".checked").exists()
+        return self._path(".checked").exists() and self._is_current()
 
     def note_checked(self) -> None:
         with self._writing(".checked") as path:
             path.touch()
 
     def excess(self, limit: int) -> str:
-        """What the game is known to have too many of for this limit, if anything."""
+        """Return "positions" or "moves" if the game is known to have too many for this limit, or else ""."""
         try:
             passed, what = self._path(".over").read_text().split()
-            return what if int(passed) >= limit and what in ("positions", "moves") else ""
+            is_over = int(passed) >= limit and what in ("positions", "moves")
+            return what if is_over and self._is_current() else ""
         except (OSError, ValueError):
             return ""
 
@@ -77,6 +91,8 @@ class TableCache:
             path.write_text(f"{limit} {what}")
 
     def load(self) -> Graph | None:
+        if not self._is_current():
+            return None
         try:
             with self._path(".npz").open("rb") as file, np.load(file) as arrays:
                 fields = {name: arrays[name] for name in arrays.files}
@@ -92,9 +108,12 @@ class TableCache:
     def _writing(self, suffix: str) -> Iterator[Path]:
         draft = self._path(f"{suffix}.part")
         try:
+            is_current = self._is_current()
             for old in draft.parent.iterdir():
-                if not old.name.startswith(self._key):
+                if not (is_current and old.name.startswith(self._key)):
                     old.unlink(missing_ok=True)
+            draft.write_text(json.dumps(self._rules.dependencies.digests()))
+            draft.replace(self._path(".json"))
             yield draft
             draft.replace(self._path(suffix))
         except OSError as error:

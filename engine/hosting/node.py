@@ -6,6 +6,9 @@ from pathlib import Path
 
 from ..errors import PlymarkError
 
+WEB_SUFFIXES = (".js", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".tsx", ".jsx", ".html", ".htm")
+"""The kinds of file that Node is given to load."""
+
 
 def find_node() -> str:
     """Return the path of the program that `PLYMARK_NODE` names, or else of `node`."""

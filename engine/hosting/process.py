@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from . import pipes
+from .dependencies import DependencyFile
 from .environment import hosted_environment
 
 _LONGEST_LINE_BYTES = 1 << 22
@@ -45,10 +46,12 @@ class HostedProcess:
         folder: str,
         variables: Mapping[str, str] | None = None,
         *,
+        reads: DependencyFile | None = None,
         relay: bool = False,
     ) -> None:
-        self._relay = relay
-        self._child = child = _spawn(list(command), folder, hosted_environment(variables or {}))
+        self._relay, self._reads = relay, reads
+        variables = {**(variables or {}), **(reads.environment if reads else {})}
+        self._child = child = _spawn(list(command), folder, hosted_environment(variables))
         assert child.stdin and child.stdout and child.stderr
         self._pipes = pipes.Pipes(child.stdin, child.stdout, child.stderr)
         self._end = weakref.finalize(self, _end, child, os.getpid())
@@ -104,6 +107,8 @@ class HostedProcess:
         finally:
             self._end()
             self._pipes.close()
+            if self._reads:
+                self._reads.close()
 
     def _receive(self, seconds: float) -> None:
         for is_error, data in self._pipes.read(min(max(seconds, 0), _LONGEST_WAIT_SECONDS)):

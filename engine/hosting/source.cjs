@@ -9,7 +9,6 @@ const { URL, fileURLToPath, pathToFileURL } = require("node:url");
 const vm = require("node:vm");
 
 const TYPED = /\.(?:[cm]?ts|[jt]sx)$/i;
-// sources.py tries the same, to list a bot's files.
 const ENDINGS = ["", ".js", ".mjs", ".cjs", ".json", "/index.js", ".ts", ".tsx", ".mts", ".jsx", "/index.ts"];
 const INSTALL = "Run `npm install --save-dev esbuild` in its project.";
 let stripped = false;

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from ...engine.adapters.versions import whole_games_digest
 from ...engine.game import Game
 from ...engine.position import Position, plies_left
 from ..proof_cache import Proof, ProofCache
@@ -64,16 +65,19 @@ class SearchOracle:
     ) -> Sequence[Bounds]:
         rules = self.game.rules
         assert rules
-        # `content` changes with `evaluate` too, which steers the search.
         cache = ProofCache("search", f"{self.game.rules_version} {rules.content}")
         left = plies_left(position)  # A position's text need not show its clock.
         key = f"{step.__name__} {self.budget} {left} {position}"
         if self.cached and (proof := cache.recall(key)):
-            return [Bounds(*move) for move in proof.facts]
+            bounds, dependencies, games = proof.facts
+            if rules.adopt_dependencies(dependencies) and games == whole_games_digest(rules, position):
+                return [Bounds(*move) for move in bounds]
+            cache.forget(key)
         with open_searcher(rules, position, deadline) as searcher:
             step(analysis := Analysis(searcher, self.budget, left))
         if self.cached and analysis.nodes >= _WORTH_KEEPING:
-            cache.remember(key, Proof(analysis.nodes, analysis.moves))
+            games = whole_games_digest(rules, position)
+            cache.remember(key, Proof(analysis.nodes, [analysis.moves, rules.dependencies.digests(), games]))
         return analysis.moves
 
 

@@ -5,6 +5,7 @@ import pytest
 
 from plymark.engine import PlymarkError, load_game, registry
 from plymark.engine.adapters.games import CheckedRules
+from plymark.engine.cache import cache_folder
 from plymark.engine.enumeration.table_cache import TableCache
 
 PYTHON = '''"""A pile."""
@@ -72,28 +73,20 @@ def test_a_later_command_loads_the_table_and_survives_its_damage(pile, monkeypat
     with monkeypatch.context() as patch:
         patch.setattr(CheckedRules, "_explore", None)
         assert anew(pile).table().successor.tolist() == expected
-    (file,) = TableCache(load_game(str(pile)).address, "")._path("").parent.glob("*.npz")
+    (file,) = cache_folder("games", TableCache(None, load_game(str(pile)).address, str)._place).glob("*.npz")
     whole = file.read_bytes()
     for damaged in (b"", whole[: len(whole) // 2], whole[:200] + b"\xff" * 8 + whole[208:]):
         file.write_bytes(damaged)
         assert anew(pile).table().successor.tolist() == expected
 
 
-def test_a_comment_or_a_line_ending_is_no_change_of_rules(pile):
-    version = load_game(str(pile)).rules_version
-    edit(pile, "take one or two", "at most two")
-    pile.write_bytes(b"\xef\xbb\xbf\r\n" + pile.read_text().encode().replace(b"\n", b"\r\n"))
-    assert load_game(str(pile)).rules_version == version
-
-
 @pytest.mark.parametrize("pile", ["py"], indirect=True)
-def test_a_new_evaluation_gets_a_new_table_under_the_same_rules(pile):
+def test_a_new_evaluation_gets_a_new_table(pile):
     old = load_game(str(pile))
     assert old.table().evaluation[0] == 5
     edit(pile, "return 5", "return 7")
     new = load_game(str(pile))
     assert new.table().evaluation[0] == 7
-    assert new.rules_version == old.rules_version
 
 
 @pytest.mark.parametrize("pile", ["py"], indirect=True)

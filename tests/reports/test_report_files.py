@@ -10,8 +10,8 @@ import pytest
 from matplotlib.image import imread
 
 from plymark.bench import load_run, run
-from plymark.bench.storage.manifest import file_digest
 from plymark.engine import PlymarkError
+from plymark.engine.hosting.dependencies import file_digest
 from plymark.reports import report
 from plymark.reports.run.tables import run_blocks
 from plymark.reports.tables import to_markdown

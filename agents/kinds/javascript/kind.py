@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ....engine.game import Game
-from ....engine.hosting.node import find_node
-from ....engine.hosting.sources import WEB_SUFFIXES
+from ....engine.hosting.node import WEB_SUFFIXES, find_node
 from ....engine.position import Position
 from ...specs.spec import AgentSpec
 from ..files import FUNCTION_SYNTAX, FileKind, path_syntax

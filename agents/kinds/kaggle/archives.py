@@ -13,7 +13,7 @@ from typing import IO
 
 from ....engine.cache import cache_folder
 from ....engine.errors import PlymarkError, quoted
-from ....engine.hosting.sources import digest_files
+from ....engine.hosting.dependencies import digest_files
 
 ARCHIVE_SUFFIXES = (".tar.gz", ".tgz", ".tar")
 _MOST_BYTES = 2 << 30

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from ....engine.errors import PlymarkError, unknown
-from ....engine.hosting.sources import import_file
+from ....engine.hosting.importer import import_file
 from ...seeding import SeededGenerator
 from ...specs.spec import AgentSpec
 from ..replies import Greeting, number, wrong_type

@@ -11,7 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from ....engine.game import Game
-from ....engine.hosting.sources import file_of
+from ....engine.hosting.importer import file_of
 
 
 class GameModules:

@@ -9,7 +9,7 @@ from typing import Any
 
 from ....engine.errors import PlymarkError
 from ....engine.game import Game
-from ....engine.hosting.sources import WEB_SUFFIXES
+from ....engine.hosting.node import WEB_SUFFIXES
 from ...specs.spec import AgentSpec
 from ...specs.syntax import split_command
 from .connection import UgiConnection

@@ -67,6 +67,8 @@ class Baseline(Struct, dict=True, kw_only=True):
     rules_version: str
     source: str = ""
     """The main file of a user's game, from the baseline's folder."""
+    dependencies: dict[str, str] | None = None
+    """The digests of what a user's rules read, by paths that start from that file's folder."""
     oracle: str = ""
     """The user's own, if the right moves rest on its word."""
     oracle_version: str = ""

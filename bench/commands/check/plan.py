@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, cast
 
@@ -19,6 +20,7 @@ from ...settings import Settings, StrPath, flag, resolved
 from ...storage.journal import Journal, Row
 from ...suites.request import ALL, SuiteRequest, suite_request
 from .baseline import Baseline, is_run_folder, read_baseline
+from .changed_rules import confirm_answers, has_same_rules
 from .identity import is_of
 from .limits import LIMITS
 from .options import CheckOptions, check_options, check_table
@@ -66,13 +68,13 @@ class Plan:
         place = self.place(f"{part}.csv", spec)
         return place and Journal(place, row)
 
-    @property
+    @cached_property
     def kept(self) -> Baseline | None:
-        """The baseline, unless its verdicts must be found anew: under other rules, or by another oracle."""
+        """The baseline, unless an update must solve it again: for changed rules, or by a user's oracle."""
         old = self.baseline
-        if old is None or (self.update and _has_new_oracle(self.game, old)):
+        if old and self.update and (self.game.user_oracle or not has_same_rules(old, self.game)):
             return None
-        return old if old.rules_version == self.game.rules_version else None
+        return old
 
     @property
     def oracle(self) -> str:
@@ -145,6 +147,8 @@ def _plan(job: Job, given: Mapping[str, Any], update: bool) -> Plan:
     is_chosen = baseline and baseline.sample == "file" and not isinstance(file.table.get("positions"), Path)
     shared = {} if is_chosen else file.table
     request = suite_request(given.get("positions"), given.get("sample"), table, shared)
+    if path and baseline and not update and not has_same_rules(baseline, game):
+        confirm_answers(baseline, path, job)
     rest = versus, reference, *_whole_games(game, options, baseline, update)
     return Plan(
         replace(job, settings=settings), options, request, specs, limits, path, baseline, update, *rest
@@ -198,11 +202,6 @@ def _of_this_game(path: Path, game: Game) -> Baseline:
 
 def _replayed(path: Path, game: Game, given: Mapping[str, Any]) -> Baseline:
     baseline = _of_this_game(path, game)
-    if baseline.rules_version != game.rules_version:
-        raise PlymarkError(
-            f"{path} was made under rules version {quoted(baseline.rules_version)} of {game.name}, which now "
-            f"has {quoted(game.rules_version)}. If that change is meant, record it anew with --update."
-        )
     stored = {"positions": len(baseline.answers), "sample": baseline.sample, "seed": baseline.seed}
     if baseline.census and str(given.get("positions")).lower() == ALL:
         del stored["positions"]

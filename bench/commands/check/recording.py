@@ -15,6 +15,7 @@ from ...measure.answers import Answer
 from ...measure.games import GameRow
 from ..run.results import Run
 from .baseline import Baseline, Entry, ProbeEntry, baseline_of
+from .changed_rules import dependencies_to_store
 from .identity import source_of
 from .plan import Plan
 from .probing import as_miss, ask_probes, play_whole_games
@@ -114,6 +115,7 @@ def recorded(
         oracle=plan.oracle,
         oracle_version=(plan.kept or suite).oracle_version,
         source=source_of(plan.game, plan.path) if plan.path else "",
+        dependencies=dependencies_to_store(plan.game),
         opponent=plan.opponent.text if plan.opponent else "",
         agents=records,
         openings=graded(openings),

@@ -55,9 +55,9 @@ def difference(one: Run, other: Run) -> str:
     """What keeps two runs from being compared; empty where nothing does."""
     if one.manifest.title != other.manifest.title:
         return "games"
-    if one.manifest.rules_version != other.manifest.rules_version:
-        return "rules"
-    return "" if len(one.suite) == len(other.suite) and _values(one) == _values(other) else "positions"
+    if len(one.suite) == len(other.suite) and _values(one) == _values(other):
+        return ""
+    return "positions" if one.manifest.rules_version == other.manifest.rules_version else "rules"
 
 
 def _values(run: Run) -> dict[str, object]:

@@ -1,21 +1,41 @@
 import sys
+import time
 
 import pytest
 
 from plymark.agents.bots import missing_requirement, source_files
+from plymark.engine.hosting.dependencies import Dependencies, DependencyFile, recording
+from plymark.engine.hosting.process import HostedProcess
 
 
-def test_a_bots_files_are_its_own_and_what_it_imports(spec_of, write):
-    files = [write("bot.py", "import numpy, search"), write("search.py", "")]
+def test_a_bots_files_are_those_that_it_loads_in_its_own_process(start, write):
+    files = [
+        write("bot.py", "import numpy\nfrom search import choose"),
+        write("search.py", "choose = lambda p: 1"),
+    ]
     write("unused.py", "")
-    assert source_files(spec_of(files[0])) == files
-    assert source_files(spec_of("bot", kind="py")) == files
+    with recording() as read:
+        start(files[0])
+    assert list(read.digests()) == [f"source:{file}" for file in files]
+
+
+def test_an_engines_own_python_reports_what_it_reads(write):
+    engine, files = (
+        write("engine.py", "import search; print(1)"),
+        [write("search.py", "open('net.bin')"), write("net.bin", "")],
+    )
+    read = Dependencies()
+    process = HostedProcess([sys.executable, "engine.py"], str(engine.parent), reads=DependencyFile(read))
+    process.line(time.perf_counter() + 60)
+    process.close()
+    assert list(read.digests()) == [f"source:{engine}", f"source:{files[0]}", f"data:{files[1]}"]
 
 
 def test_a_module_is_located_without_running_its_package(spec_of, write):
-    package, module = write("unrun/__init__.py", "raise SystemExit"), write("unrun/bot.py", "")
+    write("unrun/__init__.py", "raise SystemExit")
+    module = write("unrun/bot.py", "")
     spec = spec_of("unrun.bot", kind="py")
-    assert (source_files(spec), missing_requirement(spec)) == ([module, package], None)
+    assert (source_files(spec), missing_requirement(spec)) == ([module], None)
     assert "no module unrun.other" in missing_requirement(spec_of("unrun.other", kind="py"))
 
 
@@ -25,7 +45,7 @@ def test_an_engines_files_are_its_program_and_inputs_but_no_interpreter_or_log(s
     write("engine.log", "")
     command = ("./engine.exe", "--net=net.bin", "--log", "engine.log", "x" * 5000)
     assert source_files(spec_of(command)) == [program, weights]
-    scripts = [write("engine.py", "import search"), write("search.py", "")]
+    scripts = [write("engine.py", "")]
     assert source_files(spec_of((sys.executable, "-u", "engine.py"))) == scripts
 
 

@@ -4,10 +4,10 @@ import subprocess
 
 import pytest
 
-from plymark.agents.bots import source_files
 from plymark.agents.protocol import Status
 from plymark.agents.seeding import digest
 from plymark.engine import PlymarkError
+from plymark.engine.hosting.dependencies import recording, source_paths
 from plymark.engine.hosting.node import find_node
 
 ASK = "const choose = (p) => new Promise((done) => { w.onmessage = (e) => done(e.data); w.postMessage(p); });"
@@ -113,15 +113,16 @@ TYPESCRIPT = {
 
 
 @pytest.fixture
-def plays_two(start, spec_of, write, four, caplog):
+def plays_two(start, write, four, caplog):
     def plays_two(files, kind="module"):
         write("package.json", f'{{"type": "{kind}"}}')
         paths = [write(name, text) for name, text in files.items()]
-        bot = start(paths[0])
+        with recording() as read:
+            bot = start(paths[0])
         output = bot._process.take_output()
         reply = bot.choose(four.start(), 0)
         assert (reply.move, reply.detail, output, caplog.messages) == ("2", "", "", [])
-        assert sorted(source_files(spec_of(paths[0]))) == sorted(paths)
+        assert sorted(source_paths(read.digests())) == sorted(path for path in paths if path.suffix != ".css")
 
     return plays_two
 

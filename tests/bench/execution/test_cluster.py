@@ -13,9 +13,9 @@ import pytest
 from plymark.agents.registry import resolve_agents
 from plymark.bench import match, run, tune
 from plymark.bench.execution import cluster as clusters
-from plymark.bench.execution.cluster import pack
 from plymark.bench.execution.pool import open_pool
 from plymark.bench.execution.scheduler import Series, run_series
+from plymark.bench.execution.shipment import pack
 from plymark.bench.settings import Settings
 from plymark.engine import PlymarkError, load_game
 
@@ -83,10 +83,30 @@ def test_a_lost_workers_share_is_redone(cluster, bot, tmp_path):
     assert remote.moves[COLUMNS].equals(run("shift-three", bot, positions=300, jobs=1).moves[COLUMNS])
 
 
+def packed(game, specs):
+    with open_pool(game, Settings(timeout=30), specs) as pool:
+        return pack(game, pool.settings, specs, pool.dependencies)
+
+
+def test_a_late_import_is_shipped_and_what_a_worker_reads_is_compared(cluster, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("slot").write_text("-1")
+    Path("late.py").write_text("import os\nSLOT = int(open('slot').read()) * int(os.getenv('BOT_SCALE', 1))")
+    Path("bot.py").write_text(
+        "def choose(position):\n    import late\n    return position.moves()[late.SLOT]"
+    )
+    places = [{"cluster": cluster.scheduler_address}, {"jobs": 1}]
+    remote, local = (run("shift-three", "bot.py", positions=4, **place).moves for place in places)
+    assert remote[COLUMNS].equals(local[COLUMNS])
+    monkeypatch.setenv("BOT_SCALE", "0")
+    with pytest.raises(PlymarkError, match="the environment variable BOT_SCALE is missing or differs"):
+        run("shift-three", "bot.py", positions=4, **places[0])
+
+
 def test_a_shipment_needs_none_of_the_senders_files(bot, tmp_path):
     shutil.copy(Path(__file__).parents[3] / "examples" / "games" / "nim.py", tmp_path)
     game = load_game(f"{tmp_path / 'nim.py'}:Nim")
-    shipment = pack(game, Settings(timeout=30), resolve_agents(bot, game))
+    shipment = packed(game, resolve_agents(bot, game))
     for path in tmp_path.glob("*.py"):
         path.unlink()
     state = shipment.open_state()
@@ -97,8 +117,10 @@ def test_a_shipment_needs_none_of_the_senders_files(bot, tmp_path):
 
 
 def test_what_a_worker_lacks_is_named_before_any_work(cluster, tmp_path, monkeypatch):
-    with pytest.raises(PlymarkError, match=r"The worker .* cannot take part.*absent-engine"):
-        run("shift-three", "ugi:./absent-engine", cluster=cluster.scheduler_address, out=tmp_path / "out")
+    lacking = {"inputs": {str(tmp_path / "absent.bin"): ""}}
+    monkeypatch.setattr(clusters, "pack", lambda *args: dataclasses.replace(pack(*args), **lacking))
+    with pytest.raises(PlymarkError, match=r"The worker .* cannot take part.*absent\.bin"):
+        run("shift-three", "random", cluster=cluster.scheduler_address, out=tmp_path / "out")
     monkeypatch.setattr(clusters, "pack", lambda *args: dataclasses.replace(pack(*args), version="99"))
     with pytest.raises(PlymarkError, match="Install Plymark 99 there"):
         run("shift-three", "random", cluster=cluster.scheduler_address, out=tmp_path / "out")
@@ -145,7 +167,7 @@ def test_a_worker_finds_a_checkpoint_and_refuses_another_copy(tmp_path, monkeypa
     Path("nets").mkdir()
     (ckpt := Path("nets/1.txt")).write_text("d2")
     game = load_game("shift-three")
-    shipment = pack(game, Settings(), resolve_agents(f"net.py:choose{options}", game, sweep=sweep))
+    shipment = packed(game, resolve_agents(f"net.py:choose{options}", game, sweep=sweep))
     with contextlib.closing(shipment.open_state()) as state:
         assert state.agent(0).choose(game.start(), 0).move == "d2"
     ckpt.write_text("d1")

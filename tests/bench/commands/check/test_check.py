@@ -137,7 +137,7 @@ def test_a_missing_agent_is_an_error(agents, message):
     ("edit", "message"),
     [
         ({"game": "qubic"}, "a baseline of 'qubic', not of shift-three"),
-        ({"rules_version": "0"}, "rules version '0'"),
+        ({"rules_version": "0", "positions": [[".../.../... ccc x", "win", ["d1"], []]]}, "was a win"),
         ({"format": 3}, "has format 3"),
         ({"positions": []}, "no positions"),
         ({"positions": None}, "damaged"),
@@ -285,7 +285,7 @@ def test_a_baseline_of_a_users_game_outlives_a_move_but_not_a_change_of_rules():
     rules = Path("nim.py").rename("games/nim.py")
     assert gate("games/nim.py:Nim", baseline="b.json", strict=True)
     rules.write_text(rules.read_text().replace("else -1", "else +1"))
-    with pytest.raises(PlymarkError, match="rules version"):
+    with pytest.raises(PlymarkError, match="have changed since"):
         gate("games/nim.py:Nim", baseline="b.json")
     assert only(gate("games/nim.py:Nim", baseline="b.json", update=True))["optimal"]["of"] == 30
     assert gate("games/nim.py:Nim", baseline="b.json", strict=True)

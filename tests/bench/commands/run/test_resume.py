@@ -11,9 +11,13 @@ import time
 import psutil
 import pytest
 
+from plymark.agents.registry import resolve_agents
 from plymark.bench import load_run, run
+from plymark.bench.execution.pool import open_pool
+from plymark.bench.execution.scheduler import Series, run_series
+from plymark.bench.settings import Settings
 from plymark.bench.storage.folder import locked
-from plymark.engine import PlymarkError
+from plymark.engine import PlymarkError, load_game
 
 AGENTS = {'odd,\n"label"': "random", "easy": "easy"}
 COLUMNS = ["agent", "position", "move", "optimal", "status"]
@@ -80,8 +84,61 @@ def test_an_edit_to_a_file_that_a_bot_imports_is_refused(tmp_path):
     (tmp_path / "brain.py").write_text("def choose(position): return position.moves()[0]")
     study(tmp_path / "out", f"{tmp_path / 'mine.py'}:choose")
     (tmp_path / "brain.py").write_text("def choose(position): return position.moves()[-1]")
-    with pytest.raises(PlymarkError, match=r"the file brain\.py of .* has changed"):
+    with pytest.raises(PlymarkError, match=r"the file brain\.py has changed"):
         study(tmp_path / "out", f"{tmp_path / 'mine.py'}:choose", resume=True)
+
+
+READERS = {
+    "bot.py": """
+import os, pathlib
+def choose(position):
+    pathlib.Path("memo").write_text(pathlib.Path("memo").read_text() + "x")
+    return position.moves()[int(open("slot").read()) * int(os.environ["BOT_SCALE"])]
+""",
+    "bot.mjs": """
+import { appendFileSync, readFileSync } from "node:fs";
+export function choose(position) {
+  appendFileSync("memo", readFileSync("memo", "utf8")[0]);
+  return position.moves.at(readFileSync("slot", "utf8") * process.env.BOT_SCALE);
+}
+""",
+}
+
+
+@pytest.mark.parametrize(("bot", "jobs"), [("bot.py", 2), ("bot.mjs", 1)])
+def test_what_a_bot_reads_in_play_is_checked_but_not_what_it_writes(
+    tmp_path, monkeypatch, bot, jobs, eager_workers
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("BOT_SCALE", "+0001")
+    for name, text in {bot: READERS[bot], "slot": "0", "memo": "x"}.items():
+        (tmp_path / name).write_text(text)
+    study("out", bot, positions=8, jobs=jobs)
+    assert "+0001" not in (tmp_path / "out/run.json").read_text()
+    (tmp_path / "slot").write_text("-1")
+    with pytest.raises(PlymarkError, match="the file slot has changed"):
+        study("out", bot, positions=8, resume=True)
+    (tmp_path / "slot").write_text("0")
+    (tmp_path / "memo").write_text("yy")
+    assert len(study("out", bot, positions=8, resume=True).moves) == 8
+    monkeypatch.setenv("BOT_SCALE", "2")
+    with pytest.raises(PlymarkError, match="the environment variable BOT_SCALE has changed"):
+        study("out", bot, positions=8, resume=True)
+
+
+def test_a_job_stops_before_it_mixes_two_versions_of_a_bot(tmp_path):
+    (tmp_path / "slot").write_text("0")
+    (bot := tmp_path / "bot.py").write_text(
+        f"SLOT = int(open({str(tmp_path / 'slot')!r}).read())\n"
+        "def choose(position): return position.moves()[SLOT]"
+    )
+    game = load_game("shift-three")
+    with open_pool(game, Settings(jobs=1), resolve_agents(str(bot), game)) as pool:
+        (tmp_path / "slot").write_text("-1")
+        with pytest.raises(PlymarkError, match="the file slot changed while it ran"):
+            run_series(
+                pool, "", Series(lambda state, seats: [state.agent(0, seat) for seat in seats], [0, 1])
+            )
 
 
 def test_another_function_under_the_same_label_is_refused(tmp_path):

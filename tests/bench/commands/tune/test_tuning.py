@@ -176,7 +176,11 @@ def test_a_strength_from_scores_on_positions_is_the_exact_one_where_those_are_al
     goals = Goals({}, None, "decisive", "noise", 0.005, None, 1)
     evaluator, sampling = (
         Evaluator(
-            load_job(game, {"jobs": 1}), goals, spec, SuiteSplit(suite, suite, whole), Folder(None, None)
+            load_job(game, {"jobs": 1}),
+            goals,
+            spec,
+            SuiteSplit(suite, suite, whole),
+            Folder(None, None, None),
         )
         for whole in (True, False)
     )

@@ -4,7 +4,8 @@ from importlib.machinery import PathFinder
 
 import pytest
 
-from plymark.engine.hosting.sources import digest_files, import_file, local_files
+from plymark.engine.hosting.dependencies import digest_files, source_paths
+from plymark.engine.hosting.importer import dependencies_of, import_file
 
 
 @pytest.fixture
@@ -22,50 +23,26 @@ def write(tmp_path, monkeypatch):
             del sys.modules[name]
 
 
-def test_python_imports_are_followed_through_cycles_packages_and_functions(write):
+def test_the_files_that_really_ran_are_listed_even_if_imported_before(write):
     files = [
-        write("main.py", "import os, a\nfrom pack import b\ndef f():\n    importlib.import_module('late')"),
-        write("a.py", "import main"),
+        write("main.py", "import os, numpy, a\nfrom pack import b"),
+        write("a.py"),
         write("pack/__init__.py"),
-        write("pack/b.py", "from . import c\nfrom .deep.d import thing"),
-        write("pack/c.py", "syntax error("),
-        write("pack/deep/d.py"),
-        write("late.py"),
+        write("pack/b.py", "from . import c"),
+        write("pack/c.py"),
     ]
     write("pack/unused.py")
-    found = local_files(files[0])
+    import_file(write("earlier.py", "import a, pack.b"))
+    import_file(files[0])
+    found = source_paths(dependencies_of(str(files[0])).digests())
     assert (found[0], sorted(found)) == (files[0], sorted(files))
 
 
-def test_an_installed_module_brings_no_other_package(write):
+def test_an_installed_module_brings_its_own_package_and_no_other(write):
     files = [write("site-packages/mine/bot.py", "import other"), write("site-packages/mine/__init__.py")]
     write("site-packages/other/__init__.py")
-    assert local_files(files[0]) == files
-
-
-def test_javascript_imports_are_followed(write):
-    source = "import a from './a.mjs'; require(\"./b\"); import('../c'); importScripts('d.js'); require('fs')"
-    files = [write("src/main.js", source), write("src/a.mjs", "export * from './e.js'"), write("src/b.json")]
-    files += [write("c/index.js"), write("src/d.js"), write("src/e.js")]
-    write("src/fs.js")
-    assert local_files(files[0]) == files
-
-
-def test_a_pages_scripts_and_typescripts_imports_are_followed(write):
-    page = """<SCRIPT defer SRC=js/a.js?v=2></SCRIPT><script src='/src/main.ts' type=module></script>
-    <script src="//elsewhere/b.js"></script><script type="module">import "./my%20c.js"</script>"""
-    files = [write("index.html", page), write("js/a.js"), write("my c.js")]
-    files += [write("src/main.ts", "import './d'; import './e.js'; import './f'")]
-    files += [write("src/d.ts"), write("src/e.ts"), write("src/f/index.ts")]
-    write("elsewhere/b.js")
-    assert sorted(local_files(files[0])) == sorted(files)
-
-
-def test_workers_count_only_when_asked_for(write):
-    files = [write("main.js", "require('./js/ui')"), write("js/ui.js", "new Worker('js/worker.js')")]
-    worker = [write("js/worker.js", "importScripts('search.js')"), write("js/search.js")]
-    assert local_files(files[0]) == files
-    assert local_files(files[0], bot=True) == files + worker
+    import_file(files[0])
+    assert source_paths(dependencies_of(str(files[0])).digests()) == files
 
 
 def test_a_digest_follows_content_and_not_place(write):
