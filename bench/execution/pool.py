@@ -23,6 +23,7 @@ from ...engine.errors import PlymarkError
 from ...engine.feedback import log
 from ...engine.game import Game
 from ...engine.hosting.dependencies import Dependencies, recording
+from ...engine.hosting.environment import adopt_environment
 from ..settings import Settings, cores
 from .cluster import Cluster, connect
 from .worker import Outcome, Report, WorkerState, ctrl_c_held, run_task, serve
@@ -86,7 +87,7 @@ class Pool:
         self, tasks: Iterable[Callable[[WorkerState], Outcome]]
     ) -> Generator[tuple[Outcome, Report], None, None]:
         self._has_started = Pool._are_workers_idle = True
-        open_state = self._open_state
+        open_state = functools.partial(_state_in_environment, dict(os.environ), self._open_state)
         with joblib.parallel_config(backend="loky", initializer=serve, initargs=(os.getpid(),)):
             parallel = _Parallel(self.workers, return_as="generator", batch_size=1)
         with ctrl_c_held():
@@ -165,6 +166,12 @@ def try_agents(game: Game, settings: Settings, specs: Sequence[AgentSpec]) -> No
     """Start and stop the agents, so that one that cannot start fails before any long work."""
     with contextlib.closing(WorkerState(game, settings, specs)) as state:
         state.try_agents()
+
+
+def _state_in_environment(variables: dict[str, str], open_state: Callable[[], WorkerState]) -> WorkerState:
+    # A worker kept from an earlier job has the variables of that time, and a bot would inherit them.
+    adopt_environment(variables)
+    return open_state()
 
 
 def _unpickled_state(

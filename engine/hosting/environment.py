@@ -30,3 +30,12 @@ def hosted_environment(chosen: Mapping[str, str]) -> dict[str, str]:
     inherited = {name: value for name, value in os.environ.items() if name not in _OTHERS_SET_IN_WORKERS}
     # The hash seed is never inherited: Dask's LocalCluster sets one in the user's own process too.
     return {**inherited, **chosen, "PYTHONHASHSEED": "0"}
+
+
+def adopt_environment(owners: Mapping[str, str]) -> None:
+    """Give a local worker its owner's variables, but keep its thread counts, which Numba cannot change."""
+    for name in {*os.environ, *owners}.difference(_THREAD_COUNTS):
+        if name not in owners:
+            del os.environ[name]
+        elif os.environ.get(name) != owners[name]:
+            os.environ[name] = owners[name]
