@@ -5,7 +5,7 @@ import threading
 import time
 from typing import NamedTuple
 
-from ..agents.bots.locating import source_files
+from ..agents.bots.requirements import source_files
 from ..agents.protocol import Agent, Reply, Status
 from ..agents.specs.spec import AgentSpec
 from ..agents.start import start_agent

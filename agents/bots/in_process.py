@@ -19,8 +19,8 @@ from ..kinds.python.tracebacks import cause_and_place
 from ..kinds.replies import RawReply
 from ..protocol import Asked, Replies, Reply, Status
 from ..specs.spec import AgentSpec
-from .answers import Judge
 from .batches import Batches, batch_seed
+from .judge import Judge
 
 
 class InProcessBot:

@@ -15,7 +15,7 @@ from ..protocol import Agent, Status
 from ..specs.spec import AgentSpec
 from .in_process import InProcessBot
 from .supervisor import SupervisedBot
-from .warm_up import practice_game
+from .warm_up import warm_up_game
 
 _WATCH_SECONDS = 1.0
 _MOVE_SECONDS = 2.0
@@ -54,7 +54,7 @@ def _start(spec: AgentSpec, game: Game) -> Agent:
 
 def _reads_in_play(bot: Agent, game: Game) -> bool | None:
     """Ask about a random game from both ends, since a bot may use an option only early or only late."""
-    positions = practice_game(game)
+    positions = warm_up_game(game)
     deadline = time.perf_counter() + _WATCH_SECONDS
     has_moved = False
     while positions:

@@ -19,9 +19,9 @@ from ..kinds.registry import kind_of
 from ..kinds.replies import RawReply, number
 from ..protocol import Asked, Replies, Reply, Status
 from ..specs.spec import AgentSpec
-from .answers import Judge
 from .batches import Batches, batch_seed
-from .warm_up import practice_position
+from .judge import Judge
+from .warm_up import warm_up_position
 
 _START_UP_SECONDS = 60.0
 _WARM_UP_SECONDS = 10.0
@@ -47,7 +47,7 @@ class SupervisedBot:
         self._dependencies = current_dependencies() or Dependencies()
         self._main_file = next(iter(kind.named_files(spec)), None)
         self._start_up_seconds, self._warm_up_seconds = _allowances(timeout)
-        self._warm_up_position = practice_position(game)
+        self._warm_up_position = warm_up_position(game)
         self._process: HostedProcess | None = None
         self._load_seconds = 0.0
         self._needs_warm_up = self._reset_due = True

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from enum import StrEnum
 from typing import Any
 
 from ...engine.hosting.environment import chosen_variables
@@ -12,27 +11,6 @@ from .secret_options import hidden, secrets_of
 
 BUILT_IN = "built-in"
 OBJECT = "object"
-
-
-class Kind(StrEnum):
-    BUILT_IN = "built-in"
-    """`target` is its name, such as `negamax`."""
-    PYTHON_FILE = "python"
-    """`target` is an absolute path, and `name` the function or class in it."""
-    PYTHON_MODULE = "py"
-    """`target` is a module, and `name` the function or class in it. Entry points become this."""
-    PYTHON_OBJECT = "object"
-    """`target` is the function, class or instance itself, given through the Python API."""
-    JAVASCRIPT = "javascript"
-    """`target` is an absolute path, and `name` the function in it."""
-    UGI = "ugi"
-    """`target` is the command, as a tuple of words, and `folder` is where it runs."""
-    KAGGLE = "kaggle"
-    """`target` is an absolute path."""
-
-
-FILE_KINDS = (Kind.PYTHON_FILE, Kind.JAVASCRIPT, Kind.KAGGLE)
-"""The kinds whose `target` is a path."""
 
 
 @dataclass(frozen=True)
