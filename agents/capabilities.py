@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from .builtin import agent as built_in
+from .kinds.registry import kind_of
 from .protocol import Capabilities
 from .specs.spec import AgentSpec
 
@@ -11,6 +12,8 @@ __all__ = ["Capabilities", "capabilities"]
 
 def capabilities(spec: AgentSpec) -> Capabilities:
     depth = spec.options.get("depth")
-    stated = Capabilities(depth if type(depth) is int else None)
-    known = stated if spec.is_bot else built_in.declared(spec)
+    if spec.is_bot:
+        known = Capabilities(depth if type(depth) is int else None, selective=kind_of(spec).is_selective)
+    else:
+        known = built_in.declared(spec)
     return replace(known, weakened=bool(spec.noise or spec.temperature))

@@ -84,12 +84,14 @@ class Capabilities:
     """Whether the harness's noise or temperature may choose its move."""
     minimax: bool = False
     """Whether its search is known to be plain minimax, as in published depth studies."""
+    selective: bool = False
+    """Whether its search skips lines, as an engine's does, so that its depth promises nothing."""
     scoring: Scoring | None = None
     """What it picks uniformly among the best of, if the chances of its moves follow from a move table."""
 
     def horizon(self, reported: int | None = None) -> int | None:
         """The plies searched in full, if known, for a move whose reply gave the depth `reported`."""
-        if self.weakened or reported == 0:
+        if self.weakened or self.selective or reported == 0:
             return None
         return min(filter(None, (reported, None if self.budgeted else self.depth)), default=None)
 

@@ -2,9 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any
 
 from ..engine.position import Position
 
@@ -41,6 +39,6 @@ def each_sound_move(position: Position, order: Callable[[Sequence[str]], Iterabl
     yield from order(legal) if first is None else itertools.chain([first], sound)
 
 
-def merits(results: NDArray[np.integer], plies: NDArray[np.integer]) -> NDArray[np.int8]:
-    """The same for moves whose forced result and its distance are known: a position's highest are sound."""
-    return ((results > 0) & (plies <= _WIN_PLIES)).astype(np.int8) - ((results < 0) & (plies <= _LOSS_PLIES))
+def merit(result: Any, plies: Any) -> Any:
+    """Rate a move, or an array of moves, by its forced result and distance. The best rated are sound."""
+    return 1 * ((result > 0) & (plies <= _WIN_PLIES)) - ((result < 0) & (plies <= _LOSS_PLIES))

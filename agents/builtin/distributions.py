@@ -12,7 +12,7 @@ from ...engine.game import Game
 from ...engine.kernels.compiled_rules import EVALUATION_LIMIT, LIVE
 from ..protocol import Scoring
 from ..specs.spec import AgentSpec
-from ..tactics import merits
+from ..tactics import merit
 from .agent import declared
 from .negamax.limits import WIN, in_units
 from .perfect import table_truth
@@ -90,8 +90,8 @@ class Distributions:
     def sound(self, left: int | None) -> NDArray[np.bool_]:
         """The edges that are no blunder."""
         scores = self._true_scores(left)
-        merit = merits(np.sign(scores), WIN - np.abs(scores))
-        return merit == self.over_moves(np.maximum, merit)
+        merits = merit(np.sign(scores), WIN - np.abs(scores))
+        return merits == self.over_moves(np.maximum, merits)
 
     def over_moves(self, reduce: np.ufunc, by_edge: np.ndarray) -> np.ndarray:
         """For each edge, the sum or the maximum over all the edges of its position."""

@@ -31,6 +31,7 @@ class FileKind:
     find_runtime: Callable[[], object] | None = None
     """Raises PlymarkError if the program that runs such files is not installed."""
     lists_options: bool = False
+    is_selective: bool = False
     is_file: bool = True
     is_portable: bool = True
 

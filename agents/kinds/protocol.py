@@ -56,6 +56,8 @@ class Kind(Protocol):
     """Whether a spec's `target` is the absolute path of a file."""
     is_portable: bool
     """Whether its files can be sent to another machine. If not, each machine has its own copy."""
+    is_selective: bool
+    """Whether by convention the depth that it reports leaves out some lines."""
     lists_options: bool
     """Whether a bot always refuses to start with an option that it does not have."""
 

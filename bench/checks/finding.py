@@ -1,4 +1,4 @@
-"""What can be wrong with a bot, as data. `wording` makes the sentences."""
+"""What can be wrong with a bot, as data. `sentences` makes the sentences."""
 
 from enum import StrEnum
 
@@ -7,11 +7,11 @@ from msgspec import Struct
 from ...engine.drawing import Drawing
 
 FALSE_ALARMS = 0.001
-"""The chance of one that each family of tests is allowed. A diagnosis has about ten families."""
+"""The probability of a false alarm that each family of tests is allowed. There are about ten families."""
 
 
 class Kind(StrEnum):
-    """Causes come before their symptoms."""
+    """What a finding is about. Causes are listed before their symptoms."""
 
     REMEMBERS = "remembers"
     SHIFTED_MOVES = "shifted_moves"
@@ -38,7 +38,7 @@ def bug_if(holds: bool) -> Level:
 
 
 class Cause(StrEnum):
-    # Of a failed move.
+    # Causes of a failed move.
     ALWAYS = "always"
     WHEN_LOST = "when_lost"
     WHEN_WON = "when_won"
@@ -52,9 +52,9 @@ class Cause(StrEnum):
     IN_GAMES = "in_games"
     SLOW = "slow"
     SCATTERED = "scattered"
-    # Of misses.
+    # Causes of misses.
     NO_DISTANCE = "no_distance"
-    LUCK = "luck"
+    RANDOM = "luck"
     ONE_PLY_SHORT = "one_ply_short"
     SHORT_SEARCH = "short_search"
     UNSOUND_SEARCH = "unsound_search"
@@ -62,36 +62,36 @@ class Cause(StrEnum):
     NO_WIN_TEST = "no_win_test"
     NO_SEARCH = "no_search"
     SHALLOW = "shallow"
-    # Of a finding that follows from another: as is shown, or perhaps.
-    GATHERED = "gathered"
-    ENTANGLED = "entangled"
-    # Of the misses of a policy with no search.
+    # A finding that follows from another, surely or possibly.
+    SYMPTOM = "gathered"
+    POSSIBLE_SYMPTOM = "entangled"
+    # Causes of the misses of a policy with no search.
     UNTRAINED = "untrained"
     UNLEARNT = "unlearnt"
     UNEVEN = "uneven"
     ONE_VIEW = "one_view"
     NO_HURRY = "no_hurry"
-    # Of misses that gather.
+    # Where misses gather.
     SIDE = "side"
     DIRECTION = "direction"
     EDGE = "edge"
     MOVE = "move"
     STAGE = "stage"
     THREAT = "threat"
-    # Of answers that fit another way.
+    # How answers are read wrongly.
     SHIFTED = "shifted"
     MIRRORED = "mirrored"
     SWAPPED = "swapped"
     MINIMISES = "minimises"
-    # Of weak play.
+    # Causes of weak play.
     EVALUATION = "evaluation"
     INVERTED = "inverted"
-    # Of memory.
+    # How a bot keeps state.
     NEEDS_ITS_GAME = "needs_its_game"
     SPOILT_BY_ITS_GAME = "spoilt_by_its_game"
     STALE = "stale"
     FOLLOWS_THE_LAST = "follows_the_last"
-    # Of two versions.
+    # How two versions differ.
     BEST_SCORE = "best_score"
     OTHER_SCORES = "other_scores"
     OTHER_MOVE = "other_move"
@@ -104,7 +104,7 @@ class Finding(Struct, frozen=True):
     count: int
     of: int
     position: str
-    """The plainest that shows it, and of those the smallest."""
+    """The plainest and smallest position that shows it."""
     move: str
     """What the bot answered there."""
     right: list[str] = []
@@ -130,4 +130,4 @@ class Finding(Struct, frozen=True):
     mover: str = ""
     drawing: Drawing | None = None
     diagram: str = ""
-    """Stands in where there is no drawing."""
+    """The position as text, where there is no drawing."""

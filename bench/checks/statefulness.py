@@ -1,7 +1,7 @@
-"""Whether a bot's answers depend on what it was asked before.
+"""The test of whether a bot's answers depend on what it was asked before.
 
-That an answer changes proves nothing: luck, a clock and a sound cache all change answers. So each test looks
-for blunders, or for moves, that follow the bot's history more closely than any luck could.
+A changed answer proves nothing: randomness, a clock and a sound cache all change answers. So each test looks
+for blunders, or for moves, that follow the bot's history more closely than chance could.
 """
 
 import contextlib
@@ -25,18 +25,20 @@ from ..measure.answers import answer_each
 from ..measure.game_loop import Fixture, play_game
 from ..statistics.significance import binomial_tail
 from ..storage.journal import Journal
+from .finding import FALSE_ALARMS, Cause, Finding, Kind, Level
 
 CALLS = 100
 
-_FALSE_ALARMS = 0.001
 _REPEATS = 3
-# The most that luck can give to one answer of a sort and then three of the other: q(1 - q)³, at q = 1/4.
-_BY_LUCK = 27 / 256
-# Luck sorts twice seven answers by what came before them once in 1,716 tries.
+# The most that chance can give to one answer of a sort and then three of the other: q(1 - q)³, at q = 1/4.
+_BY_CHANCE = 27 / 256
+# Chance sorts twice seven answers by what came before them once in 1,716 tries.
 _EACH_BEFORE = 7
-# Luck gives one move twenty times running, and another in a new process, once in 55 tries at most. Two of
+# Chance gives one move twenty times running, and another in a new process, once in 55 tries at most. Two of
 # three positions do so once in a thousand.
-_STALE_REPEATS, _STALE, _NOT_STALE = 20, 2, 2
+_STALE_REPEATS = 20
+_STALE = 2
+_NOT_STALE = 2
 _LONGEST_GAME = 40
 
 
@@ -45,7 +47,7 @@ class Sign(StrEnum):
     NEEDS_ITS_GAME = "needs_its_game"
     """It is sound in a game that it played from the start, and blunders when dropped into the same."""
     SPOILT_BY_ITS_GAME = "spoilt_by_its_game"
-    """The reverse."""
+    """It blunders in its own game, and is sound when dropped into the same position."""
     STALE = "stale"
     """It blunders after other positions, and not in a new process."""
     FOLLOWS_THE_LAST = "follows_the_last"
@@ -53,7 +55,7 @@ class Sign(StrEnum):
 
 
 class Memory(Struct, frozen=True):
-    """What the test found. It is false where that is nothing."""
+    """What the test found. It is false if the test found nothing."""
 
     sign: Sign = Sign.NONE
     count: int = 0
@@ -66,6 +68,10 @@ class Memory(Struct, frozen=True):
 
     def __bool__(self) -> bool:
         return self.sign is not Sign.NONE
+
+    def findings(self) -> list[Finding]:
+        shown = self.count, self.of, self.position, self.move, [self.other_move]
+        return [Finding(Kind.REMEMBERS, Level.BUG, Cause(self.sign), *shown, alone=False)] if self else []
 
 
 def find_memory(
@@ -88,7 +94,7 @@ def find_memory(
 
 
 class _OutOfCallsError(Exception):
-    """Or of time: a bot that misses its deadline gets a new process, which ends its history."""
+    """The calls are spent, or the bot missed a deadline and so lost its history with its process."""
 
 
 def _tests(
@@ -109,7 +115,7 @@ _Shown = list[tuple[str, str, str]]
 
 
 class _Test:
-    """It has processes of its own, so that the history is the same whichever worker runs it."""
+    """One bot's test. It starts processes of its own, so that the history is the same in any worker."""
 
     def __init__(self, state: WorkerState, agent: int, calls: int) -> None:
         self._game, self._seed, self.left = state.game, state.settings.seed, calls
@@ -165,7 +171,7 @@ class _Test:
         return self._when_new(text) in self._sound(text)
 
     def _play(self, calls: float) -> dict[str, str]:
-        """Its moves in games from the start against `random`, each made with the seed that `ask` gives."""
+        """Return its moves in games from the start against `random`, with the seeds that `ask` gives."""
         start, moves, end = self._game.start(), dict[str, str](), self.left - calls
         for number in range(int(calls)):
 
@@ -203,7 +209,7 @@ class _Test:
                 else:
                     shown[Sign.SPOILT_BY_ITS_GAME].append((text, own, dropped))
         for sign, each in shown.items():
-            if binomial_tail(len(each), asked, _BY_LUCK) < _FALSE_ALARMS:
+            if binomial_tail(len(each), asked, _BY_CHANCE) < FALSE_ALARMS:
                 self.found = sign, each, asked
                 return True
         return False

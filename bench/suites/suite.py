@@ -13,7 +13,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from ...agents.tactics import merits
+from ...agents.tactics import merit
 from ...engine.position import Position
 from ...oracle.protocol import Solution, Value, Verdict
 from ..storage.manifest import damaged
@@ -113,9 +113,9 @@ class Suite:
     def tactics(self) -> Tactics:
         moves = [solution.moves for solution in self.solutions]
         verdicts = itertools.chain.from_iterable(each.values() for each in moves)
-        merit = np.frombuffer(bytes(map(_MERITS.__getitem__, verdicts)), np.int8)
+        merits = np.frombuffer(bytes(map(_MERITS.__getitem__, verdicts)), np.int8)
         firsts = np.cumsum([0, *map(len, moves)])[:-1]
-        best, worst = np.maximum.reduceat(merit, firsts), np.minimum.reduceat(merit, firsts)
+        best, worst = np.maximum.reduceat(merits, firsts), np.minimum.reduceat(merits, firsts)
         return Tactics(*(np.flatnonzero((worst < best) & (best == sound)) for sound in (_WINS, _HOLDS)))
 
     def blunders(self, moves: NDArray[np.object_]) -> Tactics:
@@ -123,8 +123,8 @@ class Suite:
 
         def missed(places: NDArray[np.intp], sound: int) -> NDArray[np.intp]:
             solutions, played = self.solutions, zip(places.tolist(), moves[places].tolist(), strict=True)
-            merit = bytes([_MERITS[solutions[at].moves.get(move)] for at, move in played])
-            return places[np.frombuffer(merit, np.int8) < sound]
+            merits = bytes([_MERITS[solutions[at].moves.get(move)] for at, move in played])
+            return places[np.frombuffer(merits, np.int8) < sound]
 
         return Tactics(missed(self.tactics.wins, _WINS), missed(self.tactics.blocks, _HOLDS))
 
@@ -173,7 +173,7 @@ class _Merits(dict[Verdict | None, int]):
     def __missing__(self, verdict: Verdict | None) -> int:
         value, plies = verdict or (Value.LOSS, 1)
         result = (value == Value.WIN) - (value == Value.LOSS)
-        self[verdict] = 1 + int(merits(np.array([result]), np.array([plies or sys.maxsize]))[0])
+        self[verdict] = 1 + merit(result, plies or sys.maxsize)
         return self[verdict]
 
 

@@ -12,6 +12,7 @@ from ...bench.statistics.sprt import Sprt
 from ..blocks import column_table, failure
 from ..exploit.tables import seat_blocks
 from ..figures import NOTHING, counted, duration, percent, places_for
+from ..findings import finding_sentence
 from ..tables import Block, Table
 from .coverage import coverage
 from .misses import missed_blocks
@@ -160,6 +161,7 @@ def findings(game: GameCheck, agent: AgentCheck) -> list[str]:
 def agent_blocks(game: GameCheck, agent: AgentCheck) -> Iterator[Block]:
     """An agent's findings and, where it has not passed, the positions behind them."""
     yield from (f"{agent.agent}: {finding}" for finding in findings(game, agent))
+    yield from (finding_sentence(agent.agent, each) for each in agent.findings)
     failed = {limit.name for limit in agent.limits if limit.verdict == Verdict.FAIL}
     if "max_failures" in failed:
         if not agent.first_failures:

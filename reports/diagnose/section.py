@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from ...bench.checks.finding import Finding, Kind, Level
+from ...bench.checks.sentences import sentence
 from ...bench.commands.diagnose.results import AgentDiagnosis, Diagnosis, DiagnosisManifest
-from ...bench.commands.diagnose.wording import sentence
 from ..boards import MOVE, OPTIMAL, PLAYED, board_of, built_in_game
 from ..contents import Card, Fold, Gallery, Section, Sentence, provenance, tables_and_remarks
 from ..figures import counted

@@ -6,8 +6,8 @@ from typing import Any
 
 from ...agents.protocol import Status
 from ...bench.checks.finding import Cause, Finding, Kind, Level
+from ...bench.checks.sentences import likely_cause, sentence
 from ...bench.commands.diagnose.results import COLUMNS, AgentDiagnosis, Diagnosis, DiagnosisManifest
-from ...bench.commands.diagnose.wording import likely_cause, sentence
 from ..blocks import failure
 from ..boards import built_in_game
 from ..figures import NOTHING, counted, plies_text
@@ -18,8 +18,8 @@ from .commands import command
 _MOVES_LISTED = 6
 _FAILURES = {Status.ILLEGAL: "gives no legal move.", Status.CRASH: "crashes.", Status.TIMEOUT: "is late."}
 _FOLLOWING = {
-    Cause.GATHERED: "The same cause explains:",
-    Cause.ENTANGLED: "It may also lie behind these, which cannot be judged until it is gone:",
+    Cause.SYMPTOM: "The same cause explains:",
+    Cause.POSSIBLE_SYMPTOM: "It may also lie behind these, which cannot be judged until it is gone:",
 }
 
 

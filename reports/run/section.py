@@ -65,7 +65,7 @@ def run_section(run: Run, name: str) -> Section:
         else "Intervals are 95% Wilson intervals."
     )
     found = [Sentence(run_sentence(run, each), each.alarming) for each in run_conclusions(run, mistakes)]
-    hints = [f"{lead} {command}" for lead, command in diagnose_hints(run, alarms(run, mistakes))]
+    hints = [f"{lead} {command}" for lead, command in diagnose_hints(run, alarms(run))]
     by_chance = percent(run.suite.random_rate, places_for(len(run.suite)))
     floor = f"A uniformly random move would be optimal {by_chance} of the time."
     manifest = run.manifest

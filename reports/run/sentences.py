@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from ...bench.commands.conclusion import Conclusion
-from ...bench.commands.run.alarms import Alarm, subject, users_bots
+from ...bench.commands.run.alarms import Alarm, BotFinding, subject
 from ...bench.commands.run.comparison import Change, Edit
 from ...bench.commands.run.conclusions import ChangeConclusion, RunConclusion
 from ...bench.commands.run.curves import Point, Replica, varied_options
+from ...bench.commands.run.findings import MOST_CHECKED
 from ...bench.commands.run.mistakes import Mistake, random_players
 from ...bench.commands.run.ranking import (
     CLEARLY_SLOWER,
@@ -20,7 +21,8 @@ from ...bench.commands.run.results import Run
 from ...bench.commands.run.trends import Trend
 from ...bench.statistics.rates import Rate
 from ...bench.suites.grading.summary import AgentSummary
-from ..figures import amount, counted, duration, interval, listed, percent, places_for, plies_text
+from ..figures import amount, counted, duration, interval, listed, percent, places_for
+from ..findings import finding_sentence
 from .commands import diagnose_command
 
 _FAILED = {"illegal": "illegal", "timeout": "late", "crash": "crashed"}
@@ -64,38 +66,12 @@ def run_sentence(run: Run, conclusion: RunConclusion) -> str:
             return (
                 f"{agent.agent} failed a move in {count:,} of the {counted(of, 'game')} that it played out."
             )
-        case Conclusion("remembers", [agent]):
-            return (
-                f"The answers of {agent.agent} depend on what it was asked before, as when a bot keeps its "
-                "own board. A study drops it into the middle of games, so these figures may misgrade it."
-            )
-        case Conclusion("below_random", [agent]):
-            return (
-                f"{agent.agent} is clearly worse than random play, with {count:,} of its {of:,} legal moves "
-                "optimal. This points to a bug, such as a wrong sign or moves numbered differently."
-            )
+        case Conclusion(_, BotFinding(label, finding)):
+            if len(run.suite) > MOST_CHECKED:
+                label += f", in a sample of {MOST_CHECKED:,} positions"
+            return finding_sentence(label, finding)
         case Conclusion("weak_on_curve", [*agents]):
             return f"{_names(agents)} {'is' if count == 1 else 'are'} clearly worse than random play."
-        case Conclusion("missed_wins", [agent]):
-            among = counted(of, "position") + " that it answered" * bool(agent.failures)
-            return f"{agent.agent} passed up a win in one in {count:,} of {among}."
-        case Conclusion("missed_blocks", [agent]):
-            among = counted(of, "position") + " that it answered" * bool(agent.failures)
-            return f"{agent.agent} missed a forced block in {count:,} of {among}."
-        case Conclusion("at_horizon", Mistake() as plainest):
-            return (
-                f"{plainest.agent} made {counted(count, 'mistake')} that the last ply of its stated depth "
-                "would show, and none nearer. It may just count depth differently."
-            )
-        case Conclusion("within_depth", Mistake() as plainest):
-            oversight = "missed a win" if plainest.missed_win else "walked into a loss"
-            return (
-                f"{plainest.agent} made {counted(count, 'mistake')} within the depth that it states: "
-                f"at depth {plainest.depth} it {oversight} in "
-                f"{plies_text(plainest.horizon or 0)}{', for one' * (count > 1)}. A search of every line to "
-                "that depth cannot do so. Unless it prunes, stops at a budget of its own or plays at random "
-                "on purpose, this points to a bug."
-            )
         case Conclusion("failed", [agent]):
             moves = f"{counted(count, 'move')} ({_failures(run, agent)})"
             return f"{agent.agent} failed on {moves}. A failed move is not optimal."
@@ -135,8 +111,8 @@ def run_sentence(run: Run, conclusion: RunConclusion) -> str:
 def diagnose_hints(run: Run, doubts: Iterable[Alarm]) -> Iterator[tuple[str, str]]:
     """A sentence and a command, for each of the user's bots that these findings are about."""
     labels = {subject(each) for each in doubts if each.kind != "weak_on_curve"}
-    for spec in (run.manifest.specs[at] for at in users_bots(run)):
-        if spec.agent in labels:
+    for spec in run.manifest.specs:
+        if spec.is_bot and spec.agent in labels:
             command = diagnose_command(run.manifest, spec) or "plymark.bench.diagnose(game, bot)"
             yield f"To look for a bug in {spec.agent}:", command
 

@@ -4,10 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from ...agents.protocol import Status
-from ...bench.commands.run.alarms import alarms, users_bots
+from ...bench.commands.run.alarms import alarms
 from ...bench.commands.run.conclusions import play_out_conclusions
 from ...bench.commands.run.curves import beside_published
-from ...bench.commands.run.mistakes import find_mistakes
 from ...bench.commands.run.results import Run
 from ...bench.commands.run.trends import trends
 from ...bench.statistics.rates import Rate
@@ -49,7 +48,7 @@ def run_blocks(run: Run, breakdowns: Sequence[str] | None = None) -> list[Block]
     if run.suite.sample == "file" and len(run.suite) <= _POSITIONS_SHOWN:
         tables = list(move_tables(run))
     found = [*play_out_conclusions(run), *trends(run)] if len(run.suite) > _POSITIONS_SHOWN else []
-    doubts = list(alarms(run, find_mistakes(run, users_bots(run))))
+    doubts = list(alarms(run))
     return [
         summary_table(run),
         *_thinned(run, filter(None, [play_out_table(run), *networks, *tables])),

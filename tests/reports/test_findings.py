@@ -9,6 +9,7 @@ from scipy.stats import binomtest
 from plymark.agents.protocol import Status
 from plymark.bench import match, run
 from plymark.bench.commands.match.conclusions import match_conclusions
+from plymark.bench.commands.run.alarms import BotFinding
 from plymark.bench.commands.run.comparison import changes, comparable_pairs
 from plymark.bench.commands.run.conclusions import change_conclusion, run_conclusions
 from plymark.bench.commands.run.mistakes import find_mistakes
@@ -49,12 +50,14 @@ def test_a_lead_is_clear_only_where_chance_cannot_explain_it():
 
 def test_only_the_search_that_misses_within_its_depth_is_suspected(study, hostile):
     assert not any(each.alarming for each in found(study).values())
-    (accusal,) = (
-        each for each in run_conclusions(hostile, find_mistakes(hostile)) if each.kind == "within_depth"
-    )
+    accusals = [
+        each
+        for each in run_conclusions(hostile, find_mistakes(hostile))
+        if isinstance(each.about, BotFinding)
+    ]
     label = hostile.agents[0].agent
-    assert (accusal.about.agent, accusal.count) == (label, (~hostile.played[0].optimal).sum())
-    assert "Unless it prunes" in run_sentence(hostile, accusal)
+    assert {each.about.agent for each in accusals if each.alarming} == {label}
+    assert any("points to a bug" in run_sentence(hostile, each) for each in accusals)
     excused = labels(found(hostile)["too_shallow"])
     assert label not in excused and "a|b[depth=1]" in excused
 

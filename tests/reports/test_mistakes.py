@@ -43,7 +43,8 @@ def test_a_sound_search_is_never_accused():
         ({"noise": 0.1}, 8, None),
         ({"temperature": 2}, 8, None),
         ({"options": {"depth": 8, "attempts": 3, "section": 1}}, np.nan, 8),
-        ({"options": {"go": "depth 8"}}, 8, None),
+        ({"options": {}}, 6, 6),
+        ({"kind": "ugi", "options": {"go": "depth 8"}}, 8, None),
     ],
 )
 def test_the_depth_is_the_stated_one_or_a_lesser_reported_one(hostile, changed, reported, expected):
@@ -58,7 +59,7 @@ def test_an_unknown_distance_is_neither_within_nor_beyond_depth():
     solution = Solution("p", Value.WIN, None, moves)
     drew, lost = (Mistake("a", 0, solution, move, 20) for move in "bc")
     assert not drew.within_depth and not drew.beyond_depth
-    assert lost.within_depth and (lost.missed_win, lost.horizon) == (False, 4)
+    assert lost.within_depth and lost.horizon == 4
 
 
 def test_failed_moves_are_not_among_the_mistakes(hostile):

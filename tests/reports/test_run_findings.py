@@ -9,14 +9,15 @@ import pytest
 from msgspec import structs
 from scipy.stats import binom
 
-from plymark.bench import load_run, run
+from plymark.agents.tactics import wins_at_once
+from plymark.bench import check, diagnose, load_run, run
 from plymark.bench.commands.run.comparison import Edit, changes, unpaired
 from plymark.bench.commands.run.conclusions import run_conclusions
 from plymark.bench.commands.run.mistakes import find_mistakes
 from plymark.bench.statistics.rates import rate
 from plymark.bench.statistics.significance import is_clear, mcnemar
 from plymark.bench.suites.suite import Stretch
-from plymark.engine import PlymarkError
+from plymark.engine import PlymarkError, load_game
 from plymark.reports import plot_converted
 from plymark.reports.run.section import comparison_section
 from plymark.reports.run.sentences import run_sentence
@@ -109,7 +110,7 @@ def test_depth_excuses_only_a_search_that_does_as_well_as_a_sound_one():
 
 def test_a_result_that_points_to_a_bug_names_diagnose_in_the_terminal():
     buggy = shift_three(spec := f"{MINIMAX}:depth=3,bug=mover_always_wins")
-    assert found(buggy)["within_depth"].alarming
+    assert any(each.alarming for each in found(buggy).values())
     assert "points to a bug" in terminal(buggy)
     command = run_blocks(buggy)[-1].text
     assert command.split()[:3] == ["plymark", "diagnose", "shift-three"] and spec in command
@@ -126,9 +127,39 @@ def test_a_bot_that_keeps_its_own_board_gets_a_stored_warning_and_the_same_moves
     assert run("connect-four", spec, **asked).moves["move"].equals(warned.moves["move"])
 
 
+def test_run_check_and_diagnose_agree_on_a_win_in_one_that_is_only_put_off():
+    spec, asked = f"{MINIMAX}:depth=3,bug=prefers_late_wins", {"jobs": 1, "seed": 0}
+    results = (
+        run("shift-three", spec, positions=300, **asked),
+        check("shift-three", spec, positions=300, min_optimal=0.5, **asked),
+        diagnose("shift-three", spec, calls=200, **asked),
+    )
+    for result in results:
+        findings = result.to_dict()["agents"][0]["findings"]
+        assert ("missed_win", "bug") in [(each["kind"], each["level"]) for each in findings]
+    assert "points to a bug" in terminal(results[0])
+
+
+def test_a_rare_miss_is_found_in_a_suite_too_large_to_check_whole(monkeypatch):
+    monkeypatch.setattr("plymark.bench.commands.run.findings.MOST_CHECKED", 100)
+    game, suite = load_game("shift-three"), shift_three("random", positions=300).suite
+    text = suite.texts[suite.tactics.wins[1]]
+
+    def bot(position, depth):
+        wins = [move for move in position.moves() if wins_at_once(position, move)]
+        others = [move for move in position.moves() if move not in wins]
+        return (others if position == game.read(text) else wins or others)[0]
+
+    [findings] = shift_three({"bot": {"use": bot, "depth": 1}}, positions=300).findings
+    assert [(each.kind, each.count, each.position) for each in findings if each.level == "bug"] == [
+        ("missed_win", 1, text)
+    ]
+
+
 def test_a_horizon_one_ply_short_is_no_alarm():
     findings = found(shift_three(f"{MINIMAX}:depth=3,short=1", sample="deep"))
-    assert "at_horizon" in findings and not any(each.alarming for each in findings.values())
+    assert findings["within_depth"].about.finding.cause == "one_ply_short"
+    assert not any(each.alarming for each in findings.values())
 
 
 def test_a_bot_that_is_worse_than_random_is_alarming():

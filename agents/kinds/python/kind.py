@@ -63,6 +63,7 @@ class _ModuleKind:
     syntax = rf"py:(?P<target>[^:]*){FUNCTION_SYNTAX}"
     is_file = False
     is_portable = True
+    is_selective = False
     lists_options = False
 
     def read_target(self, text: str, folder: Path) -> str:
@@ -90,6 +91,7 @@ class _ObjectKind:
     syntax = "(?!)"  # No text names an object.
     is_file = False
     is_portable = True
+    is_selective = False
     lists_options = False
 
     def read_target(self, text: str, folder: Path) -> Any:

@@ -25,6 +25,7 @@ class _UgiKind:
     syntax = "ugi:(?P<target>.*)"
     is_file = False
     is_portable = False
+    is_selective = True
     lists_options = True
 
     def read_target(self, text: str, folder: Path) -> tuple[str, ...]:

@@ -5,9 +5,14 @@ import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from ....agents.capabilities import capabilities
 from ....agents.protocol import Status
 from ....agents.specs.spec import AgentSpec
 from ....engine.errors import PlymarkError, quoted
+from ...checks.cases import Case
+from ...checks.catalogue import run_checks
+from ...checks.evidence import Evidence
+from ...checks.finding import Finding, Kind, Level
 from ...execution.pool import Pool, open_pool
 from ...statistics.paired import ROUNDING, PairedTest, Verdict, held
 from ...statistics.power import positions_to_settle, rate_caught, smallest_census_drop, smallest_drop
@@ -98,8 +103,22 @@ class Judge:
             missed=new_misses,
             first_failures=[firsts[status] for status in sorted(firsts)],
             parts=parts,
+            findings=self._bugs(spec, play),
             exploit=exploit,
         )
+
+    def _bugs(self, spec: AgentSpec, play: Play) -> list[Finding]:
+        """Run the shared checks on a bot's moves in the probes. Failed moves have a limit of their own."""
+        if not (spec.is_bot and self.today):
+            return []
+        game, probes = self.plan.game, self.today.probes or []
+        turns = [
+            (Case.of_sound_moves(probe.position, game.read(probe.position), probe.right), answer)
+            for probe in probes
+            if probe.right and (answer := play.moves.get(probe.position))
+        ]
+        found = run_checks(Evidence(capabilities(spec), turns))
+        return [each for each in found if each.level is Level.BUG and each.kind is not Kind.FAILED_MOVE]
 
     def _record(self, label: str) -> Record | None:
         """How the agent did in the baseline, if that was on today's positions."""

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from ....engine.game import Game
+from ...checks.finding import Finding
+from ...checks.sentences import finding_data
 from ...statistics.paired import Verdict
 from ...statistics.rates import Rate
 from ...statistics.sprt import Sprt
@@ -103,6 +105,8 @@ class AgentCheck:
     first_failures: Sequence[Miss]
     """Its first failed move of each kind."""
     parts: Sequence[Part]
+    findings: Sequence[Finding]
+    """The bugs that its moves in the probes point to. They do not change the verdict."""
     exploit: ExploitManifest | None
     """Behind the limit `unbeatable`, whose `value` is the seats in which it was beaten."""
 
@@ -178,6 +182,7 @@ class Check:
 def _agent_data(agent: AgentCheck) -> dict[str, Any]:
     data = to_data(agent)
     exploit = data.pop("exploit")
+    data["findings"] = list(map(finding_data, agent.findings))
     return data | {"unbeatable": exploit and exploit["seats"]}
 
 

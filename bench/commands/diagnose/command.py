@@ -3,18 +3,21 @@
 from collections.abc import Sequence
 from typing import Unpack
 
+from ....agents.capabilities import capabilities
 from ....agents.registry import Agents, resolve_agents
 from ....engine.errors import PlymarkError
 from ....engine.game import Game
+from ...checks.evidence import OtherVersion
 from ...job import JobOptions, command, open_job
 from ...measure.truth import Truth
 from ...storage.manifest import DIAGNOSIS
-from .cases import build_cases, listed_cases, live_texts
-from .examining import Plan, examine
+from .examination import Plan, examine
 from .games import opponents
+from .positions import build_cases, listed_cases, live_texts
 from .results import CALLS, Diagnosis, DiagnosisManifest
 
-_FEWEST_CALLS, _MOST_CALLS = 200, 100_000
+_FEWEST_CALLS = 200
+_MOST_CALLS = 100_000
 
 
 @command
@@ -48,9 +51,9 @@ def diagnose(
                 folder.save()
                 journal = folder.journal(f"{DIAGNOSIS.tables[0]}/truth.csv", Truth)
                 cases = listed_cases(pool, listed, journal) if listed else build_cases(pool, calls, journal)
-                plan = Plan(pool, folder, cases, calls, bool(listed), len(bots) if other else None)
-                theirs = (
-                    plan.answers_by_text(len(bots), [case.text for case in cases], "against") if other else {}
-                )
-                found = [examine(plan, agent, theirs) for agent in range(len(bots))]
+                plan, version = Plan(pool, folder, cases, calls, bool(listed)), None
+                if other:
+                    answers = plan.answers_by_text(len(bots), [case.text for case in cases], "against")
+                    version = OtherVersion(other[0].label, capabilities(other[0]), answers)
+                found = [examine(plan, agent, version) for agent in range(len(bots))]
             return Diagnosis(folder.save(complete=True, positions=len(cases), agents=found), folder.path)

@@ -20,7 +20,7 @@ Start = tuple[str, int]
 
 
 def opponents(game: Game) -> list[str]:
-    """Negamax at each depth from 1, and then the defender."""
+    """Return the specs of negamax at each depth from 1, and then of the defender."""
     nodes = 10 * search_nodes(game)
     searches = [f"negamax:depth={depth},nodes={nodes}" for depth in range(1, DEEPEST_OPPONENT + 1)]
     return [*searches, "perfect" if game.has_table() else f"negamax:depth=8,nodes={nodes // 2}"]

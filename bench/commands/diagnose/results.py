@@ -11,10 +11,10 @@ from msgspec import Struct, field
 
 from ....agents.protocol import Status
 from ...checks.finding import Finding, Level
+from ...checks.sentences import finding_data
 from ...settings import StrPath
 from ...statistics.rates import Rate
 from ...storage.manifest import DIAGNOSIS, Header, Result, load_manifest, to_data
-from .wording import likely_cause, sentence
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -100,13 +100,15 @@ class Diagnosis(Result[DiagnosisManifest]):
 
     def rows(self) -> list[list[Any]]:
         """Under COLUMNS."""
-        found = [{"agent": each.agent} | _data(finding) for each in self.agents for finding in each.findings]
+        found = [
+            {"agent": each.agent} | finding_data(finding) for each in self.agents for finding in each.findings
+        ]
         return [[each[name] for name in COLUMNS] for each in found]
 
     def to_dict(self) -> dict[str, Any]:
         """What `--format json` prints, but for each finding's `command`."""
         agents = [
-            to_data(agent) | {"passed": agent.passed, "findings": list(map(_data, agent.findings))}
+            to_data(agent) | {"passed": agent.passed, "findings": list(map(finding_data, agent.findings))}
             for agent in self.agents
         ]
         header = self.manifest.picked("game", "rules_version", "seed", "positions", "against")
@@ -114,11 +116,6 @@ class Diagnosis(Result[DiagnosisManifest]):
 
     def _headline(self) -> tuple[str, pd.DataFrame]:
         return "no bug found" if self.passed else "a bug found", self.findings[list(COLUMNS[:7])]
-
-
-def _data(finding: Finding) -> dict[str, Any]:
-    data = to_data(finding) | {"text": sentence(finding), "likely_cause": likely_cause(finding)}
-    return {name: value for name, value in data.items() if name not in ("drawing", "diagram")}
 
 
 def load_diagnosis(folder: StrPath) -> Diagnosis:

@@ -31,7 +31,7 @@ ChangeConclusion = Conclusion[Literal["worse", "better", "unclear", "same"], Cha
 
 def run_conclusions(run: Run, mistakes: Mistakes) -> Iterator[RunConclusion]:
     """What is alarming, then who played best, then the rest."""
-    doubts = list(alarms(run, mistakes))
+    doubts = list(alarms(run))
     yield from (each for each in doubts if each.alarming)
     yield _lead(run)
     yield from play_out_conclusions(run)

@@ -1,6 +1,6 @@
 """A run's mistakes, and which of them a sound search could not have made."""
 
-import math
+import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -8,10 +8,13 @@ import numpy as np
 
 from ....agents.protocol import Scoring, Status
 from ....oracle.protocol import Solution, Value, Verdict
+from ...checks.cases import Case
+from ...checks.trials import is_within_depth
+from .findings import reported_depth
 from .results import Run
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Mistake:
     """A legal move that is not optimal."""
 
@@ -31,29 +34,18 @@ class Mistake:
     def kind(self) -> str:
         return f"{self.solution.value} to {self.verdict.value}"
 
-    @property
+    @functools.cached_property
     def horizon(self) -> int | None:
-        """The least depth at which the known distances rule this move out.
-
-        A search that reaches the end of the win plays a winning move. One that reaches the end of this
-        move's loss shuns it, since some other move does not lose. A draw it cannot tell from a guess.
-        """
-        win = self.solution.plies if self.solution.value == Value.WIN else None
-        loss = self.verdict.plies if self.verdict.value == Value.LOSS else None
-        return min((plies for plies in (win, loss) if plies is not None), default=None)
-
-    @property
-    def missed_win(self) -> bool:
-        """Whether it is the win that a search to the horizon sees, rather than the loss."""
-        return self.solution.value == Value.WIN and self.solution.plies == self.horizon
+        """Return the least search depth at which the known distances rule this move out."""
+        return Case.of(self.solution).refutations.get(self.move)
 
     @property
     def within_depth(self) -> bool:
-        return self.depth is not None and self.horizon is not None and self.horizon <= self.depth
+        return is_within_depth(self.horizon, self.depth)
 
     @property
     def beyond_depth(self) -> bool:
-        """Not the opposite of `within_depth`: where a distance is unknown, neither may hold."""
+        """Return whether every end lies past the depth. With an unknown distance, it is neither side."""
         ends = [end for end in (self.solution, self.verdict) if end.value != Value.DRAW]
         return self.depth is not None and all(
             end.plies is not None and end.plies > self.depth for end in ends
@@ -61,23 +53,17 @@ class Mistake:
 
 
 Mistakes = Mapping[str, Sequence[Mistake]]
-"""By agent, in the suite's order."""
+"""Each agent's mistakes by its label, in the suite's order."""
 
 
-def find_mistakes(run: Run, agents: Sequence[int] | None = None) -> Mistakes:
-    """Of the agents with these numbers, or else of all."""
+def find_mistakes(run: Run) -> Mistakes:
     found = {}
-    for agent in range(len(run.played)) if agents is None else agents:
-        spec, moves = run.manifest.specs[agent], run.played[agent]
-        known = spec.capabilities
-        # A depth that is only reported may be a selective one.
-        states_depth = known.minimax or known.depth is not None
-        places = np.flatnonzero(~moves.optimal & (moves.status == Status.OK))
-        found[spec.agent] = made = []
-        for at, move, reached in zip(places.tolist(), moves.move[places], moves.depth[places], strict=True):
-            reported = None if math.isnan(reached) else int(reached)
-            depth = known.horizon(reported) if states_depth else None
-            made.append(Mistake(spec.agent, at, run.suite.solutions[at], move, depth))
+    for spec, moves in zip(run.manifest.specs, run.played, strict=True):
+        stated, solutions = spec.capabilities, run.suite.solutions
+        found[spec.agent] = [
+            Mistake(spec.agent, at, solutions[at], moves.move[at], stated.horizon(reported_depth(moves, at)))
+            for at in np.flatnonzero(~moves.optimal & (moves.status == Status.OK)).tolist()
+        ]
     return found
 
 

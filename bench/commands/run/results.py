@@ -12,6 +12,9 @@ import numpy as np
 from msgspec.structs import asdict
 
 from ....engine.errors import unknown
+from ...checks.finding import Finding
+from ...checks.sentences import finding_data
+from ...checks.statefulness import Memory
 from ...settings import StrPath
 from ...statistics.rates import rate
 from ...storage.manifest import Result, to_data, to_frame
@@ -20,6 +23,7 @@ from ...suites.grading.moves import MoveRow, Moves
 from ...suites.grading.play_outs import PlayOut
 from ...suites.grading.summary import BREAKDOWNS, AgentSummary
 from ...suites.suite import Suite
+from .findings import find_bugs
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -43,6 +47,17 @@ class Run(Result[RunManifest]):
     @property
     def agents(self) -> list[AgentSummary]:
         return self.manifest.summary
+
+    @cached_property
+    def findings(self) -> list[list[Finding]]:
+        """Return what the checks find in each agent's moves. Built-in agents are not checked."""
+        memories = self.manifest.memories
+        return [
+            find_bugs(spec.capabilities, moves, self.suite, memories.get(spec.agent, Memory()))
+            if spec.is_bot
+            else []
+            for spec, moves in zip(self.manifest.specs, self.played, strict=True)
+        ]
 
     @cached_property
     def summary(self) -> pd.DataFrame:
@@ -83,7 +98,11 @@ class Run(Result[RunManifest]):
     def to_dict(self) -> dict[str, Any]:
         asked = self.manifest.picked("game", "rules_version", "seed", "suite", "memories")
         plan = self.manifest.play_out
-        return asked | {"defender": plan and plan.defender, "agents": to_data(self.agents)}
+        agents = [
+            to_data(agent) | {"findings": list(map(finding_data, findings))}
+            for agent, findings in zip(self.agents, self.findings, strict=True)
+        ]
+        return asked | {"defender": plan and plan.defender, "agents": agents}
 
     def _headline(self) -> tuple[str, pd.DataFrame]:
         columns = ["optimal", "optimal_low", "optimal_high", "decisive", "wins_held", "failures"]

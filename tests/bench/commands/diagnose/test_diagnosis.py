@@ -8,7 +8,7 @@ from pathlib import Path
 import oslex
 import pytest
 from typer.testing import CliRunner
-from zoo import BUGGY, FOUR, SOUND, Entry
+from zoo import BUGGY, FOUR, SHIFT, SOUND, Entry
 
 from plymark.bench import diagnose, load_diagnosis
 from plymark.cli.app import app
@@ -186,6 +186,9 @@ def test_workers_change_nothing(eager_workers):
     assert one.to_dict() == two.to_dict()
 
 
+SAMPLE = ("prefers_late_wins", "mover_always_wins", "window_not_swapped")
+
+
 def diagnosed(entries):
     """Each with its part of the JSON. Those of one game share the positions, which take the longest."""
     groups = collections.defaultdict(dict)
@@ -213,6 +216,15 @@ def test_the_zoo_is_named_rightly_and_each_command_reproduces(tmp_path):
     print(f"{min(calls)} to {max(calls)} calls. More than one bug is counted in {several or 'none'}.")
     assert len(wrong) <= 0.1 * len(BUGGY)
     assert max(calls) < 5000
+
+
+def test_a_sample_of_the_zoo_is_named_rightly_and_its_twins_pass():
+    sample = [each for each in BUGGY if each.game == SHIFT and each.spec.endswith(SAMPLE)]
+    bots = {each.name: each.spec for each in sample} | {"twin": sample[0].twin}
+    *buggy, twin = diagnose(SHIFT, bots, calls=500, jobs=1).agents
+    assert len(sample) == len(SAMPLE) and twin.passed
+    for entry, agent in zip(sample, buggy, strict=True):
+        assert entry.kinds & kinds(agent, "bug"), entry.name
 
 
 @pytest.mark.slow

@@ -12,7 +12,6 @@ from msgspec import structs
 from plymark.bench import load_run, run
 from plymark.bench.commands.run.alarms import alarms
 from plymark.bench.commands.run.curves import curves_across, varied_options
-from plymark.bench.commands.run.mistakes import find_mistakes
 from plymark.bench.commands.run.trends import trend
 from plymark.bench.statistics.rates import rate
 from plymark.engine import PlymarkError
@@ -125,7 +124,7 @@ def test_a_weak_checkpoint_points_to_no_bug_and_only_the_last_is_told_its_blunde
         return max(position.moves(), key=lambda move: position.play(move).evaluate())
 
     result = shift_three({"net": {"use": worst, "epoch": [1, 2]}}, positions=200)
-    found = list(alarms(result, find_mistakes(result)))
+    found = list(alarms(result))
     sentences = [run_sentence(result, each) for each in found]
     assert not any(each.alarming for each in found) and "bug" not in " ".join(sentences)
     assert sentences[-1] == "net[epoch=1] and net[epoch=2] are clearly worse than random play."

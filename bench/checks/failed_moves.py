@@ -1,25 +1,60 @@
-"""Failed moves, and the sort of position that they keep to."""
+"""The check for failed moves, which says in what sort of position they happen."""
 
 from collections.abc import Callable, Iterator, Sequence
 
-from ....agents.protocol import Status
-from ....engine.game import Game
-from ...checks.finding import Cause, Finding, Kind, bug_if
-from ...statistics.significance import fisher
-from ...suites.probes import ProbeKind
-from .cases import Case
-from .trials import Retries, Turn
+from ...agents.protocol import Status
+from ...engine.game import Game
+from ..measure.answers import Answer
+from ..measure.games import SeatGame
+from ..statistics.significance import fisher
+from ..suites.probes import ProbeKind
+from .cases import Case, Turn
+from .evidence import Evidence
+from .finding import Cause, Finding, Kind, bug_if
+from .trials import Retries
 
 # A failure is a bug wherever it lies, so naming its place takes less evidence than an accusation does.
 _FALSE_PLACES = 0.01
-_NEARLY_ALL, _OPENING_PLIES, _MOST_PLACES = 0.9, 4, 3
+_NEARLY_ALL = 0.9
+_OPENING_PLIES = 4
+_MOST_PLACES = 3
 
 Place = tuple[Cause, str, Callable[[Case], bool]]
 
 
-def failures(game: Game, turns: Sequence[Turn], retries: Retries) -> Iterator[Finding]:
-    """One finding for each sort of position that it fails in."""
-    rest, places, named = turns, _places(game), set[str]()
+def check_failed_moves(evidence: Evidence) -> Iterator[Finding]:
+    """Give a finding for each sort of position that the bot fails in, or else for its failures in games."""
+    places = _places(evidence.game) if evidence.game else []
+    yield from list(_in_positions(evidence.turns, places, evidence.retries)) or _in_games(evidence)
+
+
+def failure_to_show(games: Sequence[SeatGame]) -> Answer | None:
+    """Return the smallest failed move of these games. A timeout is the last choice."""
+    failed = (game.failure for game in games if game.failure)
+    return min(failed, key=lambda each: (each.status is Status.TIMEOUT, len(each.position)), default=None)
+
+
+def _in_games(evidence: Evidence) -> Iterator[Finding]:
+    if not (failed := failure_to_show(evidence.games)):
+        return
+    again = next((each for each in evidence.retries.get(failed.position, ()) if not each.is_ok), None)
+    is_sure = failed.status is not Status.TIMEOUT or again is not None
+    yield Finding(
+        Kind.FAILED_MOVE,
+        bug_if(is_sure),
+        Cause.SLOW if not is_sure else Cause.SCATTERED if again else Cause.IN_GAMES,
+        sum(game.failure is not None for game in evidence.games),
+        len(evidence.games),
+        failed.position,
+        (again or failed).move,
+        about="games",
+        detail=failed.detail,
+        alone=again is not None,
+    )
+
+
+def _in_positions(turns: Sequence[Turn], places: Sequence[Place], retries: Retries) -> Iterator[Finding]:
+    rest, named = turns, set[str]()
     in_all = sum(not answer.is_ok for _, answer in turns)
     for left in range(_MOST_PLACES, 0, -1):
         failed = [turn for turn in rest if not turn[1].is_ok]
@@ -31,7 +66,7 @@ def failures(game: Game, turns: Sequence[Turn], retries: Retries) -> Iterator[Fi
         rest = [turn for turn in rest if not holds(turn[0])]
         beside = (in_all - len(own), len(turns) - len(inside)) if len(inside) < len(turns) else None
         if named and not where and {_error(turn) for turn in own} <= named:
-            return  # The same fault, met in its search.
+            return  # It is the same fault, met inside the bot's search.
         named |= {_error(turn) for turn in own}
         # A busy machine can make any bot late, and a deep search is slow by design.
         sure = [turn for turn in own if turn[1].status is not Status.TIMEOUT or _fails_again(turn, retries)]

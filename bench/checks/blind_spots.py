@@ -1,4 +1,4 @@
-"""Misses that gather: on one side, direction, edge, move or stage.
+"""The check for misses that gather on one side, direction, edge, move or stage.
 
 No sound bot spreads its misses quite evenly, so a significant difference is not enough. The bot must be
 skilled elsewhere, many times worse there, and wrong there again when asked under other seeds.
@@ -8,20 +8,24 @@ import collections
 import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from ....agents.tactics import wins_at_once
-from ....engine.game import Game
-from ...checks.finding import FALSE_ALARMS, Cause, Finding, Kind, Level
-from ...measure.truth import LOSS
-from ...statistics.significance import binomial_tail, fisher
-from ...suites.board_features import Feature, line_features
-from ...suites.probes import ProbeKind
+from ...agents.tactics import wins_at_once
+from ...engine.game import Game
+from ..measure.truth import LOSS
+from ..statistics.significance import binomial_tail, fisher
+from ..suites.board_features import Feature, line_features
+from ..suites.probes import ProbeKind
+from .evidence import Evidence
+from .finding import FALSE_ALARMS, Cause, Finding, Kind, Level
 from .trials import Retries, Task, Trial, chance_by_habit, misses, plainest, repeats
 
 Spot = tuple[Feature, ...]
-"""The positions that have all of these."""
+"""A set of positions: those that have all of these features."""
 
 _TASKS = ((Task.WIN, Task.BLOCK), (Task.WIN,), (Task.BLOCK,), (Task.DEEP,))
-_MOST_SPOTS, _TIMES_WORSE, _LEAST_RATE, _LEAST_REPEATED = 3, 10, 0.25, 0.6
+_MOST_SPOTS = 3
+_TIMES_WORSE = 10
+_LEAST_RATE = 0.25
+_LEAST_REPEATED = 0.6
 # A game treats its sides far more alike than its lines or its stages.
 _TIMES_WORSE_AS_A_SIDE = 5
 # An evaluation alone makes most blocks, and makes them unevenly.
@@ -38,9 +42,10 @@ _WORDS = {
 }
 
 
-def blind_spots(
-    game: Game, trials: Sequence[Trial], retries: Retries, habit: Mapping[str, float]
-) -> Iterator[Finding]:
+def check_blind_spots(evidence: Evidence) -> Iterator[Finding]:
+    if not (game := evidence.game):
+        return
+    trials, retries, habit = evidence.trials, evidence.retries, evidence.habits
     # A miss that changes no result says nothing of what the bot can see.
     telling = [trial for trial in trials if not (trial.missed and trial.is_harmless)]
     spots = {trial: _spots(game, trial) for trial in telling}
@@ -66,10 +71,10 @@ def blind_spots(
         )
 
 
-def share_in_spot(game: Game, trials: Sequence[Trial], spot: Finding, other: Finding) -> float | None:
-    """Of the misses that `other` counts. None for deeper ones, unless the spot is a side or a stage."""
-    made = misses(trial for trial in trials if trial.task == other.about)
-    if not made or (other.about == Task.DEEP and spot.cause not in (Cause.SIDE, Cause.STAGE)):
+def share_in_spot(evidence: Evidence, spot: Finding, other: Finding) -> float | None:
+    """Return the share of the misses of `other` that lie in a blind spot, or None if that cannot be told."""
+    game, made = evidence.game, misses(trial for trial in evidence.trials if trial.task == other.about)
+    if not (game and made) or (other.about == Task.DEEP and spot.cause not in (Cause.SIDE, Cause.STAGE)):
         return None
     names = set(spot.where.split(_OR))
 
@@ -82,7 +87,7 @@ def share_in_spot(game: Game, trials: Sequence[Trial], spot: Finding, other: Fin
 
 
 def _winning_lines(game: Game, trial: Trial) -> list[set[Feature]]:
-    """Of each win in one that it passed up, or else allowed."""
+    """Return the features of each win in one that the bot passed up, or else allowed."""
     position = trial.case.position
     if trial.task is Task.BLOCK:
         position = position.play(trial.answer.move)
@@ -91,7 +96,7 @@ def _winning_lines(game: Game, trial: Trial) -> list[set[Feature]]:
 
 
 def _is_placed(trial: Trial) -> bool:
-    """Only a probe that was chosen for its win or block knows the line that decides it."""
+    """Return whether the trial can be placed. Only a probe chosen for a win or a block knows its line."""
     probe = trial.case.probe
     return trial.task is Task.DEEP or bool(probe and probe.kind in (ProbeKind.WIN_IN_ONE, ProbeKind.BLOCK))
 
@@ -99,7 +104,7 @@ def _is_placed(trial: Trial) -> bool:
 def _gathered(
     trials: Sequence[Trial], spots: Mapping[Trial, set[Spot]], retries: Retries, habit: Mapping[str, float]
 ) -> list[Spot]:
-    """The fewest spots that hold nearly all the misses; none if there are no such."""
+    """Return the fewest spots that hold nearly all the misses, if there are such spots."""
     tested = len(_TASKS) * len(set().union(*(spots[trial] for trial in trials)))
     found: list[Spot] = []
     rest = trials

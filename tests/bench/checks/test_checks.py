@@ -1,12 +1,13 @@
 import pytest
 
 from plymark.agents.protocol import Capabilities, Status
+from plymark.bench.checks.cases import Case
+from plymark.bench.checks.disagreements import check_disagreements
+from plymark.bench.checks.evidence import Evidence, OtherVersion, PlayOuts
+from plymark.bench.checks.failed_moves import check_failed_moves
 from plymark.bench.checks.finding import Cause, Finding, Kind, Level
-from plymark.bench.commands.diagnose.cases import Case
-from plymark.bench.commands.diagnose.explaining import explained
-from plymark.bench.commands.diagnose.failures import failures
-from plymark.bench.commands.diagnose.finishing import never_finishes
-from plymark.bench.commands.diagnose.versions import disagreements
+from plymark.bench.checks.root_causes import group_by_cause
+from plymark.bench.checks.stalled_wins import check_stalled_wins
 from plymark.bench.measure.answers import Answer
 from plymark.bench.measure.games import GameRow, SeatGame
 from plymark.bench.measure.truth import WIN, Truth
@@ -22,14 +23,14 @@ def level_against(differs, stated=(DEEP, DEEP), depths=(None, None), wins_in=WIN
     """Of the one finding, where the best scores differ in the positions that `differs` picks."""
     turns, theirs = [], {}
     for at, plies in enumerate(wins_in):
-        case = Case(str(at), FOUR.start(), Truth({"4": (WIN, plies)} if plies else {}, 4))
+        case = Case(str(at), "1234567", Truth({"4": (WIN, plies)} if plies else {}, 4), FOUR.start())
         own, their = (
             Answer(case.text, "4", depth=depth, scores={"4": score})
             for depth, score in zip(depths, (0, int(differs(at))), strict=True)
         )
         turns.append((case, own))
         theirs[case.text] = their
-    [finding] = disagreements(turns, theirs, "old", stated)
+    [finding] = check_disagreements(Evidence(stated[0], turns, other=OtherVersion("old", stated[1], theirs)))
     return finding.level
 
 
@@ -61,17 +62,19 @@ def test_a_stalled_game_never_advises_the_move_that_was_played(quickest, right):
     line = " ".join("121212212121565656656565")
     row = SeatGame(GameRow("", "", 1, str(FOUR.start()), "draw", "cut_off", 24, line, first_calls=12), 0)
     truth = Truth({move: (WIN, 3 if move == quickest else 5) for move in "1234567"})
-    [finding] = never_finishes(FOUR, [row], lambda position: truth, 4)
+    turn = Case("", "1234567", truth), Answer("", "1")
+    evidence = Evidence(DEEP, [turn], game=FOUR, play_outs=PlayOuts([row], lambda position: truth))
+    [finding] = check_stalled_wins(evidence)
     assert (finding.move, finding.right) == ("1", right)
 
 
 def test_failures_elsewhere_count_those_that_another_finding_named():
     def turn(plies, truth, status):
-        return Case("", FOUR.start(), truth, plies), Answer("", "4", status)
+        return Case("", "1234567", truth, FOUR.start(), plies), Answer("", "4", status)
 
     quiet, won = Truth({}, 4), Truth({"4": (WIN, 1)}, 4)
     turns = [turn(9, won, Status.CRASH)] * 30 + [turn(0, quiet, Status.ILLEGAL)] * 10
-    found = failures(FOUR, turns + [turn(9, quiet, Status.OK)] * 100, {})
+    found = check_failed_moves(Evidence(DEEP, turns + [turn(9, quiet, Status.OK)] * 100, game=FOUR))
     assert [(each.count, each.beside) for each in found] == [(30, (10, 110)), (10, (30, 130))]
 
 
@@ -87,7 +90,7 @@ SPOT, WEAK = finding("blind_spot", "direction"), finding("below_depth", "evaluat
     [(1.0, "gathered", 0), (0.7, "entangled", 0), (None, "entangled", 0), (0.2, "unsound_search", None)],
 )
 def test_a_blind_spot_explains_only_the_misses_that_lie_in_it(share, cause, follows):
-    first, second = explained([finding("missed_block", "unsound_search"), SPOT], lambda *_: share)
+    first, second = group_by_cause([finding("missed_block", "unsound_search"), SPOT], lambda *_: share)
     assert (first, second.cause, second.follows) == (SPOT, cause, follows)
 
 
@@ -101,13 +104,13 @@ def test_a_blind_spot_explains_only_the_misses_that_lie_in_it(share, cause, foll
     ],
 )
 def test_the_evaluation_is_blamed_only_where_nothing_else_can_be(beside, cause):
-    assert explained([WEAK, beside], lambda *_: None)[1].cause == cause
+    assert group_by_cause([WEAK, beside], lambda *_: None)[1].cause == cause
 
 
 @pytest.mark.parametrize(("status", "follows"), [("illegal", 0), ("crash", None)])
 def test_shifted_moves_may_explain_illegal_ones_but_not_a_crash(status, follows):
     found = [finding("failed_move", "scattered", about=status), finding("shifted_moves", "mirrored")]
-    assert explained(found, lambda *_: None)[1].follows == follows
+    assert group_by_cause(found, lambda *_: None)[1].follows == follows
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,10 @@
-"""A policy that is played with no search. It has no test for a win to get wrong: it knows what it learnt."""
+"""The causes of misses for a policy that is played with no search, and knows only what it learned."""
 
 from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from ...checks.finding import Cause, Finding, Level
+from .finding import Cause, Finding, Level
 
 _CAUSES = {
     Cause.NO_SEARCH: Cause.UNTRAINED,
@@ -16,7 +16,7 @@ _CAUSES = {
 }
 
 
-def of_a_policy(found: Iterable[Finding]) -> Iterator[Finding]:
-    """Training explains any pattern of misses, so none is a bug. A failed or a mirrored move still is."""
+def blame_training(found: Iterable[Finding]) -> Iterator[Finding]:
+    """Turn each pattern of misses into a weakness of training. A failed or a mirrored move is still a bug."""
     for each in found:
         yield replace(each, level=Level.WEAKNESS, cause=cause) if (cause := _CAUSES.get(each.cause)) else each

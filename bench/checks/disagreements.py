@@ -1,23 +1,25 @@
-"""Where two versions of a bot disagree."""
+"""The check for positions where two versions of a bot disagree."""
 
 import collections
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
-from ....agents.protocol import Capabilities
-from ....engine.position import Position, identity
-from ...checks.finding import Cause, Finding, Kind, bug_if
-from ...measure.answers import Answer
+from ...agents.protocol import Capabilities
+from ...engine.position import Position, identity
+from ..measure.answers import Answer
 from .cases import Case
-from .trials import Turn
+from .evidence import Evidence
+from .finding import Cause, Finding, Kind, bug_if
 
-_MOST_EXPLORED, _FEWEST_ALIKE = 3000, 10
+_MOST_EXPLORED = 3000
+_FEWEST_ALIKE = 10
 
 
-def disagreements(
-    turns: Sequence[Turn], theirs: Mapping[str, Answer], other: str, stated: tuple[Capabilities, Capabilities]
-) -> Iterator[Finding]:
-    """`stated` is what the bot's spec says of it, and what the other's does."""
+def check_disagreements(evidence: Evidence) -> Iterator[Finding]:
+    if not evidence.other:
+        return
+    turns, theirs, other = evidence.turns, evidence.other.answers, evidence.other.label
+    stated = evidence.stated, evidence.other.stated
     both = [(case, own, theirs[case.text]) for case, own in turns if case.text in theirs]
     both = sorted((each for each in both if each[1].is_ok and each[2].is_ok), key=lambda each: each[0].size)
     causes = [_difference(own, their) for _, own, their in both]
@@ -50,7 +52,7 @@ def _shared_depth(own: Answer, their: Answer, stated: tuple[Capabilities, Capabi
 
 
 def _score_alike(cases: Sequence[Case], causes: Sequence[Cause | None], depth: int) -> bool:
-    """Whether their best scores mostly agree at each distance from the end, and where none is in sight.
+    """Return whether their best scores mostly agree at each distance from the end, and far from it.
 
     A new evaluation changes only the last sort, and a new score for a win only the others.
     """
@@ -81,7 +83,7 @@ def _same(one: float, other: float) -> bool:
 
 
 def _recurs(start: Position) -> bool:
-    """Whether some position lies at two distances from this one."""
+    """Return whether some position lies at two distances from this one."""
     seen, layer = {identity(start)}, [start]
     while layer and len(seen) < _MOST_EXPLORED:
         children = (each.play(move) for each in layer[:200] for move in each.moves())

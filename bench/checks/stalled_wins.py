@@ -1,24 +1,26 @@
-"""A bot that keeps a won game and never ends it."""
+"""The check for a bot that keeps a won game and never ends it."""
 
 import itertools
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
-from ....agents.protocol import Status
-from ....engine.game import Game
-from ....engine.position import Position, plies_left
-from ...checks.finding import FALSE_ALARMS, Cause, Finding, Kind, bug_if
-from ...measure.games import SeatGame
-from ...measure.truth import WIN, Truth
+from ...agents.protocol import Status
+from ...engine.game import Game
+from ...engine.position import Position, plies_left
+from ..measure.games import SeatGame
+from ..measure.truth import WIN
 from .cases import Case
-from .games import Start
+from .evidence import Evidence
+from .finding import FALSE_ALARMS, Cause, Finding, Kind, bug_if
 
 PLIES = 40
-_STARTS, _FURTHEST, _STALL = 24, 5, 10
+_STARTS = 24
+_FURTHEST_WIN = 5
+_STALLED_MOVES = 10
 
 
-def won_starts(game: Game, cases: Sequence[Case]) -> list[Start]:
-    """Small positions with a quick win, at each distance in turn; first those with a slower win too."""
+def won_starts(game: Game, cases: Sequence[Case]) -> list[tuple[str, int]]:
+    """Return small positions with a quick win, and who is to move. Those with a slower win too come first."""
 
     def has_time(case: Case) -> bool:
         return (plies_left(game.start_clock(case.position)) or PLIES) >= PLIES
@@ -27,36 +29,45 @@ def won_starts(game: Game, cases: Sequence[Case]) -> list[Start]:
         return len({end for end in case.truth.ends.values() if end[0] == WIN}) < 2, case.size
 
     won = sorted(
-        (case for case in cases if (case.truth.win_in or PLIES) <= _FURTHEST and has_time(case)), key=order
+        (case for case in cases if (case.truth.win_in or PLIES) <= _FURTHEST_WIN and has_time(case)),
+        key=order,
     )
-    by_distance = ([case for case in won if case.truth.win_in == plies] for plies in range(1, _FURTHEST + 1))
+    by_distance = (
+        [case for case in won if case.truth.win_in == plies] for plies in range(1, _FURTHEST_WIN + 1)
+    )
     chosen = filter(None, itertools.chain.from_iterable(itertools.zip_longest(*by_distance)))
     return [(case.text, case.position.player) for case in itertools.islice(chosen, _STARTS)]
 
 
-def never_finishes(
-    game: Game, rows: Sequence[SeatGame], judge: Callable[[Position], Truth], depth: int | None
-) -> Iterator[Finding]:
+def check_stalled_wins(evidence: Evidence) -> Iterator[Finding]:
+    if not (evidence.game and evidence.play_outs):
+        return
+    game, depth = evidence.game, evidence.depth
+    rows, truth_of = evidence.play_outs.games, evidence.play_outs.truth_of
     stalls: list[tuple[bool, SeatGame]] = []
     for row in rows:
-        if row.result == WIN or row.status is not Status.OK or row.calls < _STALL:
+        if row.result == WIN or row.status is not Status.OK or row.calls < _STALLED_MOVES:
             continue
-        turns = ((position, move, judge(position)) for position, move in _turns(game, row))
+        turns = ((position, move, truth_of(position)) for position, move in _turns(game, row))
         turns = list(itertools.takewhile(lambda turn: turn[2].result(turn[1]) == WIN, turns))
-        if len(turns) >= _STALL:
+        if len(turns) >= _STALLED_MOVES:
             # Where most moves keep the win, or it lies past the bot's horizon, a sound bot wanders too.
             keeping = math.prod(
                 sum(end[0] == WIN and end[1] != 1 for end in truth.ends.values()) / len(position.moves())
                 for position, _, truth in turns
             )
-            sights = [truth.win_in or PLIES for _, _, truth in turns]
-            is_claimed = depth is not None and max(sights) < depth
+            distances = [truth.win_in or PLIES for _, _, truth in turns]
+            is_claimed = depth is not None and max(distances) < depth
             stalls.append(
-                (is_claimed or (keeping < FALSE_ALARMS / len(rows) and sights.count(1) >= _STALL / 2), row)
+                (
+                    is_claimed
+                    or (keeping < FALSE_ALARMS / len(rows) and distances.count(1) >= _STALLED_MOVES / 2),
+                    row,
+                )
             )
     if stalls:
         is_bug, row = max(stalls, key=lambda stall: stall[0])
-        truth = judge(game.start_clock(game.read(row.start)))
+        truth = truth_of(game.start_clock(game.read(row.start)))
         quickest = [move for move, end in truth.ends.items() if end == (WIN, truth.win_in)]
         yield Finding(
             Kind.NEVER_FINISHES,

@@ -5,17 +5,14 @@ import random
 import pytest
 
 from plymark.agents.protocol import Capabilities, Status
-from plymark.bench.commands.diagnose.blind_spots import blind_spots
-from plymark.bench.commands.diagnose.cases import build_cases
-from plymark.bench.commands.diagnose.missing import below_random, missed
-from plymark.bench.commands.diagnose.shifts import shifted
-from plymark.bench.commands.diagnose.trials import Task, habits, trials_of
+from plymark.bench.checks.catalogue import run_checks
+from plymark.bench.checks.evidence import Evidence
+from plymark.bench.checks.trials import Task, trials_of
+from plymark.bench.commands.diagnose.positions import build_cases
 from plymark.bench.execution.pool import open_pool
 from plymark.bench.measure.answers import Answer
 from plymark.bench.settings import Settings
 from plymark.engine import load_game
-
-BOTS = 300
 
 
 def random_bot(rng, moves):
@@ -35,30 +32,31 @@ def random_bot(rng, moves):
     return answer, Capabilities(rng.choice([None, depth, depth + 1]))
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("name", ["connect-four", "shift-three"])
-def test_at_most_one_simulated_sound_bot_in_a_hundred_is_called_buggy(name):
+@pytest.mark.parametrize(
+    ("name", "bots"),
+    [
+        ("shift-three", 8),
+        pytest.param("shift-three", 300, marks=pytest.mark.slow),
+        pytest.param("connect-four", 300, marks=pytest.mark.slow),
+    ],
+)
+def test_at_most_one_simulated_sound_bot_in_a_hundred_is_called_buggy(name, bots):
     game, rng, accused = load_game(name), random.Random(0), []
     with open_pool(game, Settings(jobs=1)) as pool:
         cases = build_cases(pool, 5000, None)
     moves = sorted({move for case in cases for move in case.moves})
-    for _ in range(BOTS):
+    for _ in range(bots):
         answer, stated = random_bot(rng, moves)
         turns = [(case, answer(case)) for case in cases]
-        trials, habit = trials_of(turns, stated), habits(turns)
+        trials = trials_of(turns, stated)
         by_task = [[trial for trial in trials if trial.task is task] for task in Task]
         again = [trial.case for own in by_task for trial in [each for each in own if each.missed][:16]]
         retries = {case.text: [answer(case) for _ in range(6)] for case in again}
-        found = [
-            *shifted(turns),
-            *blind_spots(game, trials, retries, habit),
-            *below_random([*by_task[0], *by_task[1]], habit),
-            *missed(trials, retries, habit),
-        ]
+        found = run_checks(Evidence(stated, turns, game=game, retries=retries))
         accused += [
             (stated.depth, each.kind, each.cause, each.count, each.of)
             for each in found
             if each.level == "bug"
         ][:1]
-    print(f"{len(accused)} of {BOTS} accused", *accused, sep="\n")
-    assert len(accused) <= BOTS / 100
+    print(f"{len(accused)} of {bots} accused", *accused, sep="\n")
+    assert len(accused) <= bots / 100

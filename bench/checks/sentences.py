@@ -1,6 +1,9 @@
 """A finding in words: what happens, and what in the code is likely to cause it."""
 
-from ...checks.finding import Cause, Finding, Kind
+from typing import Any
+
+from ..storage.manifest import to_data
+from .finding import Cause, Finding, Kind
 
 _CAUSES = {
     Cause.ALWAYS: "The adapter: how the position is read, or how the move is written.",
@@ -15,27 +18,27 @@ _CAUSES = {
     Cause.MOVE_GONE: "It does not check that a move is still legal, as with a full column, at the root "
     "or in its search. Or it returns an index into the legal moves.",
     Cause.AS_ONE_SIDE: "Its own side is fixed in the code.",
-    Cause.IN_GAMES: "State kept from its earlier moves, or its luck: asked that position alone, it moves.",
+    Cause.IN_GAMES: "State kept from its earlier moves, or randomness: asked that position alone, it moves.",
     Cause.SLOW: "Its search is too slow for --timeout on this machine, or does not end.",
     Cause.SCATTERED: "What its own error says. If it gave no move, look for a falsy one, such as column 0.",
     Cause.NO_DISTANCE: "Its score ignores distance: a win now and a win later are equal, and so are losses. "
     "Score a win as WIN - ply, and a loss as ply - WIN.",
-    Cause.LUCK: "Noise: under other seeds it gets the same positions right. That is fine if you meant it.",
+    Cause.RANDOM: "Noise: under other seeds it gets the same positions right. That is fine if you meant it.",
     Cause.ONE_PLY_SHORT: "Its depth counts one ply fewer than ours does.",
     Cause.SHORT_SEARCH: "The search stops short, or takes the reply for its own move: depth is lowered "
     "twice, or the sides do not alternate. If a budget cuts it short, return the `depth` that it finished.",
     Cause.UNSOUND_SEARCH: "The search drops lines: a wrong cut-off or window, a bound taken for an exact "
     "score or a tie, a cache key that lacks something, a move not undone, or an evaluation that outweighs a "
     "win. If a budget cuts it short, return the `depth` that it finished.",
-    Cause.NO_REPLY: "It sees its own move and not the reply: one ply of search, too few playouts, or a "
+    Cause.NO_REPLY: "It searches its own move and not the reply: one ply of search, too few playouts, or a "
     "reply that is scored from its own side, as in MCTS whose results are not flipped on the way up.",
     Cause.NO_WIN_TEST: "It blocks better than a guess and wins no better, so it does not test for its own "
     "win, or its evaluation does not score a finished game.",
     Cause.NO_SEARCH: "It does about as well as a guess: the search does not see the game end, or its result "
     "is not what is played.",
     Cause.SHALLOW: "Noise, sampling or too little depth. That is fine in a bot that is meant to be easy.",
-    Cause.GATHERED: "The same as that of the finding that it follows.",
-    Cause.ENTANGLED: "Perhaps that of the finding that it follows. Mend that first.",
+    Cause.SYMPTOM: "The same as that of the finding that it follows.",
+    Cause.POSSIBLE_SYMPTOM: "Perhaps that of the finding that it follows. Fix that first.",
     Cause.UNTRAINED: "Its policy does no better than a guess, which is usual before training. If it is "
     "trained, check that its weights load, and that the board and the moves are encoded as in training.",
     Cause.UNLEARNT: "Its policy has not learnt all of these, which is usual with no search. More training "
@@ -144,3 +147,9 @@ def sentence(finding: Finding) -> str:
 
 def _part(count: int, of: int, holds: str) -> str:
     return f". In {'each' if count == of else f'{count:,}'} of those {holds}." if count else "."
+
+
+def finding_data(finding: Finding) -> dict[str, Any]:
+    """Return a finding as JSON data, with its sentences and without its board."""
+    data = to_data(finding) | {"text": sentence(finding), "likely_cause": likely_cause(finding)}
+    return {name: value for name, value in data.items() if name not in ("drawing", "diagram")}

@@ -1,21 +1,23 @@
-"""Answers that fit far better when they are read another way: shifted by one, mirrored, or axes swapped."""
+"""The check for answers that fit far better when they are shifted by one, mirrored, or have axes swapped."""
 
 import collections
 import itertools
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from ...checks.finding import FALSE_ALARMS, Cause, Finding, Kind, Level
-from ...statistics.significance import binomial_tail, mcnemar
-from .trials import Turn
+from ..statistics.significance import binomial_tail, mcnemar
+from .evidence import Evidence
+from .finding import FALSE_ALARMS, Cause, Finding, Kind, Level
 
 Reading = tuple[Cause, str, Mapping[str, str]]
-"""Its sort, its name, and the move that each answer would stand for."""
+"""A way to read answers: its cause, its name, and the move that each answer would stand for."""
 
-_LEAST_FIT, _TIMES_BETTER = 0.6, 2
+_LEAST_FIT = 0.6
+_TIMES_BETTER = 2
 
 
-def shifted(turns: Sequence[Turn]) -> Iterator[Finding]:
+def check_shifted_moves(evidence: Evidence) -> Iterator[Finding]:
+    turns = evidence.turns
     own = [(case, answer) for case, answer in turns if len(case.sound) <= len(case.moves) / 2]
     # A bot that only takes wins shows its shift in them alone.
     for tried in (own, [turn for turn in own if turn[0].has_win_in_one]):
@@ -46,7 +48,7 @@ def shifted(turns: Sequence[Turn]) -> Iterator[Finding]:
 
 
 def _readings(moves: Sequence[str], said: set[str]) -> Iterator[Reading]:
-    """Of the moves as one row, and of each coordinate in their names. The plainest come first."""
+    """Yield readings of the moves as one row, and then of each coordinate in their names."""
     for step, name in ((1, "one higher"), (-1, "one lower")):
         numbers = {move: re.sub(r"\d{1,9}", lambda n, by=step: str(int(n[0]) + by), move) for move in said}
         yield Cause.SHIFTED, name, numbers
@@ -98,7 +100,7 @@ def _readings(moves: Sequence[str], said: set[str]) -> Iterator[Reading]:
 
 
 def _parts(move: str, moves: Sequence[str]) -> list[str]:
-    """Where all moves are of one length, each character is a coordinate; else each number is."""
+    """Split a move into coordinates: characters if all moves are of one length, or else numbers."""
     is_fixed = len(set(map(len, moves))) == 1
     return list(move) if is_fixed else re.findall(r"\d{1,9}|.", move)
 

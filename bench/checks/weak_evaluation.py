@@ -1,29 +1,31 @@
-"""A bot that is weaker than negamax at half its depth, and whether its evaluation has the wrong sign."""
+"""The check for a bot that is weaker than negamax at half its depth, or whose evaluation is inverted."""
 
 import collections
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from ....agents.tactics import loses_at_once
-from ....engine.game import Game
-from ...checks.finding import FALSE_ALARMS, Cause, Finding, Kind, Level
-from ...measure.answers import Answer
-from ...measure.games import SeatGame
-from ...statistics.significance import mcnemar
+from ...agents.tactics import loses_at_once
+from ...engine.game import Game
+from ..measure.answers import Answer
+from ..measure.games import SeatGame
+from ..statistics.significance import mcnemar
 from .cases import Case
-from .trials import Turn
+from .evidence import Evidence
+from .finding import FALSE_ALARMS, Cause, Finding, Kind, Level
 
 # To be clearly weaker, it must lose this many times as often as it gains.
 _TIMES_WORSE = 2
-_LEAST_INVERTED, _QUIET_PLIES = 0.7, 6
+_LEAST_INVERTED = 0.7
+_QUIET_PLIES = 6
 
 
-def strength(
-    game: Game, turns: Sequence[Turn], theirs: Mapping[str, Answer], games: Sequence[SeatGame], depth: int
-) -> Iterator[Finding]:
-    """`theirs` are the answers of negamax at `depth`, which was also the opponent in `games`."""
-    turns = sorted((turn for turn in turns if turn[1].is_ok), key=lambda turn: turn[0].size)
+def check_evaluation(evidence: Evidence) -> Iterator[Finding]:
+    if not (evidence.game and evidence.sparring and evidence.depth):
+        return
+    game, sparring = evidence.game, evidence.sparring
+    theirs, games, depth = sparring.answers, sparring.games, sparring.depth
+    turns = sorted((turn for turn in evidence.turns if turn[1].is_ok), key=lambda turn: turn[0].size)
     both = [(case, answer, theirs[case.text]) for case, answer in turns if case.text in theirs]
     edges = [case.truth.result(own.move) - case.truth.result(other.move) for case, own, other in both]
     worse = [each for each, edge in zip(both, edges, strict=True) if edge < 0]
@@ -77,7 +79,7 @@ class _Quiet:
     """The game's own evaluation after each move that has no end in sight."""
 
     def offers(self, move: str) -> bool:
-        """Not a threat: that forces the reply, which a search likes whatever the sign of its evaluation."""
+        """Return whether the move is quiet. A search likes a threat whatever the sign of its evaluation."""
         if move not in self.values:
             return False
         child = self.case.position.play(move)
@@ -108,10 +110,10 @@ def _plainest(quiet: Sequence[_Quiet]) -> _Quiet | None:
 
 
 def _leanings(quiet: Sequence[_Quiet]) -> tuple[int, int]:
-    """How often its choices go against the evaluation, and how often with it.
+    """Count how often the bot's choices go against the evaluation, and how often with it.
 
     Each count is of two positions where it chose differently between the same two moves. A bot with no
-    evaluation has no such pairs if it takes the first move, and as many of each sort if it draws lots.
+    evaluation has no such pairs if it takes the first move, and as many of each sort if it picks at random.
     """
     against = along = 0
     waiting: list[_Quiet] = []
@@ -130,7 +132,7 @@ def _leanings(quiet: Sequence[_Quiet]) -> tuple[int, int]:
 def _wrong_sign(
     game: Game, quiet: Sequence[_Quiet], games: Sequence[SeatGame], is_weak: bool
 ) -> Finding | None:
-    """The game's own evaluation might be the inverted one, so the bot must lose by it as well."""
+    """Find an inverted evaluation. The game's own might be the inverted one, so the bot must also lose."""
 
     def leans(one: int, other: int) -> bool:
         return one >= _LEAST_INVERTED * (one + other) and mcnemar(one, other) < FALSE_ALARMS / 3

@@ -1,76 +1,31 @@
 """The positions that a bot is asked about, each with the truth about its moves."""
 
-import functools
 import random
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from ....agents.seeding import digest
-from ....agents.tactics import merits, sound_moves, wins_at_once
+from ....agents.tactics import sound_moves, wins_at_once
 from ....engine.errors import PlymarkError, quoted
 from ....engine.game import Game
-from ....engine.position import Position
 from ....oracle.registry import has_solver, load_oracle
+from ...checks.cases import Case
 from ...execution.pool import Pool
-from ...measure.truth import DRAW, LOSS, Truth, find_truth
+from ...measure.truth import LOSS, Truth, find_truth
 from ...storage.journal import Journal
-from ...suites.board_features import Feature, marks, side_and_stage
+from ...suites.board_features import marks
 from ...suites.probes import Probe, ProbeKind, build_probes
 from ...suites.request import SuiteRequest
 from ...suites.samples import build_suite
 
-# Shares of the calls that a diagnosis may make.
-_PROBES, _LEAD_UPS, _SUITE = 0.16, 0.1, 0.08
+_PROBES_SHARE_OF_CALLS = 0.16
+_LEAD_UPS_SHARE_OF_CALLS = 0.1
+_SUITE_SHARE_OF_CALLS = 0.08
 USUAL_HORIZON = 12
-_FAR, _PROBES_A_GAME = 1000, 15
-
-
-@dataclass(frozen=True, eq=False)
-class Case:
-    text: str
-    position: Position
-    truth: Truth
-    plies: int | None = None
-    """From the start, where a line to it is known."""
-    probe: Probe | None = None
-    size: int = 0
-    """For choosing the smallest example: the plies, or else the marks on the board."""
-    is_sharp: bool = False
-    """Whether it lies shortly before a loss or the end, and so is likely to hold a deeper tactic."""
-    is_final: bool = False
-    """Whether its truth is the best to be had, in a game with no suite to give a better."""
-
-    @functools.cached_property
-    def moves(self) -> Sequence[str]:
-        return self.position.moves()
-
-    @functools.cached_property
-    def sound(self) -> list[str]:
-        """The moves that are no blunder."""
-        ends = [self.truth.ends.get(move, (DRAW, None)) for move in self.moves]
-        merit = merits(np.array([end[0] for end in ends]), np.array([end[1] or _FAR for end in ends]))
-        return [move for move, each in zip(self.moves, merit, strict=True) if each == merit.max()]
-
-    @property
-    def has_win_in_one(self) -> bool:
-        return self.truth.win_in == 1
-
-    @functools.cached_property
-    def is_lost(self) -> bool:
-        return all(self.truth.result(move) == LOSS for move in self.moves)
-
-    @property
-    def is_decisive(self) -> bool:
-        """Whether every move's result is known, and some move is a mistake."""
-        return self.truth.horizon is None and len(set(map(self.truth.result, self.moves))) > 1
-
-    def is_a(self, kind: ProbeKind) -> bool:
-        return self.probe is not None and kind in self.probe.kinds
-
-    def features(self, game: Game) -> set[Feature]:
-        return side_and_stage(game, self.position) | set(self.probe.features if self.probe else ())
+_FAR = 1000
+_PROBES_A_GAME = 15
 
 
 def judged(
@@ -83,16 +38,21 @@ def judged(
 
 
 def build_cases(pool: Pool, calls: int, journal: Journal[Truth] | None) -> list[Case]:
-    """Probes, the positions that lead up to them, and the game's suite, in a seeded order."""
+    """Return probes, the positions that lead up to them, and the game's suite, shuffled by the seed."""
     game, rng = pool.game, random.Random(digest("diagnosis", pool.settings.seed))
-    probes = {each.position: each for each in build_probes(game, pool.settings.seed, int(calls * _PROBES))}
+    probes = {
+        each.position: each
+        for each in build_probes(game, pool.settings.seed, int(calls * _PROBES_SHARE_OF_CALLS))
+    }
     if not probes:
         raise PlymarkError(f"{game.name} is over at its start, so there is nothing to ask a bot.")
     plies: dict[str, int | None] = {text: probe.plies for text, probe in probes.items()}
-    sharp, quiet = _lead_ups(game, list(probes.values()), int(len(probes) * _LEAD_UPS / _PROBES), rng)
+    sharp, quiet = _lead_ups(
+        game, list(probes.values()), int(len(probes) * _LEAD_UPS_SHARE_OF_CALLS / _PROBES_SHARE_OF_CALLS), rng
+    )
     plies = sharp | quiet | plies
     found = dict(zip(plies, judged(pool, list(plies), journal), strict=True))
-    found |= _suite(pool, int(calls * _SUITE))
+    found |= _suite(pool, int(calls * _SUITE_SHARE_OF_CALLS))
     cases = [new_case(game, text, truth, plies.get(text), probes.get(text)) for text, truth in found.items()]
     cases = [replace(case, is_sharp=True) if case.text in sharp else case for case in cases]
     rng.shuffle(cases)
@@ -119,7 +79,7 @@ def listed_cases(pool: Pool, texts: Sequence[str], journal: Journal[Truth] | Non
 def new_case(
     game: Game, text: str, truth: Truth, plies: int | None, probe: Probe | None = None, sure: bool = False
 ) -> Case:
-    """A probe's blunders are known however short its search fell, and so are those of one that is `sure`."""
+    """Return a case. For a probe, or if `sure`, its blunders are known however short the search fell."""
     position = game.read(text)
     if not truth.reaches(2) and (probe or sure):
         sound = probe.sound if probe else sound_moves(position)
@@ -129,13 +89,13 @@ def new_case(
             truth = Truth(losses | truth.ends, 2)
     board = None if plies is not None else marks(game, position)
     size = plies if plies is not None else len(text) if board is None else int(np.count_nonzero(board))
-    return Case(text, position, truth, plies, probe, size)
+    return Case(text, position.moves(), truth, position, plies, probe, size)
 
 
 def searched_again(
     pool: Pool, cases: Sequence[Case], journal: Journal[Truth] | None, effort: int, depth: int, last: bool
 ) -> dict[Case, Case]:
-    """Each with the truth of a longer search, if that went further."""
+    """Map each case to one with the truth of a longer search, if that search went further."""
     found = zip(cases, judged(pool, [case.text for case in cases], journal, effort, depth), strict=True)
     is_final = last and not has_suite(pool.game)
     return {
@@ -146,14 +106,14 @@ def searched_again(
 
 
 def has_suite(game: Game) -> bool:
-    """One that is at hand: to prove a fresh one would take longer than all the rest."""
+    """Return whether a suite is at hand. To prove a new one would take longer than the whole diagnosis."""
     return game.has_table() or (has_solver(game) and load_oracle(game).standard_suite() is not None)
 
 
 def _lead_ups(
     game: Game, probes: Sequence[Probe], count: int, rng: random.Random
 ) -> tuple[dict[str, int], dict[str, int]]:
-    """Positions with their plies: some shortly before a loss or an end, and some from early in a line."""
+    """Return positions shortly before a loss or an end, and positions early in a line, with their plies."""
 
     def reached(lines: Iterable[tuple[str, ...]], most: int) -> dict[str, int]:
         return {str(game.replay(line)): len(line) for line in list(dict.fromkeys(lines))[:most]}
@@ -169,7 +129,7 @@ def _lead_ups(
 
 
 def _random_line(game: Game, rng: random.Random) -> tuple[str, ...]:
-    """To the end of the game; empty if that is far off."""
+    """Return the moves of a random game, or none if it does not end."""
     position, line = game.start(), list[str]()
     while (moves := position.moves()) and len(line) < _FAR:
         line.append(rng.choice(moves))

@@ -1,0 +1,216 @@
+"""The examination of one bot: it gathers the evidence, and runs the checks on it."""
+
+import collections
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from msgspec import structs
+
+from ....agents.capabilities import capabilities
+from ....agents.protocol import Status
+from ....agents.seeding import digest
+from ....engine.game import Game
+from ...checks import stalled_wins
+from ...checks.cases import Case, Turn
+from ...checks.catalogue import run_checks
+from ...checks.evidence import Evidence, OtherVersion, PlayOuts, Sparring
+from ...checks.failed_moves import failure_to_show
+from ...checks.finding import Finding
+from ...checks.statefulness import Memory, find_memory
+from ...checks.trials import MARGIN_PLIES, Retries, Task, is_unsettled, misses, shown_horizon
+from ...execution.pool import Pool
+from ...measure.answers import Answer, Question, ask
+from ...measure.failure_limit import FailureLimit
+from ...measure.games import GameRow, SeatGame
+from ...measure.truth import Truth, solver
+from ...statistics.rates import rate
+from ...storage.folder import Folder
+from ...storage.journal import Journal, Row
+from ...storage.manifest import DIAGNOSIS
+from .games import DEEPEST_OPPONENT, play_from
+from .positions import USUAL_HORIZON, has_suite, searched_again
+from .results import AgentDiagnosis, DiagnosisManifest, ListedAnswer
+
+_GAMES_SHARE_OF_CALLS = 0.24
+_FEW_GAMES_SHARE_OF_CALLS = 0.04
+_PLAY_OUTS_SHARE_OF_CALLS = 0.08
+_RETRIES_SHARE_OF_CALLS = 0.06
+_OPENINGS = 40
+_LONGEST_GAME_PLIES = 150
+_SEEDS = 6
+_MOST_SEEDS = 30
+_USUAL_DEPTH = 4
+_SHALLOW_DEPTH = 3
+_SETTLED_POSITIONS = 30
+_SETTLING_EFFORT = 50
+_DEEPER_POSITIONS = 100
+_DEEPER_EFFORT = 10
+# Timeouts count even when they are not in a row: a hang in each lost position would take hours.
+_LIMIT = FailureLimit(timeouts=10)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What the examinations of one diagnosis share. The pool ends with the agents of `games.opponents`."""
+
+    pool: Pool
+    folder: Folder[DiagnosisManifest]
+    cases: Sequence[Case]
+    calls: int
+    is_listed: bool
+
+    def journal(self, name: str, row: type[Row]) -> Journal[Row] | None:
+        return self.folder.journal(f"{DIAGNOSIS.tables[0]}/{name}.csv", row)
+
+    @functools.cached_property
+    def deeper(self) -> dict[Case, Case]:
+        """Search the sharpest positions for longer, where no suite holds deeper tactics."""
+        sharp = [
+            case for case in self.cases if (case.is_sharp or self.is_listed) and not case.truth.reaches(6)
+        ]
+        chosen = sharp[:_DEEPER_POSITIONS] if self.is_listed or not has_suite(self.pool.game) else []
+        return searched_again(self.pool, chosen, self.journal("deeper", Truth), _DEEPER_EFFORT, 0, last=False)
+
+    def answers_by_text(self, agent: int, texts: Sequence[str], name: str) -> dict[str, Answer]:
+        found = ask(self.pool, agent, texts, self.journal(name, Answer), _LIMIT)
+        return {answer.position: answer for answer in found if answer.is_ok}
+
+
+def examine(plan: Plan, agent: int, other: OtherVersion | None) -> AgentDiagnosis:
+    return _Examination(plan, agent).run(other)
+
+
+class _Examination:
+    def __init__(self, plan: Plan, agent: int) -> None:
+        self._plan, self._agent, self._pool, self._game = plan, agent, plan.pool, plan.pool.game
+
+    def run(self, other: OtherVersion | None) -> AgentDiagnosis:
+        plan, spec = self._plan, self._pool.specs[self._agent]
+        given = self._ask("positions", [case.text for case in plan.cases])
+        turns = list(zip(plan.cases, given, strict=False))
+        evidence = Evidence(capabilities(spec), turns, game=self._game, other=other)
+        evidence = replace(evidence, turns=self._settled(turns, evidence.depth))
+        evidence = replace(evidence, retries=self._retries(evidence))
+        if len(given) == len(plan.cases):
+            evidence = self._with_games(evidence)
+        is_late = sum(answer.status is Status.TIMEOUT for answer in given) > len(given) / 20
+        if not plan.is_listed and not is_late:
+            evidence = replace(evidence, memory=self._memory(evidence.turns))
+        wins, blocks = (
+            [trial for trial in evidence.trials if trial.task is task] for task in (Task.WIN, Task.BLOCK)
+        )
+        return AgentDiagnosis(
+            agent=spec.label,
+            findings=[_with_board(self._game, finding) for finding in run_checks(evidence)],
+            calls=self._pool.calls[self._agent],
+            asked=len(given),
+            games=len(evidence.games),
+            stated_depth=evidence.depth,
+            sees=shown_horizon(evidence.turns),
+            missed_wins=rate(len(misses(wins)), len(wins)),
+            missed_blocks=rate(len(misses(blocks)), len(blocks)),
+            answers=[ListedAnswer(each.position, each.move, each.status) for each in given if plan.is_listed],
+        )
+
+    def _journal(self, name: str, row: type[Row]) -> Journal[Row] | None:
+        return self._plan.journal(f"{self._agent + 1}-{name}", row)
+
+    def _ask(self, name: str, texts: Sequence[str], seeds: int = 0) -> list[Answer]:
+        """Ask about each position, or with `seeds`, about each under so many other seeds."""
+        seed, shifts = self._pool.settings.seed, range(1, seeds + 1) if seeds else [0]
+        questions = [Question(text, digest(seed + shift, text)) for shift in shifts for text in texts]
+        return ask(self._pool, self._agent, questions, self._journal(name, Answer), _LIMIT)
+
+    def _settled(self, turns: list[Turn], depth: int | None) -> list[Turn]:
+        """Return the turns, after a longer search of the smallest positions where the move looks wrong."""
+        if depth and depth > _SHALLOW_DEPTH:
+            turns = [(self._plan.deeper.get(case, case), answer) for case, answer in turns]
+        depth = depth or _USUAL_DEPTH
+        doubtful = [turn for turn in turns if is_unsettled(*turn, depth)]
+        doubtful.sort(key=lambda turn: turn[0].size)
+        # Those that are no blunder may be few, and would be crowded out.
+        sorts = (
+            [case for case, answer in doubtful if (answer.move in case.sound) is sort]
+            for sort in (True, False)
+        )
+        cases = [case for each in sorts for case in each[:_SETTLED_POSITIONS]]
+        journal = self._journal("settled", Truth)
+        settled = searched_again(
+            self._pool, cases, journal, _SETTLING_EFFORT, depth + MARGIN_PLIES, last=True
+        )
+        return [(settled.get(case, case), answer) for case, answer in turns]
+
+    def _retries(self, evidence: Evidence) -> Retries:
+        """Ask some misses of each sort again under other seeds, and two timeouts once more."""
+        turns, trials = evidence.turns, evidence.trials
+        count = max(2, int(self._plan.calls * _RETRIES_SHARE_OF_CALLS / _SEEDS / len(Task)))
+        made = sorted(
+            (trial for trial in trials if trial.missed), key=lambda trial: not trial.is_within_depth
+        )
+        texts = [
+            text for task in Task for text in [each.case.text for each in made if each.task is task][:count]
+        ]
+        late = sorted(
+            (case for case, each in turns if each.status is Status.TIMEOUT), key=lambda case: case.size
+        )
+        texts = list(dict.fromkeys(texts))
+        # Few misses need more tries each, to tell them from noise.
+        seeds = min(_MOST_SEEDS, count * len(Task) * _SEEDS // max(1, len(texts)))
+        retries = collections.defaultdict(list)
+        for answer in (
+            *self._ask("again", texts, seeds),
+            *self._ask("late", [case.text for case in late[:2]]),
+        ):
+            retries[answer.position].append(answer)
+        return retries
+
+    def _memory(self, turns: Sequence[Turn]) -> Memory:
+        texts = [case.text for case, _ in turns]
+        blunders = [case.text for case, answer in turns if answer.move not in case.sound][:_SETTLED_POSITIONS]
+        calls, journal = self._plan.calls - self._pool.calls[self._agent] - 1, self._journal("memory", Memory)
+        memory = find_memory(self._pool, self._agent, texts, max(0, calls), journal, blunders)
+        self._pool.calls[self._agent] += memory.calls
+        return memory
+
+    def _with_games(self, evidence: Evidence) -> Evidence:
+        """Add the bot's games from won positions, and its games against negamax."""
+        cases, defender = [case for case, _ in evidence.turns], len(self._pool.specs) - 1
+        won = stalled_wins.won_starts(self._game, cases)
+        games = self._play("play-outs", defender, won, stalled_wins.PLIES, _PLAY_OUTS_SHARE_OF_CALLS)
+        solve = solver(self._pool.here, USUAL_HORIZON)
+        sparring = None if self._plan.is_listed else self._sparring(cases, evidence.depth)
+        play_outs = PlayOuts(games, lambda position: Truth.of(solve(position)))
+        evidence = replace(evidence, play_outs=play_outs, sparring=sparring)
+        if all(answer.is_ok for _, answer in evidence.turns) and (failed := failure_to_show(evidence.games)):
+            again = {failed.position: self._ask("failed", [failed.position])}
+            return replace(evidence, retries={**evidence.retries, **again})
+        return evidence
+
+    def _sparring(self, cases: Sequence[Case], depth: int | None) -> Sparring:
+        half = min(max(1, (depth or _USUAL_DEPTH) // 2), DEEPEST_OPPONENT)
+        opponent = len(self._pool.specs) - 2 - DEEPEST_OPPONENT + half
+        early = (case for case in cases if case.plies is not None)
+        openings = sorted(early, key=lambda case: case.size)[:_OPENINGS]
+        starts = [(case.text, player) for case in openings for player in (0, 1)]
+        share = _GAMES_SHARE_OF_CALLS if depth else _FEW_GAMES_SHARE_OF_CALLS
+        games = self._play("games", opponent, starts, _LONGEST_GAME_PLIES, share)
+        texts = [case.text for case in cases if depth and case.is_decisive]
+        return Sparring(
+            half, games, self._plan.answers_by_text(opponent, texts, f"{self._agent + 1}-negamax")
+        )
+
+    def _play(
+        self, name: str, opponent: int, starts: Sequence[tuple[str, int]], plies: int, share: float
+    ) -> list[SeatGame]:
+        calls, journal = int(self._plan.calls * share), self._journal(name, GameRow)
+        return play_from(self._pool, self._agent, opponent, starts, min(plies, calls), calls, journal)
+
+
+def _with_board(game: Game, finding: Finding) -> Finding:
+    """Attach the drawn board, so that a report need not load the rules."""
+    position = game.read(finding.position)
+    board = {"drawing": game.draw(position)} if game.draw else {"diagram": game.diagram(position)}
+    others = [move for move in position.moves() if move not in finding.right]
+    wrong = others if len(others) < len(finding.right) else []
+    return structs.replace(finding, wrong=wrong, mover=game.sides[position.player], **board)
