@@ -143,7 +143,7 @@ def test_a_line_may_hold_moves_with_commas_and_spaces(text):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("maze", "room 99", "no position that play reaches prints so"),
+        ("maze", "room 99", "no position that play reaches has this text"),
         ("maze", "a nonsense", "Move 2, 'nonsense', cannot"),
         ("capped with parse", "x y", r"parse\(\) raised ValueError.*small.py, line"),
         ("capped with parse", "1 5 1", "player must be 0 or 1"),
