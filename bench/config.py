@@ -2,12 +2,13 @@
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, TypedDict, get_args
 
 import msgspec
+from msgspec import Meta
 
 from ..agents.registry import Agents, Named, resolve_agents
 from ..agents.specs.spec import AgentSpec
@@ -17,30 +18,35 @@ from ..engine.errors import PlymarkError, unknown
 from ..engine.game import Game
 from ..engine.registry import BUILT_IN, load_game, with_oracle
 from ..engine.validation.watchdog import deadline
+from .inputs.text import read_text
 from .settings import Settings, StrPath, flag, resolved
-from .storage.text_files import read_text
 
 FILE_NAME = "plymark.toml"
 VERSION = 1
 
-Keys = Mapping[str, tuple[Any, str]]
-"""Each key of a table: its type, and the name of that for a message."""
-
-GAME_KEYS: Keys = {
-    "positions": (int | str, 'a number, "all" or a path'),
-    "sample": (str, "text"),
-    "seed": (int, "a whole number"),
-    "jobs": (int, "a whole number"),
-    "timeout": (float, "a number of seconds"),
-    "budget": (int, "a whole number"),
-    "max_positions": (int, "a whole number"),
-    "oracle": (str, "FILE.py:NAME"),
-    "agents": (dict, "a table of labels and specs"),
-    "check": (dict, "a table"),
-}
+# A description ends the sentence "`KEY` must be ...".
+WholeNumber = Annotated[int, Meta(description="a whole number")]
 
 
-class Filed(tuple[str, ...]):
+class SuiteKeys(TypedDict, total=False):
+    """The keys that a game's table and its `check` table share."""
+
+    positions: Annotated[int | str, Meta(description='a number, "all" or a path')]
+    sample: Annotated[str, Meta(description="text")]
+    seed: WholeNumber
+    timeout: Annotated[float, Meta(description="a number of seconds")]
+
+
+class GameTable(SuiteKeys, total=False):
+    jobs: WholeNumber
+    budget: WholeNumber
+    max_positions: WholeNumber
+    oracle: Annotated[str, Meta(description="FILE.py:NAME")]
+    agents: Annotated[dict[str, Any], Meta(description="a table of labels and specs")]
+    check: Annotated[dict[str, Any], Meta(description="a table")]
+
+
+class ConfigSpecs(tuple[str, ...]):
     """Labels or specs that the file gives outside its `agents` table. Their paths start from the file too."""
 
 
@@ -53,13 +59,13 @@ class Config:
     folder: Path = Path()
 
     def settings(self, **given: Any) -> Settings:
-        """What the caller gave, or else the file, or else the defaults."""
+        """Return the settings from the caller, or else from the file, or else the defaults."""
         return resolved(Settings, given, self.table)
 
     def agents(self, given: Agents, default: Agents = (), sweep: Sweeps = None) -> list[AgentSpec]:
-        """The agents that the caller gave, or else all of the file's, or else the default ones."""
+        """Return the agents that the caller gave, or else all of the file's, or else the default ones."""
         named = dict(self.table.get("agents", {}))
-        if isinstance(given, Filed):
+        if isinstance(given, ConfigSpecs):
             pairs = [(entry, named[entry]) if entry in named else split_label(entry) for entry in given]
             given = [label or spec for label, spec in pairs]
             named |= {label or spec: spec for label, spec in pairs}
@@ -101,7 +107,7 @@ def configured(
 
 
 def read_config(config: StrPath) -> dict[str, dict[str, Any]]:
-    """Each game's checked table, by a spec that loads the game from the working folder."""
+    """Return each game's checked table, keyed by a spec that loads the game from the working folder."""
     path = Path(config)
     try:
         document = tomllib.loads(read_text(path, max_megabytes=1))
@@ -125,7 +131,7 @@ def _game_tables(document: dict[str, Any], folder: Path) -> dict[str, dict[str, 
         )
     games = document.pop("games", {})
     for key in document:
-        if key in GAME_KEYS:
+        if key in GameTable.__annotations__:
             raise PlymarkError(f"`{key}` belongs under a game's heading, such as [games.shift-three].")
         raise unknown("key", key, ["version", "games"])
     if not isinstance(games, dict) or not all(isinstance(table, dict) for table in games.values()):
@@ -136,9 +142,9 @@ def _game_tables(document: dict[str, Any], folder: Path) -> dict[str, dict[str, 
         if spec in tables:
             raise PlymarkError(f"It has two tables for the game {name}.")
         if re.fullmatch(r"[\w -]+", spec):
-            # A misspelt name would else be passed over in silence.
+            # Without this, the table of a misspelt game would be ignored with no message.
             load_game(spec)
-        tables[spec] = checked_table(name, table, GAME_KEYS, folder)
+        tables[spec] = checked_table(name, table, GameTable, folder)
     return tables
 
 
@@ -149,16 +155,21 @@ def _lowered_keys(table: dict[str, Any]) -> dict[str, Any]:
     return lowered
 
 
-def checked_table(name: str, table: dict[str, Any], keys: Keys, folder: Path) -> dict[str, Any]:
-    """The table `[games.NAME]`, with its keys in one spelling and its file of positions found."""
-    table = _lowered_keys(table)
+def checked_table(
+    name: str, table: dict[str, Any], kind: type, folder: Path, other_keys: Iterable[str] = ()
+) -> dict[str, Any]:
+    """Check `[games.NAME]` against a TypedDict, and return it with its keys and paths in one spelling.
+
+    The caller checks the values of `other_keys`.
+    """
+    table, types = _lowered_keys(table), dict.fromkeys(other_keys, Any) | kind.__annotations__
     for key, value in table.items():
-        if key not in keys:
-            raise unknown(f"key in [games.{name}]:", key, keys)
-        kind, wanted = keys[key]
+        if key not in types:
+            raise unknown(f"key in [games.{name}]:", key, types)
         try:
-            msgspec.convert(value, kind)
+            msgspec.convert(value, types[key])
         except msgspec.ValidationError:
+            wanted = get_args(types[key])[-1].description
             raise PlymarkError(f"`{key}` in [games.{name}] must be {wanted}, not {value!r}.") from None
     positions = table.get("positions")
     if isinstance(positions, str) and not re.fullmatch(r"(?i)all|[0-9]+", positions):
@@ -167,7 +178,7 @@ def checked_table(name: str, table: dict[str, Any], keys: Keys, folder: Path) ->
 
 
 def anchored(spec: str, folder: Path) -> str:
-    """One spelling for a game's spec, with its path made relative to the working folder where it can be."""
+    """Return one spelling for a game's spec, with its path relative to the working folder if possible."""
     if found := re.fullmatch(rf"({SCRIPT})(:.+)?", spec):
         path = (folder / found[1]).resolve()
         shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path

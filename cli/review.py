@@ -18,12 +18,15 @@ def review(
         list[Path],
         typer.Argument(
             metavar="FILE",
-            help="A game a line, CSV, JSON Lines, PGN, Kaggle episodes or a match's folder.",
+            help="A game a line, CSV, JSON Lines, PGN, SGF, GGF, Kaggle episodes or a match's folder.",
         ),
     ],
     fit: Annotated[bool, switch("--fit", "Find the agent that explains the players' moves best.")] = False,
     players: Annotated[
         list[str] | None, option("NAME", "Whose moves to fit. Repeatable. [default: all]", "--player")
+    ] = None,
+    first: Annotated[
+        str | None, option("black|white", "Which colour moves first, if the game does not say.", "--first")
     ] = None,
     show: Annotated[int, option("N", "How many games to print move by move.", min=0)] = 3,
     out: options.Out = None,
@@ -36,7 +39,9 @@ def review(
     from ..reports.review.tables import review_blocks, skipped_sentences
 
     with options.out_folder(out, f"{game}-review", resume) as folder:
-        result = grade(game, files, fit=fit, players=players, out=folder, resume=resume, **settings)
+        result = grade(
+            game, files, fit=fit, players=players, first=first, out=folder, resume=resume, **settings
+        )
     emit_stored(format, result, lambda: review_blocks(result, show))
     if format in (Format.JSON, Format.CSV) and result.manifest.skipped:
         log.warning("\n".join(skipped_sentences(result.manifest.skipped)))

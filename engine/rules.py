@@ -76,6 +76,8 @@ class Rules:
     arrays: Callable[[Any], Mapping[str, Any]] | None = None
     canonical: Callable[[Any], Hashable] | None = None
     move_order: MoveOrder | None = None
+    side_names: object = None
+    """The game's names for players 0 and 1, unchecked."""
     diagram: Callable[[Any], str] = str
     draw: Callable[[Any], Any] | None = None
     """The user's own `draw`, unchecked."""

@@ -22,7 +22,7 @@ from .text_files import write_whole
 @dataclass
 class Folder(Generic[Manifest]):
     path: Path | None
-    """None where nothing is to be stored."""
+    """The path is None if the job stores nothing."""
     manifest: Manifest
     dependencies: JobDependencies
     _is_saved: bool = False
@@ -59,7 +59,7 @@ def open_folder(
     with locked(path := Path(out)):
         held = next((each for each in KINDS if (path / each.manifest).exists()), None)
         if held and not (resume and held == kind):
-            finish = f", or finish that {kind.noun} with --resume" * (held == kind)
+            finish = f", or finish that {kind.noun} with --resume" if held == kind else ""
             raise PlymarkError(
                 f"{path} already holds a {held.noun} ({held.manifest}). Choose another --out{finish}."
             )
@@ -144,11 +144,11 @@ def _cannot_resume(folder: Path, change: str) -> PlymarkError:
 
 
 def _other_inputs(before: Header, now: Header) -> str:
-    """For a glob that matches other files than it did."""
+    """Say which files a sweep's glob has gained or lost since the job began."""
     old, new = ([file.name for spec in each.specs for file in spec.inputs] for each in (before, now))
     gone, added = ([*dict.fromkeys(each for each in a if each not in b)] for a, b in ((old, new), (new, old)))
     parts = [
-        f"{what} {', '.join(paths[:3])}" + f" and {len(paths) - 3} more" * (len(paths) > 3)
+        f"{what} {', '.join(paths[:3])}" + (f" and {len(paths) - 3} more" if paths[3:] else "")
         for what, paths in (("now has", added), ("no longer has", gone))
         if paths
     ]
@@ -156,7 +156,7 @@ def _other_inputs(before: Header, now: Header) -> str:
 
 
 def _deciding(manifest: Header) -> dict[str, Any]:
-    """All that decides a job's results, by the name that a message gives it."""
+    """Return all that decides a job's results, keyed by the name that a message gives it."""
     facts = {
         "the game": manifest.game,
         "the game's rules version": manifest.rules_version,

@@ -18,9 +18,10 @@ from msgspec import Struct
 from msgspec.structs import astuple, fields
 
 from ...engine.errors import PlymarkError
+from ..inputs.tables import from_cell
 from .manifest import KINDS, damaged
 from .stored_secrets import StoredSecrets, secrets_of_manifest, with_short_error
-from .text_files import from_cell, to_cell
+from .text_files import to_cell
 
 Row = TypeVar("Row", bound=Struct)
 
@@ -37,7 +38,7 @@ class Journal(Generic[Row]):
         self._kept = 0
 
     def read(self) -> Iterator[Row]:
-        """The rows of a finished job."""
+        """Yield the rows of a finished job."""
         try:
             with self.path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
                 lines = csv.reader(file, strict=True)
@@ -50,7 +51,7 @@ class Journal(Generic[Row]):
             raise damaged(self.path, error.strerror) from None
 
     def recover(self) -> Iterator[Row]:
-        """The whole rows that an earlier try left. To ask for the next is to keep the last: see `cut`."""
+        """Yield the whole rows of an earlier try. A row is kept once the next is asked for: see `cut`."""
         read = self._kept = 0
 
         def whole_lines(file: Iterable[bytes]) -> Iterator[str]:
@@ -134,7 +135,7 @@ class JournalOfRounds(Journal[Row]):
             self._next = next(self._stored, None)
 
     def cut(self) -> None:
-        """Not before there is something to append: the rest may be a later round's."""
+        """Do nothing until there is a row to append, since the rest may belong to a later round."""
 
     def append(self, rows: Sequence[Row]) -> None:
         if not self._is_cut:

@@ -28,9 +28,9 @@ from ...engine.errors import PlymarkError
 from ...engine.game import Game
 from ...engine.hosting.dependencies import digest_files, file_digest
 from ...engine.redaction import hide_settings
+from ..inputs.text import read_text
 from ..settings import Settings, StrPath
 from .stored_secrets import StoredSecrets, with_short_error
-from .text_files import read_text
 
 if TYPE_CHECKING:
     import pandas as pd

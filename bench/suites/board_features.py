@@ -30,7 +30,7 @@ def side_and_stage(game: Game, position: Position) -> set[Feature]:
 
 
 def marks(game: Game, position: Position) -> NDArray[np.str_] | None:
-    """The `board` field as layers of rows of marks; None unless it is a grid, a cube or a flat square."""
+    """Return the `board` field as layers of rows, or None unless it is a grid, a cube or a flat square."""
     try:
         board = np.array(game.fields(position).get("board"), dtype=object).astype(str)
     except ValueError:  # Rows of different lengths.
@@ -41,7 +41,7 @@ def marks(game: Game, position: Position) -> NDArray[np.str_] | None:
 
 
 def line_features(game: Game, before: Position, after: Position) -> set[Feature]:
-    """Of the line that ended the game between the two; nothing where it shows no line, or several."""
+    """Return the features of the line that won the game, or none unless there is exactly one line."""
     if game.draw:
         grids = game.draw(after).grids
         line = np.array([[[cell.in_line for cell in row] for row in grid.rows] for grid in grids])
@@ -61,7 +61,7 @@ def line_features(game: Game, before: Position, after: Position) -> set[Feature]
 
 
 def _new_run(before: NDArray[np.str_] | None, after: NDArray[np.str_] | None) -> NDArray[np.bool_] | None:
-    """The longest straight run of the one mark that the move put down."""
+    """Return the longest straight run of the one mark that the move put down."""
     if before is None or after is None or before.shape != after.shape:
         return None
     changed = [tuple(cell) for cell in np.argwhere(before != after).tolist()]

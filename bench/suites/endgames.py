@@ -36,7 +36,7 @@ from ..storage.journal import Journal
 from .suite import Stretch
 
 _MOST_A_GAME = 5
-_BARREN_GAMES = 200
+_MAX_GAMES_WITH_NOTHING_NEW = 200
 # Every walk ends by spending a whole budget in vain, so most games get only a part of it.
 _BUDGET_DIVISORS = (1, 32, 8, 32, 32, 8, 32, 32)
 
@@ -45,14 +45,14 @@ class _Walk(Struct):
     game: int
     plies: int
     solutions: str
-    """As JSON, the last position first. Each is proved in full."""
+    """The fully proved solutions as JSON, with the last position first."""
     rules_read: dict[str, str]
 
 
 def endgame_solutions(
     game: Game, settings: Settings, count: int, admits: Callable[[Solution], bool]
 ) -> tuple[list[Solution], Stretch]:
-    """Up to `count` distinct positions, a few from each game, spread over the distance to its end."""
+    """Return up to `count` distinct positions, a few from each game, at varied distances from its end."""
     found: dict[object, tuple[int, Solution]] = {}
     lengths: list[int] = []
     barren = 0
@@ -69,7 +69,7 @@ def endgame_solutions(
         lengths.append(walk.plies)
         advance(len(found) - before)
         barren = 0 if len(found) > before else barren + 1
-        return len(found) == count or barren == _BARREN_GAMES
+        return len(found) == count or barren == _MAX_GAMES_WITH_NOTHING_NEW
 
     walks = Series(
         _walk_games,
@@ -92,7 +92,7 @@ def endgame_solutions(
 
 
 def _spread(keys: Sequence[object], seed: int) -> list[object]:
-    """A few, evenly apart from a random start; or all, where there are no more."""
+    """Pick a few keys, evenly spaced from a random start, or all of them if there are few."""
     picks = min(len(keys), _MOST_A_GAME)
     start = seed % (len(keys) or 1)
     return [keys[(start + at * len(keys)) // picks] for at in range(picks)]
@@ -100,7 +100,7 @@ def _spread(keys: Sequence[object], seed: int) -> list[object]:
 
 @contextlib.contextmanager
 def _journal(game: Game, settings: Settings) -> Iterator[Journal[_Walk] | None]:
-    """None with a user's oracle, whose values may change with data or code that we cannot see."""
+    """Open the cache of endgames. A user's oracle gets none, since its values may change unseen."""
     if game.user_oracle:
         yield None
         return

@@ -57,16 +57,20 @@ _SHARES = {
     ProbeKind.NEAR_CAP: 0.04,
     ProbeKind.PASS_OR_EXTRA_TURN: 0.04,
 }
-_OPENING_PLIES, _CAP_PLIES, _LONGEST_GAME, _RETREATS = 4, 3, 400, 20
+_OPENING_PLIES = 4
+_CAP_PLIES = 3
+_LONGEST_GAME_PLIES = 400
+_MAX_MOVES_TAKEN_BACK = 20
 # Work is counted in moves played, never timed, so that probes repeat. These are for each probe asked for.
-_SEARCH_STEPS, _JUDGING_STEPS = 200, 800
+_SEARCH_STEPS = 200
+_JUDGING_STEPS = 800
 _CANDIDATES = 3
 # Rules in another language answer through a pipe, and get this many times fewer steps.
 _PIPE_COST = 10
 
 
 def build_probes(game: Game, seed: int = 0, count: int = 600) -> list[Probe]:
-    """At most `count` distinct live positions, the shortest lines first; always the same ones.
+    """Return at most `count` distinct live positions, shortest lines first. A seed always gives the same.
 
     There are fewer where a game lacks some kind, or has so many moves that judging a position is dear.
     """
@@ -102,7 +106,7 @@ class _Candidate:
 
 
 class _Search:
-    """Seeded playouts, and the positions that they met which may be of each kind."""
+    """Plays seeded games, and keeps the positions that may be probes of each kind."""
 
     def __init__(self, game: Game, rng: random.Random) -> None:
         self._game, self._rng, self._steps = game, rng, 0
@@ -112,7 +116,7 @@ class _Search:
         self._empty = None if board is None else Counter(board.ravel().tolist()).most_common(1)[0][0]
 
     def run(self, steps: float, enough: int) -> None:
-        """Each sort of playout has its share of the steps, and stops early once it finds nothing new."""
+        """Give each sort of playout its share of the steps. A sort stops early once it finds nothing new."""
         sorts = ((self._guarded_playout, 0.6), (self._long_playout, 0.15), (self._random_playout, 0.25))
         for playout, share in sorts:
             limit, barren, before = self._steps + share * steps, 0, self._size()
@@ -149,9 +153,9 @@ class _Search:
         )
 
     def _guarded_playout(self, limit: float) -> None:
-        """Neither side allows a win in one. Each move taken back for that shows a win, and a block."""
+        """Play without allowing a win in one. Each move taken back for that shows a win and a block."""
         at = self.start
-        while len(at.line) < _LONGEST_GAME and self._steps < limit:
+        while len(at.line) < _LONGEST_GAME_PLIES and self._steps < limit:
             untried, threat = self._shuffled(at.position), None
             while untried:
                 following = at.after(move := untried.pop())
@@ -174,9 +178,9 @@ class _Search:
                 self._note(ProbeKind.OPENING, at, {("plies", str(len(at.line)))})
 
     def _long_playout(self, limit: float) -> None:
-        """Neither side ends the game while it can help it, so that the board fills or the cap comes."""
+        """Play without ending the game if possible, so that the board fills or the cap is reached."""
         path, longest, retreats = [self.start], [self.start], 0
-        while len(path) < _LONGEST_GAME and self._steps < limit:
+        while len(path) < _LONGEST_GAME_PLIES and self._steps < limit:
             for move in self._shuffled(path[-1].position):
                 self._steps += 2
                 if (following := path[-1].after(move)).position.outcome() is None:
@@ -184,15 +188,15 @@ class _Search:
                     break
             else:
                 longest = max(longest, path, key=len)
-                if (retreats := retreats + 1) > _RETREATS or len(path[-1].position.moves()) < 2:
+                if (retreats := retreats + 1) > _MAX_MOVES_TAKEN_BACK or len(path[-1].position.moves()) < 2:
                     break
                 path = longest[: max(1, len(longest) - self._rng.randint(1, 12))]
         self._note_path(max(longest, path, key=len))
 
     def _random_playout(self, limit: float) -> None:
-        """Ends even where moves are too many to guard against, and its win is cut down to a small one."""
+        """Play a random game, which works even with too many moves to guard against, and shorten its win."""
         path = [self.start]
-        while (moves := path[-1].position.moves()) and len(path) < _LONGEST_GAME:
+        while (moves := path[-1].position.moves()) and len(path) < _LONGEST_GAME_PLIES:
             path.append(path[-1].after(self._rng.choice(moves)))
         self._steps += 2 * len(path)
         if moves or len(path) < 3:
@@ -208,7 +212,7 @@ class _Search:
             self._note(ProbeKind.BLOCK, shortest[-2], threat)
 
     def _shortened(self, path: list[_Candidate], win: str, limit: float) -> list[_Candidate]:
-        """Without each pair of moves that the win at its end does not need."""
+        """Return the path without each pair of moves that its final win does not need."""
         for cut in range(len(path) - 3, -1, -2):
             if self._steps >= limit:
                 break
@@ -242,7 +246,7 @@ class _Search:
                 self._note(ProbeKind.NEAR_CAP, at, {("plies", str(len(at.line)))})
 
     def _note_win(self, at: _Candidate, wins: list[str]) -> set[Feature]:
-        """Gives what all the winning lines share: a bot that sees any one of them is not caught."""
+        """Record a win, and return the features that all its lines share, since any one line is enough."""
         lines = (line_features(self._game, at.position, at.position.play(move)) for move in wins[:4])
         shared = set.intersection(*lines) if len(wins) <= 4 else set()
         self._steps += 5 * len(wins[:4])
@@ -297,7 +301,7 @@ def _is_near_cap(position: Position) -> bool:
 
 
 def _spread(candidates: Iterable[_Candidate]) -> Iterator[_Candidate]:
-    """The sides take turns, and so do the features: each gives the smallest position of its rarest value."""
+    """Yield candidates for each side and each feature in turn: the smallest with the rarest value."""
     waiting: dict[tuple[int, str], dict[str, list[_Candidate]]] = defaultdict(lambda: defaultdict(list))
     for found in sorted(candidates, key=lambda found: -len(found.line)):
         for name, value in sorted(found.features):

@@ -33,7 +33,7 @@ class SuiteRequest:
         return isinstance(self.positions, Path | list)
 
     def stored(self) -> dict[str, Any]:
-        """As a manifest has it."""
+        """Return the request as a manifest stores it."""
         positions = self.positions
         if isinstance(positions, Path):
             # A pipe can be read only once, and a file that cannot be used is for its reader to refuse.
@@ -48,7 +48,7 @@ class SuiteRequest:
 def suite_request(
     positions: Positions | None, sample: str | None, *defaults: Mapping[str, Any]
 ) -> SuiteRequest:
-    """What was given, or else the first of `defaults` that says. Their sample is not for listed positions."""
+    """Return what was given, or else the first of `defaults`. Listed positions take no default sample."""
     request = resolved(SuiteRequest, {"positions": positions, "sample": sample}, *defaults)
     request = SuiteRequest(_read(request.positions), request.sample and request.sample.lower())
     if request.is_listed and sample is not None:
@@ -63,7 +63,7 @@ def _read(positions: Positions | None) -> int | str | Path | list[str] | None:
 
 
 def count_file_or_list(given: Positions, option: str, most: int, or_else: str) -> int | Path | list[str]:
-    """What an option such as `--positions` names. `or_else` is what it takes besides a number."""
+    """Read an option such as `--positions`. `or_else` names what it takes besides a number."""
     if isinstance(given, str) and re.fullmatch(r"[-+]?[0-9][0-9_]{0,30}", given):
         given = int(given.replace("_", ""))
     if isinstance(given, int | np.integer):

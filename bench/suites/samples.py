@@ -71,7 +71,7 @@ def build_suite(game: Game, settings: Settings, request: SuiteRequest, keeps: Ke
     if not suite:
         raise PlymarkError(_why_empty(game, suite.sample, bool(keeps)))
     if wanted is not None and len(suite) < wanted and not suite.census:
-        cause = ": one value has no more" * (sample == "balanced")
+        cause = ": the wins, draws or losses ran out" if sample == "balanced" else ""
         log.warning(f"The {sample} sample has only {len(suite):,} positions, not {wanted:,}{cause}.")
     return suite
 
@@ -84,7 +84,7 @@ def _why_empty(game: Game, sample: str, leaves_out: bool) -> str:
         return f"{text} Leave out less, or choose another --sample."
     if not game.has_table():
         text += f" The game is too large to solve, so only proved positions count. {advice([])}"
-    return text + " --sample play takes any position." * bool(wanted)
+    return f"{text} --sample play takes any position." if wanted else text
 
 
 def suite_of(game: Game, solutions: Sequence[Solution], sample: str, **left_out: int) -> Suite:
@@ -198,7 +198,7 @@ def _balanced_from_table(game: Game, wanted: int | None, seed: int, admits: Admi
 # A training loop asks for the same suite in every epoch.
 @functools.lru_cache(maxsize=2)
 def _balanced_from_shipped(game: Game, wanted: int | None, seed: int, keeps: Keeps | None) -> Suite:
-    """Whole threes, from every stage in turn, so that neither the stage nor the side tells a value."""
+    """Take a win, a draw and a loss from each stage in turn, so that no stage or side gives away a value."""
     shipped = load_oracle(game).balanced_suite()
     assert shipped
     threes = kept_threes(game, shipped.solutions, keeps)
@@ -215,7 +215,7 @@ def kept_threes(game: Game, solutions: Sequence[Solution], keeps: Keeps | None) 
 
 
 def _balanced(game: Game, solutions: Sequence[Solution], wanted: int | None) -> list[Solution]:
-    """Won, drawn and lost positions in turn, each from every stage in turn, until one value runs out."""
+    """Take won, drawn and lost positions in turn, from each stage in turn, until one value runs out."""
     by_value = [
         in_turn(grouped(alike, lambda each: game.stage(game.read(each.position))))
         for alike in grouped(solutions, lambda each: each.value)

@@ -20,8 +20,9 @@ from ..measure.truth import find_truth
 from ..settings import Settings
 from .suite import Keeps
 
-# Drawing stops after this many games running gave nothing new, or this many positions running no proof.
-_BARREN_GAMES, _UNPROVED_RUN = 2000, 100
+# Sampling stops at either of these limits.
+_MAX_GAMES_WITH_NOTHING_NEW = 2000
+_MAX_UNPROVED_IN_A_ROW = 100
 
 
 def solve_all(game: Game, settings: Settings, positions: Sequence[Position]) -> list[Solution]:
@@ -30,7 +31,7 @@ def solve_all(game: Game, settings: Settings, positions: Sequence[Position]) -> 
 
 
 def solve_file(game: Game, settings: Settings, path: Path) -> list[Solution]:
-    """The solution of each distinct, unfinished position in a file. The others are counted in a notice."""
+    """Solve each distinct, unfinished position in a file. A notice counts the others."""
     live, left_out = distinct_live(read_positions(path, game))
     if not live:
         raise PlymarkError(f"Every position in {path} is a finished game.")
@@ -47,25 +48,29 @@ def fresh_solutions(
     admits: Callable[[Solution], bool],
     keeps: Keeps | None,
 ) -> tuple[list[Solution], list[Solution]]:
-    """Up to `count` distinct, proved positions, one a game; and those passed over as unproved."""
+    """Return up to `count` distinct, proved positions, one from each game, and those skipped as unproved."""
     solutions: list[Solution] = []
     unproved: list[Solution] = []
     seen = set()
-    barren = unproved_run = 0
+    games_with_nothing_new = unproved_run = 0
 
     def is_enough_with(solution: Solution | None) -> bool:
-        nonlocal barren, unproved_run
-        barren += 1
+        nonlocal games_with_nothing_new, unproved_run
+        games_with_nothing_new += 1
         if solution and (key := identity(game.read(solution.position))) not in seen:
             seen.add(key)
             unproved_run = 0 if solution.proved else unproved_run + 1
             if not solution.proved:
                 unproved.append(solution)
             elif admits(solution):
-                barren = 0
+                games_with_nothing_new = 0
                 if not keeps or keeps(game.read(solution.position)):
                     solutions.append(solution)
-        return len(solutions) == count or barren >= _BARREN_GAMES or unproved_run >= _UNPROVED_RUN
+        return (
+            len(solutions) == count
+            or games_with_nothing_new >= _MAX_GAMES_WITH_NOTHING_NEW
+            or unproved_run >= _MAX_UNPROVED_IN_A_ROW
+        )
 
     games = Series(_candidates, range(sys.maxsize), stop=is_enough_with, expected=count)
     with open_pool(game, settings, resolve_agents(players, game)) as pool:
@@ -79,7 +84,7 @@ def _candidates(state: WorkerState, numbers: range) -> list[Solution | None]:
 
 
 def _position_from_game(state: WorkerState, seed: int) -> Position | None:
-    """A live position, picked uniformly from one game; None if the game ended too early."""
+    """Play a game and pick one of its live positions. Return None if it ended too early."""
     start = state.game.start()
     first, second = [digest(seed, "seat", seat ^ start.player) % len(state.specs) for seat in (0, 1)]
     played = play_game(

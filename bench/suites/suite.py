@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 from ...agents.tactics import merit
 from ...engine.position import Position
 from ...oracle.protocol import Solution, Value, Verdict
+from ..inputs.text import read_text
 from ..storage.manifest import damaged
-from ..storage.text_files import read_text
 
 Keeps = Callable[[Position], bool]
 """Whether a position may be drawn."""

@@ -24,7 +24,7 @@ from .suite import Keeps
 
 BUDGET = 20_000
 """The default. Every game spends it in vain once or twice, so a larger one buys few positions."""
-_BARREN_GAMES = 200
+_MAX_GAMES_WITH_NOTHING_NEW = 200
 _PLIES_A_GAME = 15
 
 
@@ -36,7 +36,7 @@ class _Walk(NamedTuple):
 def whole_games(
     game: Game, settings: Settings, count: int, keeps: Keeps | None, balanced: bool = False
 ) -> tuple[list[Solution], int]:
-    """Up to `count` positions, distinct under symmetry; and how many of those games' others had no proof.
+    """Return up to `count` positions, distinct under symmetry, and how many others had no proof.
 
     If `balanced`, each side to move has as many of every value in each stage.
     """
@@ -67,8 +67,8 @@ def whole_games(
         advance(min(size, count) - min(before, count))
         barren, unproved = 0 if size > before else barren + 1, unproved + walk.unproved
         # A few games may not have shown every value yet.
-        is_sure = not balanced or len(values) == 3 or len(seen) >= _BARREN_GAMES * _PLIES_A_GAME
-        return (size >= count and is_sure) or barren == _BARREN_GAMES
+        is_sure = not balanced or len(values) == 3 or len(seen) >= _MAX_GAMES_WITH_NOTHING_NEW * _PLIES_A_GAME
+        return (size >= count and is_sure) or barren == _MAX_GAMES_WITH_NOTHING_NEW
 
     walks = Series(_walks, range(sys.maxsize), stop=is_enough_with, expected=-(-count // _PLIES_A_GAME))
     with (

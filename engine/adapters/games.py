@@ -58,7 +58,7 @@ def game_of(rules: Rules, limit: int) -> Game:
         start=checked.start,
         read=checked.read,
         files=rules.files,
-        sides=("Player 0", "Player 1"),
+        sides=_side_names(rules),
         presets=_Presets(checked.has_table),
         usual_study=TWIN_STUDY if rules.same_as else STUDY,
         large_study=None if rules.same_as else LARGE_STUDY,
@@ -73,6 +73,18 @@ def game_of(rules: Rules, limit: int) -> Game:
         move_order=rules.move_order,
         diagram=sketcher.diagram,
         sketch=sketcher.sketch,
+    )
+
+
+def _side_names(rules: Rules) -> tuple[str, str]:
+    match rules.side_names:
+        case None:
+            return "Player 0", "Player 1"
+        case [str(one), str(other)] if one.strip() and other.strip() and one.lower() != other.lower():
+            return one, other
+    raise PlymarkError(
+        f"The side names of {rules.name} must be two different texts, for player 0 and player 1, such as "
+        f'["Black", "White"]. It gives {rules.side_names!r:.90}.'
     )
 
 

@@ -200,6 +200,7 @@ def javascript_rules(spec: str, path: Path, name: str) -> Rules:
         content=name,
         explore=functools.partial(_explore, new_host()),
         beside=functools.partial(_beside, functools.partial(new_host, _ONE_THREAD), []),
+        side_names=host.ask("sideNames"),
         fields=_fields,
         move_order=MoveOrder.declared(host.ask("allMoves")),
         draw=(lambda position: host.ask("draw", position._json, at=str(position))) if draws else None,

@@ -51,6 +51,14 @@ _BUILT_IN = {
     "qubic": ("gomoku", {"size": 4, "dims": 3, "connect": 4, "anti": False, "wrap": False}),
 }
 _TWINS = {game.name: game for game in (connect_four.GAME, qubic.GAME)}
+_SIDE_NAMES = {
+    **dict.fromkeys(
+        ("breakthrough", "go", "gomoku", "hex", "lines_of_action", "othello"), ("Black", "White")
+    ),
+    **dict.fromkeys(("chess", "hive", "nine_mens_morris"), ("White", "Black")),
+    **dict.fromkeys(("connect_four", "mnk", "tic_tac_toe", "ultimate_tic_tac_toe"), ("x", "o")),
+}
+"""The side that moves first comes first. OpenSpiel has no call for these."""
 _CHANCE = -1
 _STATE_BYTES = 2500
 """A state with its history, and its key."""
@@ -172,6 +180,7 @@ def openspiel_rules(spec: str, text: str) -> Rules:
             loaded.game.num_distinct_actions(), lambda position: list(position.actions.values())
         ),
         diagram=_diagram,
+        side_names=_SIDE_NAMES.get(loaded.game.get_type().short_name),
     )
 
 

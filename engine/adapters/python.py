@@ -137,6 +137,7 @@ def _rules(position_class: Any, name: str, address: str, watched: str, content: 
         code="" if read_on_load else _bytecode(position_class),
         bare=bare,
         hashed=True,
+        side_names=getattr(start, "side_names", None),
         fields=_fields,
         move_order=MoveOrder.declared(inspect.getattr_static(position_class, "all_moves", None)),
         draw=operator.methodcaller("draw") if callable(getattr(position_class, "draw", None)) else None,

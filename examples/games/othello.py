@@ -53,6 +53,8 @@ class Othello(NamedTuple):
     theirs: int = CELLS["d4"] | CELLS["e5"]
     player: int = 0
 
+    side_names = ("Black", "White")
+
     def moves(self):
         cells, names = playable(self.mine, self.theirs), []
         if not cells and playable(self.theirs, self.mine):

@@ -30,7 +30,11 @@ Key = list[tuple[Artist, str]]
 """The entries of a legend."""
 
 # In inches. The width is that of a paper's text, where 9-point labels need no scaling.
-WIDTH, _MARGIN, _TITLE_LINE, _NOTE_LINE, _KEY_LINE = 5.8, 0.12, 0.22, 0.16, 0.18
+WIDTH = 5.8
+_MARGIN_INCHES = 0.12
+_TITLE_LINE_INCHES = 0.22
+_NOTE_LINE_INCHES = 0.16
+_KEY_LINE_INCHES = 0.18
 _DPI = 200
 _MOST_INSIDE = 6
 """A longer legend stands beside somebody's Axes, not in it."""
@@ -58,7 +62,7 @@ class Chart:
     """What was measured, and how to read it."""
     draw: Callable[[Axes, Theme], Key]
     height: float = 3.0
-    """In inches, without its heading and legend."""
+    """The height in inches, without the heading and the legend."""
     width: float = WIDTH
 
 
@@ -82,7 +86,7 @@ def plot(chart: Chart, ax: Axes | None, theme: str | None) -> Axes:
 
 
 def compose(charts: Sequence[Chart], theme: Theme, figure: Figure | None = None) -> Figure:
-    """Charts side by side, each under its heading and over its legend."""
+    """Lay charts out side by side, each under its heading and over its legend."""
     if figure is None:
         figure = Figure()
         FigureCanvasAgg(figure)
@@ -95,24 +99,24 @@ def compose(charts: Sequence[Chart], theme: Theme, figure: Figure | None = None)
         for number, (chart, ax) in enumerate(zip(charts, axes, strict=True)):
             ax.set_facecolor(theme.paper)
             _dress(ax, theme)
-            left = number / len(charts) + _MARGIN / width
+            left = number / len(charts) + _MARGIN_INCHES / width
             _heading(figure, chart, theme, left)
             head = max(head, heading_height(chart))
             if key := chart.draw(ax, theme):
-                columns = _key_columns(key, chart.width - 2 * _MARGIN)
+                columns = _key_columns(key, chart.width - 2 * _MARGIN_INCHES)
                 legends[left] = _legend(figure, key, theme, ncols=columns)
-                foot = max(foot, _MARGIN + _KEY_LINE * math.ceil(len(key) / columns))
+                foot = max(foot, _MARGIN_INCHES + _KEY_LINE_INCHES * math.ceil(len(key) / columns))
         height = head + max(chart.height for chart in charts) + foot
         figure.set_size_inches(width, height)
         for left, legend in legends.items():
             legend.set_bbox_to_anchor((left, foot / height))
         room = (0, foot / height, 1, 1 - (head + foot) / height)
-        ConstrainedLayoutEngine(w_pad=_MARGIN, h_pad=0.08, wspace=0, rect=room).execute(figure)
+        ConstrainedLayoutEngine(w_pad=_MARGIN_INCHES, h_pad=0.08, wspace=0, rect=room).execute(figure)
     return figure
 
 
 def render(figure: Figure, format: str, *, live_text: bool = False, dpi: int = _DPI, **saving: Any) -> bytes:
-    """A figure from `compose` as a file. With `live_text` an SVG leaves its text for the browser to set."""
+    """Return a figure from `compose` as a file. With `live_text`, the browser sets an SVG's text."""
     file = io.BytesIO()
     with _own_style({"svg.fonttype": "none" if live_text else "path"}) as missing_glyphs:
         figure.savefig(file, format=format, dpi=dpi, metadata=_METADATA[format], **saving)
@@ -123,7 +127,7 @@ def render(figure: Figure, format: str, *, live_text: bool = False, dpi: int = _
 
 @contextlib.contextmanager
 def _own_style(extra: dict[str, Any] | None = None) -> Iterator[list[warnings.WarningMessage]]:
-    """Matplotlib's defaults for a while, whatever the user has set. Gives the warnings of missing glyphs."""
+    """Use Matplotlib's defaults, whatever the user has set, and collect the warnings of missing glyphs."""
     installed = {font.name for font in fontManager.ttflist}
     style = {
         "font.family": ["DejaVu Sans", *(name for name in _FALLBACK_FONTS if name in installed)],
@@ -159,22 +163,22 @@ def _dress(ax: Axes, theme: Theme) -> None:
 
 
 def heading_height(chart: Chart) -> float:
-    """In inches."""
+    """Return the height of a chart's title and note, in inches."""
     title, note = _heading_lines(chart)
-    return _MARGIN + _TITLE_LINE * len(title) + _NOTE_LINE * len(note)
+    return _MARGIN_INCHES + _TITLE_LINE_INCHES * len(title) + _NOTE_LINE_INCHES * len(note)
 
 
 def _heading_lines(chart: Chart) -> tuple[list[str], list[str]]:
-    room = chart.width - 2 * _MARGIN
+    room = chart.width - 2 * _MARGIN_INCHES
     return textwrap.wrap(chart.title, int(9.5 * room)), textwrap.wrap(chart.note, int(16.5 * room))
 
 
 def _heading(figure: Figure, chart: Chart, theme: Theme, left: float) -> None:
-    down = _MARGIN
+    down = _MARGIN_INCHES
     title, note = _heading_lines(chart)
     for lines, step, style in (
-        (title, _TITLE_LINE, {"size": 11, "weight": "bold", "color": theme.ink}),
-        (note, _NOTE_LINE, {"size": 8, "color": theme.muted}),
+        (title, _TITLE_LINE_INCHES, {"size": 11, "weight": "bold", "color": theme.ink}),
+        (note, _NOTE_LINE_INCHES, {"size": 8, "color": theme.muted}),
     ):
         for line in lines:
             place = figure.transFigure + ScaledTranslation(0, -down - 0.6 * step, figure.dpi_scale_trans)
@@ -183,7 +187,7 @@ def _heading(figure: Figure, chart: Chart, theme: Theme, left: float) -> None:
 
 
 def _key_columns(key: Key, room: float) -> int:
-    """The most that fit."""
+    """Return the largest number of legend columns that fits."""
     widths = [width_of(label) + 0.45 for _, label in key]
     for columns in range(len(key), 1, -1):
         if sum(column.max() for column in np.array_split(widths, columns)) <= room:

@@ -37,7 +37,7 @@ def draw_grid(
 
 
 def grid_width(labels: Sequence[str], headings: Sequence[str], cell: str) -> float:
-    """Wider than other charts only where the columns need it."""
+    """Return a grid's width in inches, which exceeds the usual width only if the columns need it."""
     column = max(width_of(line) for heading in (*headings, cell) for line in heading.split("\n")) + 0.12
     return max(
         WIDTH, 0.35 + max(map(width_of, shortened(labels, LONGEST_ROW_LABEL))) + column * len(headings)

@@ -16,17 +16,17 @@ _FUNCTION = re.compile(r"(?:(?<=\.py)|(?<=\.js)|(?<=\.mjs)):\w+(?=:|$)")
 
 
 def literal(text: str) -> str:
-    """Text that Matplotlib shows as it is, and never reads as mathematics."""
+    """Return text that Matplotlib shows as it is, and never reads as mathematics."""
     return printable(text).replace("$", r"\$")
 
 
 def width_of(label: str) -> float:
-    """About how many inches it takes in small type."""
+    """Return about how many inches a label takes in small type."""
     return 0.068 * (cell_len(label) + 0.3 * sum(char.isupper() for char in label))
 
 
 def shortened(labels: Sequence[str], longest: int) -> list[str]:
-    """Each on one line, and cut to about `longest` characters in a way that keeps different ones apart."""
+    """Put each label on one line, and cut it to about `longest` characters so that all stay distinct."""
     whole = [printable(" ".join(label.split())) for label in labels]
     whole = _without_functions(without_folders(whole, longest), longest)
     cut = [_without_middle(label, longest) for label in whole]
@@ -43,7 +43,7 @@ def shortened(labels: Sequence[str], longest: int) -> list[str]:
 
 
 def without_folders(labels: Sequence[str], longest: int) -> list[str]:
-    """A path that is too long keeps its file's name, and its folder's where that alone tells two apart."""
+    """Cut each long path to its file's name, keeping a folder only where that tells two apart."""
 
     def tail(label: str, folders: int) -> str:
         def last(found: re.Match[str]) -> str:
@@ -60,7 +60,7 @@ def without_folders(labels: Sequence[str], longest: int) -> list[str]:
 
 
 def _without_functions(labels: Sequence[str], longest: int) -> list[str]:
-    """A file's name says more than its function's, unless another label has that file too."""
+    """Drop the function's name from a long label, unless another label has the same file."""
     bare = [_FUNCTION.sub("", label) for label in labels]
     return [
         short if cell_len(label) > longest and bare.count(short) == 1 else label
@@ -69,7 +69,7 @@ def _without_functions(labels: Sequence[str], longest: int) -> list[str]:
 
 
 def _without_middle(label: str, longest: int, tail: float = 0.45) -> str:
-    """Specs differ at their ends, so both ends stay."""
+    """Cut the middle out of a label, since specs differ at their ends."""
     if cell_len(label) <= longest:
         return label
     keep = (longest - 1) * len(label) // cell_len(label)

@@ -1,4 +1,8 @@
-"""Labels for the points of a scatter, placed clear of the points and of each other."""
+"""Labels for the points of a scatter, placed clear of the points and of each other.
+
+adjustText lets labels touch their marks. textalloc places them well, but redraws the figure to do it, so it
+cannot follow an Axes that is resized later.
+"""
 
 import itertools
 from collections.abc import Sequence
@@ -17,14 +21,15 @@ from .labels import literal
 from .theme import Theme
 
 # In points. A label beyond the first ring gets a line to its point.
-_RINGS, _MARK_RADIUS = (6, 14, 22, 32, 44, 58, 74, 92, 112), 4
+_RINGS = (6, 14, 22, 32, 44, 58, 74, 92, 112)
+_MARK_RADIUS = 4
 _TIED = (20, 3)
 """Numbered points that lie this near, across and up, share a label."""
 _ANGLES = np.radians([90, 135, 180, 0, 315, 45, 270, 225, *range(15, 360, 30)])
 
 Floats = NDArray[np.float64]
 Line = tuple[float, float, float, float]
-"""From the lower left end to the upper right one."""
+"""The x and y of the lower left end, then of the upper right one."""
 
 
 @dataclass(frozen=True)
@@ -38,10 +43,10 @@ class Point:
 
 
 class PointLabels(Artist):
-    """They are placed as they are drawn, since only then is the size of the Axes known."""
+    """Places the labels as it is drawn, since only then is the size of the Axes known."""
 
     def __init__(self, ax: Axes, points: Sequence[Point], lines: Sequence[Line], theme: Theme) -> None:
-        """`lines` are upright or level. A label covers one only for want of a better place."""
+        """`lines` are upright or level. A label covers one only if there is no better place."""
         super().__init__()
         self._lines = np.array(lines, float).reshape(-1, 2)
         self._ax, self._points = ax, np.array([(point.x, point.y) for point in points])
@@ -82,7 +87,7 @@ class PointLabels(Artist):
             text.draw(renderer)
 
     def _groups(self, spots: Floats, scale: float) -> dict[int, list[int]]:
-        """The points that share each label, by the one in their middle."""
+        """Return the points that share each label, keyed by the one in their middle."""
         tied: list[list[int]] = []
         for at in sorted(self._numbered, key=lambda at: spots[at, 0]):
             # Level with the first, so that a slope is never taken for a tie.
@@ -97,7 +102,7 @@ class PointLabels(Artist):
     def _best_place(
         self, spot: Floats, half: Floats, taken: Floats, others: Floats, scale: float
     ) -> tuple[Floats, Floats]:
-        """The nearest free box, and where it faces its point."""
+        """Return the nearest free box, and the spot on it that faces its point."""
         ways = np.tile(np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)]), (len(_RINGS), 1))
         reach = np.repeat(_RINGS, len(_ANGLES))
         anchors = spot + ways * reach[:, None] * scale
@@ -117,13 +122,13 @@ class PointLabels(Artist):
 
 
 def _ranges(numbers: Sequence[int]) -> str:
-    """Such as `9, 12–20`."""
+    """Write numbers as ranges, such as `9, 12–20`."""
     runs = itertools.groupby(enumerate(sorted(numbers)), lambda each: each[1] - each[0])
     ends = ([number for _, number in run] for _, run in runs)
     return ", ".join(f"{run[0]}–{run[-1]}" if run[1:] else str(run[0]) for run in ends)
 
 
 def _meets(boxes: Floats, taken: Floats) -> NDArray[np.int64]:
-    """How many of `taken` each box overlaps."""
+    """Return how many of `taken` each box overlaps."""
     overlap = (boxes[:, None, :2] < taken[:, 2:]) & (boxes[:, None, 2:] > taken[:, :2])
     return overlap.all(axis=2).sum(axis=1)

@@ -21,7 +21,7 @@ LONGEST_ROW_LABEL = 30
 
 
 def percent_scale(ax: Axes, along: Direction, shares: Iterable[float], headroom: float = 0.05) -> None:
-    """A scale that holds `shares` with a margin, and has no tick outside 0 to 100%."""
+    """Set a scale that holds `shares` with a margin, and has no tick outside 0 to 100%."""
     shares = list(shares) or [0, 1]
     low, high = min(shares), max(shares)
     span = max(high - low, 0.01)
@@ -51,13 +51,13 @@ def log_scale(ax: Axes, along: Direction, values: Iterable[float], text: Callabl
 
 
 def row_scale(ax: Axes, labels: Sequence[str], longest: int = LONGEST_ROW_LABEL) -> None:
-    """Row 0 is at the top."""
+    """Give each label a row, with row 0 at the top."""
     ax.set_yticks(range(len(labels)), [literal(label) for label in shortened(labels, longest)])
     ax.set_ylim(len(labels) - 0.5, -0.5)
 
 
 def stripe_rows(ax: Axes, count: int, theme: Theme) -> None:
-    """Leads the eye from a label to marks far from it."""
+    """Shade every other row, to lead the eye from a label to marks far from it."""
     for row in range(0, count, 2) if count > 1 else ():
         ax.axhspan(row - 0.5, row + 0.5, color=theme.rule, alpha=0.35, lw=0, zorder=0)
 
@@ -67,7 +67,7 @@ def rows_height(count: int, each: float = 0.24) -> float:
 
 
 def row_figures(ax: Axes, texts: Sequence[str], theme: Theme) -> None:
-    """A column of figures to the right of the rows."""
+    """Write a column of figures to the right of the rows."""
     style: dict[str, Any] = {"va": "center", "size": "small", "color": theme.ink}
     for row, text in enumerate(texts):
         ax.annotate(text, (1, row), (6, 0), ax.get_yaxis_transform(), "offset points", **style)
@@ -82,7 +82,7 @@ def rate_marks(
     bar_alpha: float = 0.6,
     **style: Any,
 ) -> Line2D:
-    """Each rate as a mark on its interval. `places` are on the other axis."""
+    """Draw each rate as a mark on its interval. `places` are on the other axis."""
     low, middle, high = ([getattr(rate, part) for rate in rates] for part in ("low", "rate", "high"))
     lines: Any = ax.hlines if along == "x" else ax.vlines
     lines(places, low, high, color=colour, linewidth=1.1, alpha=bar_alpha)

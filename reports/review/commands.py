@@ -23,6 +23,6 @@ def tune_command(manifest: ReviewManifest, spec: str) -> str:
 
 
 def _command(manifest: Any, name: str, *words: str) -> str:
-    """Empty where only Python can name the game."""
+    """Return the command, or "" if only Python can name the game."""
     every = ["plymark", name, manifest.game, *words, *limit_words(manifest, "max_positions")]
     return command_line(every) if has_spec(manifest.game) else ""

@@ -6,6 +6,7 @@ from dataclasses import replace
 from ...bench.commands.review.results import (
     SHOWN_GAMES,
     GameReview,
+    Mistake,
     Review,
     ReviewManifest,
     Skipped,
@@ -48,13 +49,18 @@ def review_section(result: Review, name: str) -> Section:
     folds = []
     if traps := [_trap_card(manifest, trap) for trap in manifest.traps]:
         folds.append(Fold("Where players most often go wrong", counted(len(traps), "position"), traps))
-    if games := [
-        _game_card(manifest, game) for game in shown_games(result.games, SHOWN_GAMES) if game.mistakes
-    ]:
-        flawed = counted(sum(bool(game.mistakes) for game in result.games), "game")
-        folds.append(Fold("Games", f"{len(games):,} of {flawed} with a proved mistake", games))
+    flawed = [game for game in result.games if game.mistakes]
+    # A user's game has boards only for the games that the review itself chose to show.
+    drawn = [game for game in flawed if all(each.position in manifest.diagrams for each in game.mistakes)]
+    if games := shown_games(drawn or flawed, SHOWN_GAMES):
+        count = f"{counted(len(flawed), 'game')} with a proved mistake"
+        if len(games) < len(flawed):
+            count += f"; {len(games):,} are shown, the costliest of each pairing"
+        folds.append(Fold("Games", count, [_game_card(manifest, game) for game in games]))
     note = "Each board is the position before a mistake. mistakes.csv lists them all."
-    key = {PLAYED: "the mistake"} | ({OPTIMAL: "an optimal move"} if traps else {})
+    key = {PLAYED: "the mistake"}
+    if traps or any(each.better for game in games for each in game.mistakes):
+        key[OPTIMAL] = "an optimal move"
     section = Section(
         name,
         review_title(result),
@@ -93,18 +99,23 @@ def _board(manifest: ReviewManifest, position: str, marks: dict[str, str], capti
 def _trap_card(manifest: ReviewManifest, trap: Trap) -> Card:
     board = _board(manifest, trap.position, dict.fromkeys(trap.optimal, OPTIMAL) | {trap.move: PLAYED})
     optimal = listed([write_line([move]) for move in trap.optimal])
-    lead = _trap_sentence(trap) + f" Optimal: {optimal}." * bool(optimal)
+    lead = f"{_trap_sentence(trap)} Optimal: {optimal}." if optimal else _trap_sentence(trap)
     return Card(trap.position, [board], [lead], commands={"Play": position_command(manifest, trap.position)})
 
 
 def _game_card(manifest: ReviewManifest, game: GameReview) -> Card:
     shown = game.mistakes[-_MISTAKES_A_GAME:]
-    boards = [
-        _board(
-            manifest, each.position, {each.move: PLAYED}, f"{each.ply}. {each.move}: {each.was} to {each.to}"
-        )
-        for each in shown
-    ]
-    cut = f" These are its last {len(shown)} mistakes of {len(game.mistakes)}." * (shown != game.mistakes)
-    lead = f"{game_heading(game)} {game_sentence(game)}{cut}"
+    lead = f"{game_heading(game)} {game_sentence(game)}"
+    if shown != game.mistakes:
+        lead += f" These are its last {len(shown)} mistakes of {len(game.mistakes)}."
+    boards = [_mistake_board(manifest, game, mistake) for mistake in shown]
     return Card(short_source(game.source), boards, [lead], commands={"Play": line_command(manifest, game)})
+
+
+def _mistake_board(manifest: ReviewManifest, game: GameReview, mistake: Mistake) -> Board:
+    player, move = getattr(game, mistake.seat), write_line([mistake.move])
+    caption = f"Ply {mistake.ply}: {player} played {move}, {mistake.was} to {mistake.to}."
+    if mistake.better:
+        caption += f" Better: {listed([write_line([each]) for each in mistake.better], most=4)}."
+    marks = dict.fromkeys(mistake.better or (), OPTIMAL) | {mistake.move: PLAYED}
+    return _board(manifest, mistake.position, marks, caption)

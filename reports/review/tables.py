@@ -1,5 +1,6 @@
 """A review in words and tables."""
 
+import collections
 import re
 from collections.abc import Iterator, Sequence
 
@@ -26,7 +27,10 @@ READING = (
     "Intervals are 95%, and count a game's moves as related. "
     "Blunders are missed wins in one and missed blocks, as a share of the chances to make one."
 )
-_PLAYERS_SHOWN, _PLAYERS_COMPARED, _TRAPS_SHOWN, _SKIPPED_SHOWN = 20, 3, 5, 10
+_PLAYERS_SHOWN = 20
+_PLAYERS_COMPARED = 3
+_TRAPS_SHOWN = 5
+_SKIPPED_SHOWN = 10
 _RESULTS = {"first": "won by the first", "second": "won by the second", "draw": "drawn", None: "unfinished"}
 
 
@@ -35,7 +39,7 @@ def review_title(result: Review) -> str:
 
 
 def review_blocks(result: Review, games: int = GAMES_SHOWN) -> list[Block]:
-    """`games` is how many to show move by move."""
+    """Return a review for the terminal. `games` is how many games to show move by move."""
     manifest = result.manifest
     return [
         players_table(result),
@@ -101,13 +105,15 @@ def game_blocks(manifest: ReviewManifest, game: GameReview) -> Iterator[Block]:
             "Move": [write_line([each.move]) for each in game.mistakes],
             "Turned": [f"a {each.was} into a {each.to}" for each in game.mistakes],
         }
+        if any(each.better for each in game.mistakes):
+            columns["Better"] = [write_line(each.better or ()) for each in game.mistakes]
         yield column_table("", columns, labels=len(columns))
     if game.moves and (command := line_command(manifest, game)):
         yield Verbatim(command)
 
 
 def short_source(source: str) -> str:
-    """A game's file and line, without the folders above its own."""
+    """Return a game's file and line, without the folders above its own."""
     return re.sub(r"^.+[/\\](?=[^/\\]+[/\\][^/\\]+$)", "", source)
 
 
@@ -125,7 +131,7 @@ def game_sentence(game: GameReview) -> str:
     elif not game.mistakes:
         words.append("No mistake is proved." if game.unknown else "No move changed its value.")
     if game.result and not game.finished:
-        words.append("It ended before the rules ended it.")
+        words.append(f"It was not played to the end: {game.termination or 'the record gives the result'}.")
     if game.unknown:
         words.append(f"The first {counted(game.unknown, 'move')} of {len(game.moves):,} stayed unknown.")
     if game.blunders:
@@ -138,8 +144,7 @@ def fit_blocks(manifest: ReviewManifest, fit: Fit) -> Iterator[Block]:
     yield (
         f"It is fitted to {counted(fit.moves, 'move')} by {listed(fit.players)} in "
         f"{counted(fit.games, 'game')}."
-        + " They are pooled; --player fits only some."
-        * (len(fit.players) > 1)
+        + (" Their moves are fitted together; --player chooses some." if len(fit.players) > 1 else "")
     )
     yield (
         f"In held-out games it needs {fit.bits:.2f} bits to predict a move, where guessing needs "
@@ -147,7 +152,7 @@ def fit_blocks(manifest: ReviewManifest, fit: Fit) -> Iterator[Block]:
         f"{fit.noise_low:g}–{fit.noise_high:g}."
     )
     if rivals := [each.spec for each in fit.candidates[1:] if not each.worse]:
-        yield f"These games do not tell it from {listed(rivals)}."
+        yield f"These fit about as well: {listed(rivals)}."
     if fit.depth == fit.deepest:
         yield f"No search deeper than {fit.deepest} was tried, and one might fit better."
     checks = {"Optimal in decisive positions": fit.decisive, "Blunders": fit.blunders}
@@ -182,16 +187,33 @@ def mistake_sentences(result: Review) -> Iterator[str]:
     mistakes, decided = sum(len(game.mistakes) for game in games), sum(bool(game.decided) for game in games)
     if mistakes:
         flawed = counted(sum(bool(game.mistakes) for game in games), "game")
-        yield f"{counted(mistakes, 'mistake')} {_are(mistakes)} proved, in {flawed}." + (
-            f" A proved mistake decided {decided:,} of the {len(games):,} games." * (len(games) > 1)
-        )
+        sentence = f"{counted(mistakes, 'mistake')} {_are(mistakes)} proved, in {flawed}."
+        if len(games) > 1:
+            sentence += f" A proved mistake decided {decided:,} of the {len(games):,} games."
+        yield sentence
     else:
         yield "No mistake is proved."
     if harmless := sum(
         game.values[ply - 1] == game.values[ply] is not None for game in games for ply in game.blunders
     ):
         blunders = counted(sum(len(game.blunders) for game in games), "blunder")
-        yield f"{harmless:,} of {blunders} changed no value, but only put off a win or hastened a loss."
+        yield f"{harmless:,} of {blunders} changed no value, but only delayed a win or sped up a loss."
+    if stopped := [game for game in games if game.result and not game.finished]:
+        yield _stopped_sentence(stopped)
+
+
+def _stopped_sentence(games: Sequence[GameReview]) -> str:
+    """Say how many games a forfeit or a resignation ended, and who lost them."""
+    causes = collections.Counter(game.termination or "no cause given" for game in games)
+    losers = collections.Counter(
+        game.second if game.result == SEATS[0] else game.first for game in games if game.result in SEATS
+    )
+    why = listed([f"{cause} ({count:,})" for cause, count in causes.most_common()], most=5)
+    sentence = f"{counted(len(games), 'game')} stopped before the end: {why}."
+    if losers:
+        names = listed([f"{name} ({count:,})" for name, count in losers.most_common()], most=5)
+        sentence += f" Lost by: {names}."
+    return sentence
 
 
 def coverage_sentences(result: Review) -> Iterator[str]:

@@ -24,7 +24,7 @@ def value_charts(review: Review) -> list[Chart]:
 
 
 def value_by_move(review: Review, number: int) -> Chart:
-    """Games count from 1."""
+    """Chart one game. `number` counts the reviewed games from 1."""
     if number not in range(1, len(review.games) + 1):
         raise PlymarkError(f"There is no game {number!r}: this review has games 1 to {len(review.games):,}.")
     game = review.games[int(number) - 1]
@@ -49,5 +49,7 @@ def value_by_move(review: Review, number: int) -> Chart:
         return key
 
     reading = "The result with perfect play from each position."
-    note = f"{review.manifest.title}, {short_source(game.source)}. {reading} {game_sentence(game)}"
-    return Chart(f"game-{number}", f"Game {number}: {first} against {second}", note, draw, 1.8)
+    note = f"{review.manifest.title}. {reading} {game_sentence(game)}"
+    # Skipped games and several files make `number` differ from the game's place in its file.
+    title = f"{first} against {second} ({short_source(game.source)})"
+    return Chart(f"game-{number}", title, note, draw, 1.8)

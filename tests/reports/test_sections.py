@@ -140,7 +140,11 @@ def test_a_review_of_a_users_game_shows_the_boards_that_it_draws(tmp_path):
     review(f"{tmp_path / 'race.py'}:Race", tmp_path / "games.txt", jobs=1, out=tmp_path / "out")
     section = section_of(load_review(tmp_path / "out"), "")
     boards = section.gallery.folds[0].cards[0].boards
-    shown = [("1. 1: win to loss", "|||||"), ("2. 2: win to loss", "||||"), ("3. 1: win to loss", "||")]
+    shown = [
+        ("Ply 1: first played 1, win to loss. Better: 2.", "|||||"),
+        ("Ply 2: second played 2, win to loss. Better: 1.", "||||"),
+        ("Ply 3: first played 1, win to loss. Better: 2.", "||"),
+    ]
     assert [(each.caption, each.diagram) for each in boards] == shown
 
 

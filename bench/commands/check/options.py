@@ -3,12 +3,14 @@
 import numbers
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
 
 from ....agents.registry import Agents
 from ....agents.specs.options import Number
 from ....engine.errors import PlymarkError, unknown
-from ...config import GAME_KEYS, Config, Filed, Keys, checked_table
+from ...config import Config, ConfigSpecs, SuiteKeys, checked_table
 from ...job import JobOptions
 from ...measure.matches.meetings import MAX_GAMES
 from ...settings import StrPath, flag, resolved
@@ -27,14 +29,18 @@ _NUMBERS = {
     "probes": Number(0, 100_000),
     "baseline_games": Number(0, 100_000),
 }
-_KEYS: Keys = {
-    "baseline": (str | bool, "a path, or false"),
-    "agents": (list[str], 'a list of labels or specs, such as ["easy", "hard"]'),
-    **dict.fromkeys(("versus", "reference", "opponent"), (str, "an agent's spec")),
-    **dict.fromkeys(("strict", "partial"), (bool, "true or false")),
-    **dict.fromkeys([*LIMITS, *_NUMBERS], (Any, "a number")),
-    **{name: GAME_KEYS[name] for name in ("positions", "sample", "seed", "timeout")},
-}
+_Spec = Annotated[str, Meta(description="an agent's spec")]
+_Switch = Annotated[bool, Meta(description="true or false")]
+
+
+class _CheckTable(SuiteKeys, total=False):
+    baseline: Annotated[str | bool, Meta(description="a path, or false")]
+    agents: Annotated[list[str], Meta(description='a list of labels or specs, such as ["easy", "hard"]')]
+    versus: _Spec
+    reference: _Spec
+    opponent: _Spec
+    strict: _Switch
+    partial: _Switch
 
 
 class CheckArguments(Limits, JobOptions, total=False):
@@ -100,13 +106,15 @@ def checked_arguments(arguments: Mapping[str, Any]) -> dict[str, Any]:
 
 def check_table(config: Config) -> dict[str, Any]:
     heading = f"{config.game.name}.check"
-    table = checked_table(heading, config.table.get("check", {}), _KEYS, config.folder)
+    table = checked_table(
+        heading, config.table.get("check", {}), _CheckTable, config.folder, [*LIMITS, *_NUMBERS]
+    )
     if table.get("baseline") is True:
         raise PlymarkError(f"`baseline` in [games.{heading}] must be a path, or false, not true.")
     if isinstance(table.get("baseline"), str):
         table["baseline"] = config.folder / table["baseline"]
     for name in table.keys() & {"agents", "versus", "reference"}:
-        table[name] = Filed(table[name] if name == "agents" else [table[name]])
+        table[name] = ConfigSpecs(table[name] if name == "agents" else [table[name]])
     return _checked(table, lambda name: f"`{name}` in [games.{heading}]")
 
 

@@ -2,24 +2,39 @@
 
 import hashlib
 import itertools
-import re
-from collections.abc import Iterable, Sequence
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+from msgspec import Struct
 
 from ....engine.errors import PlymarkError
 from ....engine.feedback import progress
 from ....engine.game import Game
+from ....engine.notation import split_line
 from ....engine.position import Position
 from ...inputs.records.files import read_records
-from ...inputs.records.pgn import bare_moves
 from ...inputs.records.record import Outcome, Record, by_points
-from ...inputs.records.replay import replayed
+from ...inputs.records.replay import last_column, replayed
+from ...inputs.records.seats import seated, with_first_colour
+from ...storage.journal import Journal
+from ...storage.manifest import MATCH, Header, damaged, load_manifest
 from .results import Skipped
 
-MAX_GAMES, MAX_MOVES = 200_000, 5_000_000
+MAX_GAMES = 200_000
+MAX_MOVES = 5_000_000
 _FAULTS_SHOWN = 5
-_FORMS = "A file has a game a line, a column or key named moves, tags as in PGN, or a Kaggle episode."
+_FORMS = (
+    "Plymark reads a game a line, a table or JSON with a column or key named moves, PGN, SGF, GGF and "
+    "Kaggle episodes."
+)
+_MATCH_ENDINGS = {
+    "cut_off": "the limit on plies",
+    "illegal": "forfeit for an illegal move",
+    "timeout": "time forfeit",
+    "crash": "forfeit for a crash",
+}
 
 
 @dataclass(frozen=True)
@@ -32,7 +47,7 @@ class Played:
     seats: Sequence[int]
     """Who is to move in each: 0 for the side that moves at the game's start."""
     ending: Outcome | None
-    """By the rules; None where the record stops short."""
+    """The result by the rules, or None if the record stops before the end."""
     filled: int
 
     @property
@@ -64,22 +79,19 @@ class Collection:
             self.skipped.append(Skipped(record.source, str(error)))
 
     def digest(self) -> str:
-        """Of all that the results depend on."""
+        """Return a digest of everything that the results depend on."""
         told = [
             (*each.players, each.record.opening, each.record.moves, each.record.result) for each in self.games
         ]
         return hashlib.sha256(ascii(told).encode()).hexdigest()[:16]
 
     def _played(self, record: Record) -> Played:
-        if record.fault:
-            raise PlymarkError(record.fault)
         game, start = self.game, self.game.start()
-        told = _from_one(game, record) if record.zero_based else record.moves
-        opening = game.start_clock(game.parse(record.opening)) if record.opening.strip() else start
-        steps = (end := replayed(game, opening, told)).steps()
+        steps = (end := replayed(game, record)).steps()
+        opening, record = steps[0].position, with_first_colour(game, record, steps)
         seats = [int(step.player != start.player) for step in steps]
         outcome = end.outcome()
-        if len(steps) == 1 and record.result is None:
+        if len(steps) == 1 and record.result is None and not (record.colours and record.colours.winner):
             raise PlymarkError("It has no moves.")
         moves = [step.move for step in steps[1:]]
         return Played(
@@ -92,12 +104,12 @@ class Collection:
         )
 
 
-def collect(game: Game, paths: Sequence[Path]) -> Collection:
-    """A bad game is set aside. A file with no good one is an error."""
+def collect(game: Game, paths: Sequence[Path], first: str | None = None) -> Collection:
+    """Read and check the games of some files. A bad game is skipped; a file with no good one is an error."""
     collection, room, moves = Collection(game), MAX_GAMES, 0
     files = []
     for path in paths:
-        files.append(list(itertools.islice(read_records(path, game), room + 1)))
+        files.append(list(itertools.islice(_records(game, path), room + 1)))
         if (room := room - len(files[-1])) < 0:
             raise PlymarkError(f"With {path} there are more than the limit of {MAX_GAMES:,} games.")
     with progress("Reading games", MAX_GAMES - room) as advance:
@@ -110,33 +122,56 @@ def collect(game: Game, paths: Sequence[Path]) -> Collection:
                     raise PlymarkError(f"With {path} there are more than the limit of {MAX_MOVES:,} moves.")
                 advance(1)
             _check_file(game, path, collection.games[good:], collection.skipped[bad:])
+            games = collection.games[good:]
+            by_seat = seated(game, path, [(each.record, each.ending) for each in games], first)
+            collection.games[good:] = [
+                replace(each, record=record) for each, record in zip(games, by_seat, strict=True)
+            ]
     return collection
 
 
-def _last_number(game: Game) -> int | None:
-    """Where the first moves are the numbers from 1, which other programs may count from 0."""
-    moves = set(game.start().moves())
-    return len(moves) if moves == {str(number + 1) for number in range(len(moves))} else None
+class _MatchHeader(Header, frozen=True, kw_only=True):
+    KIND = MATCH
+
+    exact: bool
 
 
-def _from_one(game: Game, record: Record) -> list[str]:
-    if (last := _last_number(game)) is None:
-        raise PlymarkError(f"Its file counts from 0, and the moves of {game.title} are not numbers from 1.")
-    if record.opening.strip().lower() not in ("", "start"):
-        raise PlymarkError("In a file that counts from 0, write the opening as the game's first moves.")
-    moves = record.moves
-    if isinstance(moves, str):
-        word = r"[0-9]|" * (last < 10) + r"[^\s,\[\]\"']+"
-        moves = re.findall(word, bare_moves(moves.partition("#")[0].replace(";", " "))[0])
-    if str(last) in moves:
-        raise PlymarkError(f"Move {moves.index(str(last)) + 1} is {last}, and its file counts from 0.")
-    return [str(int(move) + 1) if re.fullmatch("[0-9]{1,9}", move) else move for move in moves]
+class _MatchGame(Struct):
+    first: str
+    second: str
+    opening: str
+    result: Outcome
+    ending: str
+    moves: str
+
+
+def _records(game: Game, path: Path) -> Iterator[Record]:
+    """Yield the games of a user's file, or of a match's folder."""
+    table = MATCH.tables[0]
+    if not path.is_dir() and not (path.name == table and path.with_name(MATCH.manifest).is_file()):
+        yield from read_records(path, game)
+        return
+    folder = path if path.is_dir() else path.parent
+    match = load_manifest(folder, _MatchHeader)
+    # A user's own solver adds to the title.
+    if match.title.partition(" (")[0] != game.title.partition(" (")[0]:
+        raise PlymarkError(f"The match in {folder} is one of {match.game}, not of {game.name}.")
+    if match.exact:
+        raise PlymarkError(f"The match in {folder} is exact, so it played no games to review.")
+    # Rows are numbered as in a spreadsheet, where the header is row 1.
+    for number, row in enumerate(Journal(folder / table, _MatchGame).read(), 2):
+        try:
+            moves = shlex.split(row.moves) if match.format == 1 else split_line(row.moves)
+        except ValueError as error:
+            raise damaged(folder / table, f"row {number}: {error}") from None
+        source, ending = f"{folder / table}, row {number}", _MATCH_ENDINGS.get(row.ending, "")
+        yield Record(source, moves, row.first, row.second, row.opening, row.result, ending)
 
 
 def _check_file(game: Game, path: Path, good: Sequence[Played], bad: Sequence[Skipped]) -> None:
-    # Its games with no 0 would be legal, and each of their moves one place out.
+    # In a file that counts from 0, the games with no 0 would be legal, with every move one column off.
     if (
-        (last := _last_number(game))
+        (last := last_column(game))
         and (zero := next((each for each in bad if ", '0', cannot" in each.cause), None))
         and not any(str(last) in each.record.moves for each in good)
     ):

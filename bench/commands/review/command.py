@@ -1,4 +1,4 @@
-"""A review, from a request to its results."""
+"""Runs a review: reads the games, grades their moves and stores the results."""
 
 import collections
 import os
@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Unpack
 
-from ....engine.errors import PlymarkError
+from ....engine.errors import PlymarkError, unknown
 from ....engine.game import Game
-from ...inputs.records.record import player_name
+from ...inputs.records.record import COLOURS, player_name
 from ...job import JobOptions, command, open_job
 from ...settings import StrPath
 from .collection import Collection, collect
-from .grading import graded_game
+from .grading import graded_game, with_better_moves
 from .results import (
     SHOWN_GAMES,
     GameReview,
@@ -38,12 +38,14 @@ def review(
     *,
     fit: bool = False,
     players: str | Sequence[str] | None = None,
+    first: str | None = None,
     **options: Unpack[JobOptions],
 ) -> Review:
-    """Every mistake in the games of some files, each player's rates, and with `fit` a stand-in for them.
+    """Find every mistake in the games of some files, each player's rates, and with `fit` a stand-in.
 
-    The arguments are the options of `plymark review`. `players` are those to fit; by default, all. Nothing is
-    stored without `out`, and no `plymark.toml` is read without `config`.
+    The arguments are the options of `plymark review`. `players` are those to fit; by default, all. `first` is
+    `"black"` or `"white"`, for files that name players by colour. Nothing is stored without `out`, and no
+    `plymark.toml` is read without `config`.
     """
     paths = [Path(each) for each in ([files] if isinstance(files, str | os.PathLike) else files)]
     players = list(map(player_name, [players] if isinstance(players, str) else players or ()))
@@ -51,10 +53,12 @@ def review(
         raise PlymarkError("There is nothing to review: give a file of games.")
     if players and not fit:
         raise PlymarkError("--player says whose moves to fit, so it needs --fit.")
+    if first is not None and (first := str(first).lower()) not in COLOURS:
+        raise unknown("colour for --first:", first, COLOURS)
     with open_job(game, options) as job:
         game = job.game
         # A file that is given twice would narrow the intervals for nothing.
-        collection = collect(game, list({path.resolve(): path for path in paths}.values()))
+        collection = collect(game, list({path.resolve(): path for path in paths}.values()), first)
         plies = fitted_plies(collection, players, job.settings.seed) if fit else []
         request = {"files": collection.digest(), "fit": fit, "player": sorted(players)}
         with job.folder(ReviewManifest, [], request=request) as folder:
@@ -66,7 +70,7 @@ def review(
                 truth.prove_games()
                 truth.find_blunders()
                 graded = [graded_game(truth, number) for number in range(len(collection.games))]
-                games = [each for each, _ in graded]
+                games = with_better_moves(truth, [each for each, _ in graded])
                 moves = [move for _, own in graded for move in own]
                 found = {
                     "positions": truth.asked,
@@ -85,7 +89,7 @@ def review(
 
 
 def _diagrams(game: Game, worst: Sequence[Trap], games: Sequence[GameReview]) -> dict[str, str]:
-    """A report runs no user's code, so it cannot draw these itself."""
+    """Draw the boards that a report shows, since a report runs no user's code."""
     if game.draw:
         return {}
     shown = [*worst, *(each for shown in shown_games(games, SHOWN_GAMES) for each in shown.mistakes)]
@@ -93,7 +97,7 @@ def _diagrams(game: Game, worst: Sequence[Trap], games: Sequence[GameReview]) ->
 
 
 def _notices(collection: Collection) -> Iterator[str]:
-    yield from dict.fromkeys(each.record.assumed for each in collection.games if each.record.assumed)
+    yield from dict.fromkeys(each.record.notice for each in collection.games if each.record.notice)
     spellings = collections.defaultdict(list)
     for name in dict.fromkeys(name for each in collection.games for name in each.players):
         spellings[unicodedata.normalize("NFKC", name).casefold().rstrip(".")].append(name)

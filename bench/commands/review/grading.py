@@ -1,8 +1,10 @@
-"""Each move of each game beside the truth."""
+"""Grades each move of each game against the proved values."""
 
 import bisect
 from collections.abc import Iterator
 from typing import Any, NamedTuple
+
+from msgspec.structs import replace
 
 from ....engine.errors import PlymarkError, quoted
 from ....engine.notation import play_line, split_line
@@ -10,7 +12,7 @@ from ....oracle.protocol import BY_OUTCOME, Value
 from ...measure.last_mistake import SEATS
 from ...measure.truth import POINTS
 from .collection import Played
-from .results import GameReview, Mistake
+from .results import SHOWN_GAMES, GameReview, Mistake, shown_games
 from .truth import Proof, Truth
 
 DISTANCES = ("1", "2-3", "4-5", "6-9", "10-19", "20+", "unknown", "draw")
@@ -63,19 +65,33 @@ def graded_game(truth: Truth, number: int) -> tuple[GameReview, list[Graded]]:
         decided=mistakes[-1].ply if mistakes and stood else None,
         blunders=[move.ply for move in moves if move.blunder],
         filled=played.filled,
+        termination="" if played.ending else record.termination,
     )
     return review, moves
 
 
+def with_better_moves(truth: Truth, games: list[GameReview]) -> list[GameReview]:
+    """Add the optimal moves to each mistake of the games that a report shows."""
+    shown = set(map(id, shown_games(games, SHOWN_GAMES)))
+    lines = {at: truth.collection.games[at].line for at, game in enumerate(games) if id(game) in shown}
+    positions = sorted({line[each.ply - 1] for at, line in lines.items() for each in games[at].mistakes})
+    optimal = dict(zip(positions, truth.optimal_moves(positions), strict=True))
+    games = list(games)
+    for at, line in lines.items():
+        mistakes = [replace(each, better=optimal[line[each.ply - 1]]) for each in games[at].mistakes]
+        games[at] = replace(games[at], mistakes=mistakes)
+    return games
+
+
 def distance(proof: Proof) -> str:
-    """Of a decisive position: the plies to the win under best play."""
+    """Return the group of a decisive position, by the plies to the win under best play."""
     if proof.value == Value.DRAW:
         return "draw"
     return DISTANCES[bisect.bisect(_DISTANCE_STARTS, proof.plies) - 1] if proof.plies else "unknown"
 
 
 def _values(truth: Truth, played: Played) -> list[Any]:
-    """For the first seat. What lies before an unknown stays so, whatever another game in the set proved."""
+    """Return the values for the first seat. All before an unknown one count as unknown, even if proved."""
 
     def from_the_end() -> Iterator[int]:
         for position, seat in zip(reversed(played.line), reversed(played.seats), strict=True):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import collections
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,17 +14,18 @@ import msgspec
 from msgspec import Struct, field
 
 from ...inputs.records.record import Outcome
+from ...inputs.text import read_text
 from ...settings import StrPath
 from ...statistics.rates import Rate
 from ...storage.manifest import REVIEW, Header, Result, damaged, load_manifest, to_data, to_frame
-from ...storage.text_files import read_text, write_whole
+from ...storage.text_files import write_whole
 
 if TYPE_CHECKING:
     import pandas as pd
 
 GAMES, WORK = REVIEW.tables
 SHOWN_GAMES = 20
-"""In a report."""
+"""How many games a report shows."""
 RATES = ("optimal", "decisive", "blunders")
 
 Worth = Literal["win", "draw", "loss"]
@@ -34,7 +36,7 @@ class Skipped(Struct, frozen=True):
     cause: str
 
 
-class Mistake(Struct, frozen=True, gc=False):
+class Mistake(Struct, frozen=True, gc=False, omit_defaults=True):
     """A move that is proved to lower the value for its player."""
 
     ply: int
@@ -43,6 +45,8 @@ class Mistake(Struct, frozen=True, gc=False):
     move: str
     was: Worth = field(name="from")
     to: Worth
+    better: list[str] | None = None
+    """The moves that are proved optimal. They are listed only in the games that a report shows."""
 
 
 class GameReview(Struct, frozen=True):
@@ -50,21 +54,23 @@ class GameReview(Struct, frozen=True):
     first: str
     second: str
     opening: str
-    """Empty for the game's start."""
+    """The position that the moves begin from, or empty for the game's start."""
     moves: list[str]
     result: Outcome | None
     finished: bool
-    """Whether the rules ended it. If not, `result` is the record's word."""
+    """Whether the rules ended the game. If not, `result` comes from the record."""
     values: list[Literal[1, 0, -1] | None]
-    """For the first seat: before each move, and after the last. None where unknown."""
+    """The value for the first seat before each move and after the last. It is None where unknown."""
     unknown: int
     mistakes: list[Mistake]
     decided: int | None
     """The ply of the mistake after which the result stood."""
     blunders: list[int]
-    """Their plies."""
+    """The ply of each blunder."""
     filled: int
     """How many forced moves the record left out."""
+    termination: str = ""
+    """Why a game stopped before its end, if the record says, such as `time forfeit`."""
 
     def __post_init__(self) -> None:
         plies = [mistake.ply for mistake in self.mistakes]
@@ -80,7 +86,7 @@ class PlayerReview(Struct, frozen=True):
     optimal: Rate
     decisive: Rate
     blunders: Rate
-    """Of the positions in which some move is a blunder."""
+    """The share of blunders, among the positions in which some move is a blunder."""
     by_distance: dict[str, Rate]
     by_stage: dict[str, Rate]
 
@@ -100,7 +106,7 @@ class Trap(Struct, frozen=True):
 class Candidate(Struct, frozen=True):
     spec: str
     bits: float
-    """Its surprise at a move of a held-out game: the mean of -log2 of the chance that it gives that move."""
+    """The mean of -log2 of the probability that it gives to the moves of held-out games."""
     worse: bool
     """Whether it is clearly worse than the best."""
 
@@ -138,7 +144,7 @@ class ReviewManifest(Header, frozen=True, kw_only=True):
 
     games: int = 0
     positions: int = 0
-    """The distinct ones that were put to the oracle."""
+    """How many distinct positions the oracle was asked about."""
     skipped: list[Skipped] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     overall: PlayerReview | None = None
@@ -167,14 +173,16 @@ class Review(Result[ReviewManifest]):
 
     @cached_property
     def mistakes(self) -> pd.DataFrame:
-        """A row for each mistake. Games count from 1."""
+        """A row for each mistake. `game` counts the reviewed games from 1; `source` is the file and line."""
         rows = [
             {"game": number, "player": getattr(game, each.seat), "decided": each.ply == game.decided}
             | to_data(each)
+            | {"source": game.source}
             for number, game in enumerate(self.games, 1)
             for each in game.mistakes
         ]
-        return to_frame(rows, columns=["game", "player", *Mistake.__struct_encode_fields__, "decided"])
+        columns = ["game", "player", "ply", "seat", "position", "move", "from", "to", "decided", "source"]
+        return to_frame(rows, columns=columns)
 
     def to_dict(self) -> dict[str, Any]:
         names = ("game", "rules_version", "seed", "players", "overall", "traps", "skipped", "notices", "fit")
@@ -193,14 +201,26 @@ def _flat(player: PlayerReview) -> dict[str, Any]:
 
 
 def shown_games(games: Sequence[GameReview], count: int) -> Sequence[GameReview]:
-    """Where not all can be shown, those that a mistake decided come first, and those with none last."""
+    """Choose the games that show most: each pairing's costliest mistakes in turn, and repeats last."""
     if len(games) <= count:
         return games
-    return sorted(games, key=lambda game: (not game.decided, not game.mistakes))[:count]
+    turns, lines, ranks = collections.Counter[object](), set[object](), []
+    for game in (by_cost := sorted(games, key=_cost, reverse=True)):
+        pairing, line = (game.first, game.second), (game.opening, *game.moves)
+        ranks.append((not game.mistakes, line in lines, turns[pairing]))
+        turns[pairing] += line not in lines
+        lines.add(line)
+    return [by_cost[at] for at in sorted(range(len(ranks)), key=ranks.__getitem__)[:count]]
+
+
+def _cost(game: GameReview) -> tuple[bool, bool, bool]:
+    """Return whether a mistake decided a game, whether the last lost a won game, and whether it has any."""
+    threw_a_win = any((each.was, each.to) == ("win", "loss") for each in game.mistakes[-1:])
+    return bool(game.decided), threw_a_win, bool(game.mistakes)
 
 
 def store_games(folder: Path, games: Sequence[GameReview]) -> None:
-    """In the form that the page opens, and a review reads."""
+    """Write the games in a form that both the play page and a review can open."""
     write_whole(folder / GAMES, (json.dumps(to_data(game)) + "\n" for game in games))
 
 

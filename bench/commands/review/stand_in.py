@@ -26,21 +26,22 @@ MOST_MOVES = 4000
 DEEPEST = 10
 # Odd and even depths play differently, so one or two without a gain say little.
 _PATIENCE = 3
-# No deeper after a search of so many nodes a position. Unlike time, that is the same on every machine.
-_COMPILED_NODES, _PLAIN_NODES = 30_000, 300
+# Stop after a search of this many nodes a position. Unlike time, that is the same on every machine.
+_COMPILED_NODES = 30_000
+_PLAIN_NODES = 300
 _SEARCH = "negamax:depth={}"
 
 
 class Searches:
-    """The pool's agents, for each depth from 1."""
+    """Runs the pool's agents, which are one search for each depth from 1."""
 
     def __init__(self, truth: Truth) -> None:
         self._truth = truth
         self.best: dict[int, dict[int, list[str]]] = {}
-        """By depth and position."""
+        """The best moves, keyed by depth and then by position."""
 
     def deepen(self, positions: Sequence[int]) -> Iterator[int]:
-        """Each depth as it is searched, while that is affordable."""
+        """Search one ply deeper each time and yield the depth, until a search costs too much."""
         game, texts = self._truth.collection.game, self._truth.collection.texts(positions)
         is_compiled = game.compiled and (game.has_table() or not game.table)
         for depth in range(1, DEEPEST + 1):
@@ -63,7 +64,7 @@ def search_specs(game: Game) -> list[AgentSpec]:
 
 
 def fitted_plies(collection: Collection, players: Sequence[str], seed: int) -> list[tuple[int, int]]:
-    """The game and ply of each move to fit: the players' real choices, in whole games drawn at random."""
+    """Return the game and ply of each move to fit: real choices, from whole games drawn at random."""
     names = [name for each in collection.games for name in each.players]
     for name in set(players) - set(names):
         raise unknown("player", name, list(dict.fromkeys(names))[:50])
@@ -85,7 +86,7 @@ def fitted_plies(collection: Collection, players: Sequence[str], seed: int) -> l
 
 
 def fit_stand_in(truth: Truth, moves: Sequence[Graded]) -> Fit:
-    """`moves` are in whole games, in a random order."""
+    """Find the agent that explains `moves` best. They come in whole games, in a random order."""
     positions = list(dict.fromkeys(move.position for move in moves))
     legal = {at: list(truth.collection.positions[at].moves()) for at in positions}
     sound = {at: split_line(truth.tactics[at].sound) or legal[at] for at in positions}
@@ -139,17 +140,19 @@ def fit_stand_in(truth: Truth, moves: Sequence[Graded]) -> Fit:
 
 
 def _spec(model: Model) -> str:
-    weakening = f",noise={model.noise:g}" + ",guard=true" * model.guard
-    return _SEARCH.format(model.depth) + weakening * (model.noise > 0)
+    search = _SEARCH.format(model.depth)
+    if model.noise == 0:
+        return search
+    return f"{search},noise={model.noise:g}" + (",guard=true" if model.guard else "")
 
 
 def _chances(moves: Sequence[Graded], choices: dict[int, list[str]]) -> Floats:
-    """Of each played move, under a uniform pick among its position's `choices`."""
+    """Return the probability of each played move, under a uniform pick among its position's `choices`."""
     return np.array([(move.move in choices[move.position]) / len(choices[move.position]) for move in moves])
 
 
 def _decisive(truth: Truth, moves: Sequence[Graded], replies: Sequence[str]) -> Strength:
-    """The likelihood asks which move is played, and this whether the stand-in's moves are as good."""
+    """Compare how often the players and the stand-in keep the value in decisive positions."""
     collection = truth.collection
     asked = [
         (move, collection.number(collection.positions[move.position].play(reply)))
@@ -167,7 +170,7 @@ def _decisive(truth: Truth, moves: Sequence[Graded], replies: Sequence[str]) -> 
 
 
 def _strength(pairs: Sequence[tuple[bool | None, bool, int]]) -> Strength:
-    """From what the players did in each position, what the stand-in did, and the game."""
+    """Compare two rates. Each entry has what the players did, what the stand-in did, and the game."""
     if not pairs:
         return Strength(rate(0, 0), rate(0, 0), differs=False)
     theirs, ours, games = zip(*pairs, strict=True)

@@ -14,7 +14,7 @@ _PLIES_A_STAGE = 10
 
 
 def player_reviews(truth: Truth, moves: Sequence[Graded]) -> list[PlayerReview]:
-    """Those with the most games first."""
+    """Return each player's rates, starting with the player who has most games."""
     games = collections.Counter(
         name for each in truth.collection.games for name in dict.fromkeys(each.players)
     )
@@ -60,7 +60,7 @@ def _optimal(moves: Sequence[Graded]) -> Rate:
 
 
 def _stage(truth: Truth, move: Graded) -> tuple[int, str]:
-    """Its place and its name. A game with no stages of its own goes by tens of plies."""
+    """Return the order and name of a move's stage. A game with no stages goes by tens of plies."""
     game = truth.collection.game
     if game.stages:
         stage = game.stage(truth.collection.positions[move.position])

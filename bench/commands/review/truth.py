@@ -31,7 +31,7 @@ class Tactics(Struct, gc=False):
 
 
 class Truth:
-    """Positions go by their numbers in the collection."""
+    """What the oracle has proved of a collection's positions, keyed by their numbers."""
 
     def __init__(self, pool: Pool, folder: Folder[Any], collection: Collection) -> None:
         self.pool, self.collection, self._folder = pool, collection, folder
@@ -52,7 +52,7 @@ class Truth:
         self.tactics = dict(zip(played, rows, strict=True))
 
     def prove_games(self) -> None:
-        """Back from the games' ends, where proofs are cheap, each as far as its first unknown position.
+        """Prove each game back from its end, where proofs are cheap, as far as its first unknown position.
 
         A round takes a step of every game, so what is asked never depends on the workers.
         """

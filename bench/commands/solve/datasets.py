@@ -33,7 +33,7 @@ class Dataset:
 
     positions: list[str]
     boards: NDArray[Any] | None
-    """None where the game's positions have no `board` of one shape."""
+    """The boards, or None if the game's positions have no `board` of one shape."""
     fields: Mapping[str, NDArray[Any]]
     """The rest of a position, where the board is not all of it."""
     players: NDArray[np.int8]
@@ -41,7 +41,7 @@ class Dataset:
     values: NDArray[np.int8]
     """+1, 0 or -1."""
     distances: NDArray[np.int32]
-    """In plies to the end; 0 in a draw, and where only the value is proved."""
+    """The plies to the end. It is 0 in a draw, and where only the value is proved."""
     moves: tuple[str, ...]
     """The name of each column of the arrays below. In an OpenSpiel game, its action's number."""
     legal: NDArray[np.bool_]
@@ -74,7 +74,7 @@ def dataset(
     oracle: str | Callable[[Any], Any] | None = None,
     config: StrPath | None = None,
 ) -> Dataset:
-    """Positions with the true value of every move, as NumPy arrays.
+    """Return positions with the true value of every move, as NumPy arrays.
 
     `sample` is one of `run`'s, or `games`: all that can be proved of whole games, which is the default
     unless the game is small enough for `uniform`. `leave_out` is `"tests"`, a file of positions, a data set,
@@ -96,7 +96,7 @@ def dataset(
 def labelled(
     file: Config, settings: Settings, positions: Positions | None, sample: str | None, leave_out: Any
 ) -> tuple[Sequence[Solution], int]:
-    """The solutions of a data set, and how many positions were passed over as unproved."""
+    """Return the solutions of a data set, and how many positions were passed over as unproved."""
     game = file.game
     game.required_move_order()
     # The file's `positions` and `sample` say what to test on, so they are not taken.
@@ -113,7 +113,7 @@ def labelled(
     solutions, unproved = whole_games(game, settings, wanted, keeps, balanced=request.sample != GAMES)
     if not solutions:
         raise PlymarkError(
-            f"Found no position of {game.name} that is proved{' and not left out' * bool(keeps)}. "
+            f"Found no position of {game.name} that is proved{' and not left out' if keeps else ''}. "
             "A larger --budget may prove more."
         )
     if len(solutions) < wanted:
@@ -124,7 +124,7 @@ def labelled(
 
 
 def _leaves_too_few(game: Game, request: SuiteRequest, keeps: Keeps) -> bool:
-    """Whether a balanced sample must be proved afresh, since the shipped one is left out."""
+    """Return whether a balanced sample must be proved afresh, since the shipped one is left out."""
     if request.sample != "balanced" or not isinstance(request.positions, int) or not has_solver(game):
         return False
     if (shipped := load_oracle(game).balanced_suite()) is None:
@@ -164,7 +164,7 @@ def as_arrays(game: Game, solutions: Sequence[Solution], unproved: int) -> Datas
 
 
 def _stacked(game: Game, positions: Sequence[Position]) -> dict[str, NDArray[Any]]:
-    """Each field that is numbers or text of one shape in every position."""
+    """Return each field that is numbers or text of one shape in every position."""
     each = [*map(game.arrays or game.fields, positions)]
     stacked = {}
     for name in each[0]:

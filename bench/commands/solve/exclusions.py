@@ -19,7 +19,7 @@ TESTS = "tests"
 
 
 def keeping_clear_of(file: Config, leave_out: Any, jobs: int | None) -> Keeps:
-    """Whether a position is none of those named, by any order of moves and under any symmetry."""
+    """Return a test that rejects the named positions, by any order of moves and under any symmetry."""
     game = file.game
     if isinstance(leave_out, bool):
         raise PlymarkError(f'Say what to leave out, as in leave_out="{TESTS}"; not {leave_out}.')
@@ -53,7 +53,7 @@ def _named(file: Config, entries: Iterable[Any], jobs: int | None) -> Iterator[P
 
 
 def _test_positions(file: Config, jobs: int | None) -> Iterator[str]:
-    """The suites that ship; and what `run` draws if told nothing, or nothing but `--sample balanced`."""
+    """Yield the shipped suites, and what `run` draws by default and with `--sample balanced`."""
     game, oracle = file.game, load_oracle(file.game)
     shipped = {"standard": oracle.standard_suite(), "balanced": oracle.balanced_suite()}
     for suite in filter(None, shipped.values()):

@@ -25,7 +25,8 @@ from ....engine.errors import PlymarkError
 from ....engine.game import Game
 from ....engine.rules import CLASS_PREFIX
 from ...config import VERSION, anchored, read_config
-from ...storage.text_files import read_text, write_whole
+from ...inputs.text import read_text
+from ...storage.text_files import write_whole
 
 
 def save_presets(path: Path, game: Game, presets: Mapping[str, AgentSpec]) -> None:

@@ -8,8 +8,7 @@ from msgspec import Struct, field
 
 from ....agents.kinds.columns import board_shape
 from ....engine.game import Game
-from ...measure.last_mistake import SEATS
-from .record import Record, by_points, player_name
+from .record import SEATS, Record, by_points, player_name
 
 
 class _Observation(Struct):
@@ -38,7 +37,7 @@ class _Episode(Struct):
 
 
 def episode_record(game: Game, source: str, document: Any) -> Record:
-    """The moves come from the boards, since the action that forfeits a game is recorded but never played."""
+    """Read the moves from the boards, since an action that forfeits a game is recorded but not played."""
     try:
         episode = msgspec.convert(document, _Episode, strict=False)
     except msgspec.ValidationError as error:
@@ -64,11 +63,12 @@ def episode_record(game: Game, source: str, document: Any) -> Record:
     # An agent that failed has no reward.
     points = [-float("inf") if reward is None else reward for reward in episode.rewards]
     result = None if episode.rewards == (None, None) else by_points(*points)
-    return Record(source, moves, first, second, result=result)
+    termination = "forfeit" if result and None in episode.rewards else ""
+    return Record(source, moves, first, second, result=result, termination=termination)
 
 
 def _in_a_row(game: Game, rows: int) -> int | None:
-    """How many discs in one column win, if a column holds so many."""
+    """Return how many discs in one column win, or None if a column is too short."""
     position = game.start()
     for discs in range(1, rows + 1):
         if (position := position.play("1")).outcome() is not None:

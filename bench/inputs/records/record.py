@@ -1,22 +1,41 @@
-"""A game as a file tells it, before any move is checked."""
+"""A game as a file gives it, before any move is checked."""
 
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from ....engine.errors import PlymarkError, quoted
 from ....engine.game import Game
-from ...measure.last_mistake import SEATS
 
 Outcome = Literal["first", "second", "draw"]
 
 MOVES = "moves"
-_SEAT_NAMES = [SEATS, ("player1", "player2"), ("p1", "p2"), ("firstplayer", "secondplayer")]
-_COLOURS = ("black", "white")
-_SCORE = re.compile(r"([0-9]+(?:[.,][0-9]+)?)\s*[-–:]\s*([0-9]+(?:[.,][0-9]+)?)")
+SEATS: tuple[Outcome, Outcome] = ("first", "second")
+COLOURS = ("black", "white")
+
+_SEAT_KEYS = [("player1", "player2"), ("p1", "p2"), ("firstplayer", "secondplayer")]
+_COLOUR_KEYS = [COLOURS, ("blackplayer", "whiteplayer"), ("playerblack", "playerwhite")]
+_SCORE = re.compile(r"([0-9]++(?:[.,][0-9]++)?)\s*+[-–:]\s*+([0-9]++(?:[.,][0-9]++)?)")
 _DRAWS = ("draw", "1/2-1/2", "½-½")
+_STARTS = ("start", "startpos")
+
+
+@dataclass(frozen=True)
+class Colours:
+    """The players of a record that names them by colour. `seats.py` finds out which of them moved first."""
+
+    black: str
+    white: str
+    winner: str = ""
+    """The colour that won, if the record names that colour or its player."""
+    has_pgn_score: bool = False
+    """Whether its result is `1-0` or `0-1` with White's score first: in PGN, or under `white,black`."""
+    movers: Sequence[str] = ()
+    """The colour of each move, in the forms that give it."""
+    first: str = ""
+    """The colour that moves first, once the movers have shown it."""
 
 
 @dataclass(frozen=True)
@@ -28,12 +47,15 @@ class Record:
     second: str = SEATS[1]
     opening: str = ""
     result: Outcome | None = None
+    termination: str = ""
+    """The record's own words for why the game stopped, such as `time forfeit`."""
+    colours: Colours | None = None
     zero_based: bool = False
     """Whether its file says that it counts numbered moves from 0."""
     fault: str = ""
     """Why it could not be read."""
-    assumed: str = ""
-    """What the file left open, and was taken to be so."""
+    notice: str = ""
+    """What the file left open, and how it was read."""
 
 
 def field_name(text: str) -> str:
@@ -41,70 +63,93 @@ def field_name(text: str) -> str:
 
 
 def player_name(text: str) -> str:
-    """One spelling for names that look the same."""
+    """Return one spelling for names that look the same."""
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
+def side_names(game: Game) -> tuple[str, str]:
+    """Return the game's names for the side that moves first and for the other, as a file's keys."""
+    opener = game.start().player
+    return field_name(game.sides[opener]), field_name(game.sides[1 - opener])
+
+
 def from_fields(game: Game, source: str, pairs: Iterable[tuple[str, Any]]) -> Record:
-    """From a table's row, a JSON object or a record's tags."""
+    """Make a record from a table's row, a JSON object or the tags of PGN."""
     fields: dict[str, Any] = {}
     for key, value in pairs:
         if (name := field_name(key)) == MOVES and name in fields:
             return Record(source, fault="It gives its moves twice.")
         fields[name] = value
+    if MOVES not in fields:
+        return Record(source, fault=f'It has no "moves". It has {quoted(", ".join(fields))}.')
     if isinstance(pair := fields.get("players"), list) and len(pair) == len(SEATS):
         fields = dict(zip(SEATS, pair, strict=True)) | fields
-    if MOVES not in fields:
-        return Record(source, fault='It has no "moves".')
     try:
-        moves = move_list(moves) if isinstance(moves := fields[MOVES], list) else _text(moves, MOVES)
-        seats, assumed = _seat_keys(game, list(fields))
-        first, second = (
-            player_name(_text(fields.get(key), key)) or seat for key, seat in zip(seats, SEATS, strict=True)
+        moves = move_list(fields[MOVES]) if isinstance(fields[MOVES], list) else _text(fields, MOVES)
+        opening = _text(fields, "fen") or _text(fields, "opening")
+        record = Record(
+            source,
+            moves,
+            opening="" if opening.strip().lower() in _STARTS else opening,
+            result=_result(_text(fields, "result")),
+            termination=player_name(_text(fields, "termination") or _text(fields, "adjudicated")),
         )
-        opening = _text(fields.get("opening", fields.get("fen")), "opening")
-        result = _result(_text(fields.get("result"), "result"))
+        return _with_players(game, record, fields)
     except PlymarkError as error:
         return Record(source, fault=str(error))
-    return Record(source, moves, first, second, opening, result, assumed=assumed)
 
 
 def move_list(moves: Sequence[Any]) -> list[str]:
-    if odd := [(ply, move) for ply, move in enumerate(moves, 1) if type(move) not in (str, int)]:
-        raise PlymarkError(f"Move {odd[0][0]}, {quoted(str(odd[0][1]))}, is not text or a whole number.")
+    for ply, move in enumerate(moves, 1):
+        if type(move) not in (str, int):
+            raise PlymarkError(f"Move {ply}, {quoted(str(move))}, is not text or a whole number.")
     return [str(move) for move in moves]
 
 
-def _text(value: Any, name: str) -> str:
+def by_points(first: float, second: float) -> Outcome:
+    return "draw" if first == second else SEATS[second > first]
+
+
+def _with_players(game: Game, record: Record, fields: dict[str, Any]) -> Record:
+    """Add the players' names, and the winner if the fields name one."""
+    sides = side_names(game)
+    pairs = (SEATS, *_SEAT_KEYS, *_COLOUR_KEYS, sides, ("player0", "player1"))
+    keys = next((pair for pair in pairs if set(pair) <= fields.keys()), None)
+    keys = keys or (COLOURS if fields.keys() & COLOURS else SEATS)
+    # PGN writes `?` for a name that is not known.
+    one, other = (re.sub(r"^\?$", "", player_name(_text(fields, key))) for key in keys)
+    said = [player_name(str(fields.get(key) or "")) for key in ("winner", "result")]
+    if any(word.lower() in _DRAWS for word in said):
+        record, said = replace(record, result="draw"), []
+
+    def winner(names: Sequence[str]) -> int | None:
+        won = {names.index(field_name(word)) for word in said if field_name(word) in names}
+        # A winner such as `1` may be a seat's number as well as a player's.
+        if not won and one != other and not (one + other).isdigit():
+            won = {(one, other).index(word) for word in said if word in {one, other} - {""}}
+        return won.pop() if len(won) == 1 else None
+
+    if keys in _COLOUR_KEYS:
+        won = winner(COLOURS)
+        order = list(fields)
+        is_white_first = set(keys) <= set(order) and order.index(keys[1]) < order.index(keys[0])
+        has_pgn_score = is_white_first and said[1:] in (["1-0"], ["0-1"])
+        return replace(
+            record, colours=Colours(one, other, "" if won is None else COLOURS[won], has_pgn_score)
+        )
+    won = winner(sides)
+    result = record.result or (None if won is None else SEATS[won])
+    return replace(record, first=one or SEATS[0], second=other or SEATS[1], result=result)
+
+
+def _text(fields: dict[str, Any], name: str) -> str:
+    value = fields.get(name)
     if isinstance(value, list | dict):
         raise PlymarkError(f'Its "{name}" must be text, not {quoted(str(value))}.')
     return "" if value is None else str(value)
 
 
-def _seat_keys(game: Game, keys: Sequence[str]) -> tuple[Sequence[str], str]:
-    """The keys that name the first and the second player, and what was assumed to find them."""
-    opener = game.start().player
-    sides = field_name(game.sides[opener]), field_name(game.sides[1 - opener])
-    for pair in (SEATS, sides, *_SEAT_NAMES):
-        if all(key in keys for key in pair):
-            return pair, ""
-    # Chess's records begin with White and Othello's with Black: each with the side that moves first.
-    if len(colours := [key for key in keys if key in _COLOURS]) == len(_COLOURS):
-        return colours, (
-            f"{colours[0].title()} is taken to move first, since it is named first. "
-            "If it does not, rename the two First and Second."
-        )
-    return SEATS, ""
-
-
 def _result(text: str) -> Outcome | None:
-    text = text.strip().lower()
-    if text in _DRAWS:
-        return "draw"
-    if score := _SCORE.fullmatch(text):
+    if score := _SCORE.fullmatch(text := text.strip().lower()):
         return by_points(*(float(points.replace(",", ".")) for points in score.groups()))
-    return SEATS[SEATS.index(text)] if text in SEATS else None
-
-
-def by_points(first: float, second: float) -> Outcome:
-    return "draw" if first == second else SEATS[second > first]
+    return next((seat for seat in SEATS if seat == text), None)

@@ -14,9 +14,9 @@ WON = list("4455667")
 
 @pytest.fixture
 def read(tmp_path):
-    def collected(text, game="connect-four", encoding="utf-8"):
+    def collected(text, game="connect-four", encoding="utf-8", first=None):
         (path := tmp_path / "games").write_bytes(text.encode(encoding))
-        return collection.collect(load_game(game), [path])
+        return collection.collect(load_game(game), [path], first)
 
     return collected
 
@@ -78,7 +78,9 @@ def test_every_form_gives_the_players_and_the_moves(read, text, encoding):
         ("44\n4.5\n55", 2, "Move 2, '.'"),
         ("44\n\n44556671\n55", 3, "Move 8, '1'"),
         ("moves,first\n44,a\n4 4 x,b\n55,c", 3, "Move 3, 'x'"),
-        ('moves,first\n44,a\n"33,b\n55,c', 3, "quote"),
+        ('[Event ""]\n1. 4 4\n[Event "\n1. 3 3\n[Event ""]\n1. 5 5 *', 3, "Event tag does not end"),
+        ('[Event ""]\n1. 4 4\n[Event ""]\n1. 3 (3\n[Event ""]\n1. 5 5 *', 3, "variation"),
+        ("(;B[4];W[4])\n(;B[3];B[3])\n(;W[5];B[5])", 2, "Move 2 is Black's"),
         ('{"moves": "44"}\n{"moves": [4,\n{"moves": "55"}', 2, "JSON"),
         ('{"moves": "44"}\n{"moves": [4, null]}\n{"moves": "55"}', 2, "Move 2"),
         ('[Event ""]\n1. 4 4\n[Event ""]\n1. 4 9\n\n[Event ""]\n1. 5 5 *', 3, "Move 2, '9'"),
@@ -99,7 +101,7 @@ def test_names_that_look_the_same_are_one_player(read):
 
 def test_a_file_with_no_game_or_too_many_is_refused(read, monkeypatch):
     with pytest.raises(PlymarkError, match="holds no game"):
-        read("name,line\nAl,44")
+        read("name,line\nAl,99")
     monkeypatch.setattr(collection, "MAX_GAMES", 2)
     with pytest.raises(PlymarkError, match="limit of 2 games"):
         read("44\n55\n66")
@@ -151,3 +153,123 @@ def test_tournament_games_replay_to_their_recorded_winners(shared_data):
 
 def test_json_lines_may_end_in_commas(read):
     assert [each.record.moves for each in read('{"moves": "4455667"},\n' * 2).games] == [WON, WON]
+
+
+WIPE_OUT = "e6 f4 e3 f6 g5 d6 e7 f5 c5"
+"""The shortest game of Othello. Black wins."""
+
+
+def seats(found):
+    return [(*each.players, each.record.result) for each in found.games]
+
+
+@pytest.mark.parametrize("game", [OTHELLO, "openspiel:othello"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        f'[White "W"]\n[Black "B"]\n[Result "0-1"]\n\n1. {WIPE_OUT} 0-1',
+        '[Black "B"]\n[White "W"]\n\n1 e6 f4 2 e3 0-1',
+        '[White "W"]\n[Black "B"]\n[Result "40-24"]\n\n1. e6 f4',
+        "white,black,result,moves\nW,B,0-1,e6f4",
+        "black,white,result,moves\nB,W,1-0,e6f4",
+        "White player,Black player,winner,transcript\nW,B,B,e6f4",
+        '{"white": "W", "black": "B", "result": "Black", "moves": "e6f4"}',
+        f"1 (;GM[Othello]PW[W]PB[B]RE[+2.0:r]BO[8 {'-' * 27}O*------*O{'-' * 27} *]B[E6/1.5/2]W[f4//1];)",
+        "(;GM[2]SZ[8]PW[W]PB[B]RE[B+R]AB[ed][de]AW[dd][ee]\n;B[ef]C[a \\] (;](;W[fd])(;W[ff]))",
+    ],
+    ids=range(9),
+)
+def test_black_moves_first_in_othello_whatever_the_order_of_names(read, text, game):
+    found = read(text, game)
+    assert seats(found) == [("B", "W", "first")]
+    assert (found.games[0].record.moves[:2], found.games[0].record.opening) == (["e6", "f4"], "")
+
+
+@pytest.mark.parametrize("tags", ['[White "W"]\n[Black "B"]\n', '[Black "B"]\n[White "W"]\n'])
+def test_results_settle_the_first_colour_or_else_the_user_is_asked(read, tags):
+    won, resigned = f"{tags}1. 4455667 0-1\n", f"{tags}1. 44 1-0\n"
+    assert seats(read(won + resigned)) == [("B", "W", "first"), ("B", "W", "second")]
+    assert seats(read(won.replace("0-1", "1-0"))) == [("W", "B", "first")]
+    assert seats(read(resigned, first="black")) == [("B", "W", "second")]
+    for unsettled in (resigned, won + won.replace("0-1", "1-0")):
+        with pytest.raises(PlymarkError, match="--first black or --first white"):
+            read(unsettled)
+
+
+def test_a_program_that_gives_blacks_score_first_is_found_out_by_its_finished_games(read):
+    tags = '[Black "B"]\n[White "W"]\n'
+    found = read(f"{tags}1. {WIPE_OUT} 1-0\n{tags}1. e6 0-1", OTHELLO)
+    assert seats(found) == [("B", "W", "first"), ("B", "W", "second")]
+    assert "1-0 is read as a win for Black" in found.games[0].record.notice
+
+
+def test_winners_that_contradict_the_games_first_colour_are_refused(read):
+    text = f'[White "W"]\n[Black "B"]\n[Winner "W"]\n1. {WIPE_OUT} 1-0'
+    with pytest.raises(PlymarkError, match="fit only if White did"):
+        read(text, OTHELLO)
+    assert seats(read(text, OTHELLO, first="white")) == [("W", "B", "first")]
+
+
+def test_pgn_is_read_by_its_grammar(read):
+    found = read(
+        '% escaped\n[White "A \\"x\\" \\\\"] ; [Black "C"]\n%[Black "D"]\n[Black "B"] [Opening "Centre"]\n'
+        '[FEN "startpos"]\n\n1. 4$1 4+ 2. 5 { wraps;\n#2 [Event "x"] (\n} 2… 5!? 3.6(3. 1)3... 6 4. 7# 1-0\n'
+        "\n1. 4 4 2. 5\n5 3. 6 6 4. 7 1-0\n\x1a"
+    )
+    assert seats(found) == [('A "x" \\', "B", "first"), ("first", "second", "first")]
+    assert ([each.record.moves for each in found.games], found.skipped) == ([WON, WON], [])
+    assert [each.record.moves for each in read("1. 4 4 2. 5\n5 3. 6 6\n4. 7 1-0").games] == [WON]
+
+
+def test_the_one_column_that_holds_games_is_taken(read):
+    found = read("Export\nid;winner;rating;line\n1;1;1523;4455667\n2;2;1611;44")
+    assert [each.record.moves for each in found.games] == [WON, ["4", "4"]]
+    with pytest.raises(PlymarkError, match="'played' and 'best' may all hold games"):
+        read("id,played,best\n1,4455667,1212121")
+
+
+def test_sgf_points_are_spelt_as_the_game_spells_them(read):
+    [go] = read("(;GM[1]SZ[9];B[ia];W[];B[ai])", "openspiel:go(board_size=9)").games
+    assert go.record.moves == ["B j9", "W PASS", "B a1"]
+    [hex_] = read(
+        "(;GM[11]SZ[5]PB[B]PW[W]RE[W+T];W[c2];B[ab];W[resign])", "openspiel:hex(board_size=5)"
+    ).games
+    assert (hex_.record.moves, hex_.players, hex_.record.termination) == (
+        ["c2", "a2"],
+        ("W", "B"),
+        "time forfeit",
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('moves,first\n44,a\n"33,b\n55,c', "line 3: a quote is opened"),
+        ('[Event ""]\n\n' + "{" * 200_000, "line 3: a comment is opened"),
+        ("(;B[4])\n(;B[4];W[", "line 2: this game is not valid SGF"),
+        ("(;GM[11]AB[a3];W[4])", "places stones"),
+        ('{"games": []}', "It has 'games'"),
+    ],
+    ids=range(5),
+)
+def test_a_broken_file_is_refused_with_its_cause(read, text, message):
+    with pytest.raises(PlymarkError, match=message):
+        read(text)
+
+
+PILE = """
+const sideNames = NAMES;
+const start = () => ({ stones: 3, player: 0 });
+const moves = ({ stones }) => (stones ? ["take"] : []);
+const play = ({ stones, player }) => ({ stones: stones - 1, player: 1 - player });
+const outcome = ({ stones }) => (stones ? null : -1);
+"""
+
+
+def test_a_javascript_game_names_its_sides(read, tmp_path):
+    (tmp_path / "pile.js").write_text(PILE.replace("NAMES", '["Red", "Blue"]'))
+    found = read("blue,red,winner,moves\nB,R,Blue,take", str(tmp_path / "pile.js"))
+    assert seats(found) == [("R", "B", "second")]
+    (tmp_path / "bad.js").write_text(PILE.replace("NAMES", '["Red"]'))
+    with pytest.raises(PlymarkError, match="two different texts"):
+        load_game(str(tmp_path / "bad.js"))

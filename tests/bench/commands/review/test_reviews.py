@@ -60,7 +60,8 @@ def test_mistakes_and_rates_agree_with_a_plain_solver(tmp_path, game, opening):
             if was != to:
                 seat = ("first", "second")[position.player]
                 mistake = {"ply": len(line), "seat": seat, "position": str(position), "move": move}
-                mistakes.append(mistake | {"from": was, "to": to})
+                better = [each for each in moves if value_after(values, position, each) == was]
+                mistakes.append(mistake | {"from": was, "to": to, "better": better})
             decisive = any(value_after(values, position, each) != was for each in moves)
             tallies["ab"[position.player]].append((was == to, decisive))
             position = position.play(move)
@@ -68,6 +69,11 @@ def test_mistakes_and_rates_agree_with_a_plain_solver(tmp_path, game, opening):
         expected.append(mistakes)
 
     found = review(game, saved(tmp_path, games), jobs=1).to_dict()
+    shown = [any("better" in each for each in game["mistakes"]) for game in found["games"]]
+    assert sum(shown) == min(20, sum(map(bool, expected)))
+    for is_shown, mistakes in zip(shown, expected, strict=True):
+        for mistake in () if is_shown else mistakes:
+            del mistake["better"]
     assert [each["mistakes"] for each in found["games"]] == expected
     assert any(expected)
     for player in found["players"]:
@@ -207,3 +213,21 @@ def test_intervals_cover_with_a_few_short_games(games, moves, skill):
     rng, numbers = np.random.default_rng(0), np.repeat(range(games), moves)
     rates = [rate_over_games(rng.random(len(numbers)) < skill, numbers) for _ in range(300)]
     assert np.mean([each.low <= skill <= each.high for each in rates]) > 0.93
+
+
+def test_a_report_shows_every_pairing_and_names_players_better_moves_and_forfeits(tmp_path):
+    rng, games = random.Random(3), []
+    for names in ("ab", "cd", "ef"):
+        for _ in range(25):
+            position, line = load_game(NOUGHTS).start(), []
+            while moves := position.moves():
+                line.append(rng.choice(moves))
+                position = position.play(line[-1])
+            games.append({"players": list(names), "moves": line})
+    games.append({"players": ["a", "b"], "moves": line[:1], "result": "first", "termination": "time forfeit"})
+    section = review_section(review(NOUGHTS, saved(tmp_path, games), jobs=1), "name")
+    cards = section.gallery.folds[-1].cards
+    captions = [board.caption for card in cards for board in card.boards]
+    assert len(cards) == 20 and all("Better: " in caption for caption in captions)
+    assert {caption.split()[2] for caption in captions} == set("abcdef")
+    assert "time forfeit (1). Lost by: b (1)." in page_text([section], [[]], "")

@@ -1,6 +1,8 @@
 """Files of positions, and `plymark.toml`."""
 
-import codecs
+import bz2
+import gzip
+import lzma
 from pathlib import Path
 
 import pytest
@@ -11,7 +13,7 @@ from plymark.bench import run
 from plymark.bench.config import configured
 from plymark.bench.inputs import positions as position_files
 from plymark.bench.inputs.positions import read_positions
-from plymark.bench.storage.text_files import read_text
+from plymark.bench.inputs.text import read_text
 from plymark.engine import PlymarkError, load_game
 
 GAME = load_game("shift-three")
@@ -51,7 +53,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, text, encodin
         ('[\n {\n  "position": "start"}\n]', "line 1: a JSON array"),
         ("# nothing\n", "holds no positions"),
         ("x" * 100_001, "line 1: longer than the limit"),
-        ("PK\0\0", "not a text file"),
+        (f'position,note\n{A},"open\n{B},b\n', "line 2: a quote is opened"),
     ],
     ids=range(12),
 )
@@ -63,7 +65,7 @@ def test_a_bad_file_is_refused_with_its_line_and_cause(tmp_path, text, message):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "cp1252"])
 def test_text_that_looks_like_no_language_is_never_misread(tmp_path, encoding):
-    @given(st.text("xo.|/ \n×·ø€…é"), st.sampled_from([1, 400]))
+    @given(st.text("xo.|/ \n×·ø€…é", min_size=1), st.sampled_from([1, 400]))
     @example("…", 1)
     @example("|·", 1)
     @example("# coding: cp1252\né", 1)
@@ -80,13 +82,22 @@ def test_text_that_looks_like_no_language_is_never_misread(tmp_path, encoding):
 
 
 @pytest.mark.parametrize(
-    "data",
-    [b"\x89PNG\r\n\x1a\n\0", b"\x81", "ab".encode("utf-16-le"), codecs.BOM_UTF8 + b"\xe9", b"\xff\xfeabc"],
+    ("data", "form"),
+    [
+        (b"\x89PNG\r\n\x1a\n\0", "a binary file"),
+        ("ab".encode("utf-16-le"), "a binary file"),
+        (b"PK\3\4\x14\0", "a ZIP archive or an Excel workbook"),
+        (gzip.compress(b"start"), "a compressed file"),
+        (bz2.compress(b"start"), "a compressed file"),
+        (lzma.compress(b"start"), "a compressed file"),
+        (b'<?xml version="1.0"?>', "XML"),
+    ],
+    ids=range(7),
 )
-def test_a_binary_or_damaged_file_is_refused_by_name(tmp_path, data):
+def test_a_form_that_is_not_read_is_refused_by_its_name(tmp_path, data, form):
     (tmp_path / "mine.txt").write_bytes(data)
-    with pytest.raises(PlymarkError, match=r"mine\.txt is not a text file"):
-        read_text(tmp_path / "mine.txt", 1)
+    with pytest.raises(PlymarkError, match=rf"mine\.txt is {form}"):
+        read_positions(tmp_path / "mine.txt", GAME)
 
 
 def test_too_many_lines_are_refused(tmp_path, monkeypatch):
@@ -144,7 +155,7 @@ def test_pons_files_are_read_as_they_are(shared_data):
 
 
 def test_a_configuration_of_version_1_opens_whole():
-    folder = Path(__file__).parent.parent / "formats" / "config-1"
+    folder = Path(__file__).parents[2] / "formats" / "config-1"
     settings = configured("shift-three", folder / "plymark.toml")
     specs = settings.agents(None)
     assert [spec.label for spec in specs] == ["easy", "My bot[depth=2]", "My bot[depth=6]", "rival"]
