@@ -104,7 +104,7 @@ def test_guarded_noise_lifts_a_sampled_bot_to_its_target_and_under_its_ceiling(b
 
 @pytest.mark.slow
 def test_the_search_writes_its_guard_apart_from_the_bots_own(bots):
-    found = tuned({"mine": 0.85}, agents=f"{bots}:own", max_blunders=0.3)
+    found = tuned({"mine": 0.85}, agents=f"{bots}:own", max_blunders=0.3, positions=None)
     assert found.specs["mine"].endswith(",plymark.guard=true")
 
 
