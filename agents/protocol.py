@@ -57,6 +57,8 @@ class Reply:
     """It was seen to draw a random number for this move. A bot is observed only if its spec is `watched`."""
     stateless: bool = False
     """It is known to have kept nothing from its earlier moves. False wherever that cannot be observed."""
+    stalled_ms: float = 0.0
+    """The part of `ms` in which the operating system is known to have run other programs in its place."""
 
     @classmethod
     def late(cls, limit: float) -> "Reply":

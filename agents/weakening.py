@@ -18,6 +18,7 @@ from ..engine.position import Position
 from .protocol import Agent, Asked, Replies, Reply, Status
 from .seeding import SeededGenerator, digest, pick
 from .specs.spec import AgentSpec
+from .stalls import Stopwatch
 from .tactics import each_sound_move, sound_moves
 
 
@@ -26,6 +27,7 @@ class Weakened:
         self.agent = agent
         self._spec = spec
         self._generator = SeededGenerator()
+        self._stopwatch = Stopwatch(time.thread_time)
 
     @property
     def batches(self) -> bool:
@@ -58,13 +60,14 @@ class Weakened:
             if is_noise or (spec.temperature and reply.status == Status.OK):
                 reply.scores = None if is_noise else self._scores(reply, len(position.moves()))
                 rng = self._generator.seeded(seed)
-                began = time.perf_counter()
+                self._stopwatch.start()
                 rng.random()  # The draw that decided on noise.
                 if reply.scores is None:
                     plain, reply.move = _at_random(position, spec.guards_noise, rng)
                 else:
                     plain, reply.move = _by_scores(position, reply.scores, spec, rng)
-                reply.ms += 1000 * (time.perf_counter() - began)
+                seconds, stalled = self._stopwatch.stop()
+                reply.ms += 1000 * (seconds - stalled)
                 reply.drew_random = True
                 reply.guarded = plain != reply.move and plain not in sound_moves(position)
             yield reply
