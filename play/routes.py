@@ -23,7 +23,7 @@ from ..engine.position import Position, plies_left
 from ..engine.validation.faults import explain
 from .line import Steps, steps_of
 from .opponent import Opponent, Turn
-from .scene import scene
+from .scene import piece_owners, scene
 from .worker import Adviser, Answer
 
 _STATIC = Path(__file__).with_name("static")
@@ -69,6 +69,7 @@ class Api:
             "sides": self.game.sides,
             "cap": None if (cap := plies_left(self.game.start())) is None else int(cap),
             "start": scene(self.game, self.game.start()),
+            "pieces": list(piece_owners(self.game).items()),
             "opening": scene(self.game, self.opening),
             "line": self._scenes(self.steps),
             # As text, since JavaScript would round a large number.
@@ -92,6 +93,15 @@ class Api:
             return {"opening": scene(self.game, opening), "line": self._scenes(steps_of(opening, moves))}
         except PlymarkError as error:
             return {"refusal": str(error)}
+
+    def check(self, body: Body) -> Answer:
+        """Say whether the rules allow a line. This is far quicker than `line`, which draws each position."""
+        moves = field(body, "moves", list[str])
+        try:
+            steps_of(self.game.start_clock(self._position(body)), moves)
+        except PlymarkError as error:
+            return {"refusal": str(error)}
+        return {"refusal": None}
 
     def move(self, body: Body) -> Answer:
         position, move = self._position(body), field(body, "move", str)
@@ -130,7 +140,7 @@ class Api:
 
 def build_app(api: Api) -> bottle.Bottle:
     app, setup = bottle.Bottle(), api.setup()
-    for question in (api.open, api.line, api.move, api.warm, api.reply, api.values):
+    for question in (api.open, api.line, api.check, api.move, api.warm, api.reply, api.values):
         app.route(f"/api/{question.__name__}", "POST", partial(_answer, api.game, question))
     app.route("/api/setup", "POST", partial(_answer, api.game, lambda body: setup))
     app.route(["/", "/<name:path>"], "GET", _file)

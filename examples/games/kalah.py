@@ -53,15 +53,19 @@ class Kalah:
 
     def draw(self):
         """Seeds go round anticlockwise, so the second player's pits run from right to left."""
+        rows = self.rows
+        if self.outcome() is not None:
+            # The seeds that are left go to their side's store, which then shows its total.
+            rows = [(0,) * PITS + (sum(row),) for row in rows]
         near, far = (
             [(row[pit], str(pit + 1) if side == self.player else None) for pit in range(PITS)]
-            for side, row in enumerate(self.rows)
+            for side, row in enumerate(rows)
         )
         names = [{"label": f"({pit + 1})"} for pit in range(PITS)]
         return [
             [{"label": "b"}, *names[::-1]],
-            [self.rows[1][PITS], *far[::-1]],
-            ["", *near, self.rows[0][PITS]],
+            [rows[1][PITS], *far[::-1]],
+            ["", *near, rows[0][PITS]],
             ["", *names, {"label": "a"}],
         ]
 

@@ -3,8 +3,8 @@
 // A game has its `opening` as text, and its `moves` as the record's steps without their scenes. Once it has been on
 // the board it also has whether it is `over`, its `winner`, and the `view` that it was left with.
 
-const MOST_GAMES = 1000;
-const MOST_BYTES = 2_000_000;
+const MAX_GAMES = 1000;
+const MAX_BYTES = 2_000_000;
 const RESULTS = ["first", "second", "draw"];
 
 /** Whether it holds anything but an agent's opening moves. */
@@ -25,7 +25,7 @@ export function scoreOf({ moves, over, winner, retry }) {
 }
 
 /** A game as a line of the file. `first` is the side that moves at the game's start, whatever the opening. */
-export function saved({ opening, moves, over, winner, told, view }, { start, sides }) {
+export function saved({ opening, moves, over, winner, told, view }, { title, start, sides }) {
   function name(side) {
     const names = new Set(moves.filter((step) => step.side === side).map(({ by }) => by));
     const waiting = view?.opponent && !moves[0].given && (side === view.side ? "You" : view.opponent);
@@ -33,6 +33,7 @@ export function saved({ opening, moves, over, winner, told, view }, { start, sid
   }
   const ending = winner === null ? "draw" : RESULTS[winner ^ start.player];
   return {
+    rules: title,
     first: name(start.player),
     second: name(1 - start.player),
     ...(opening === start.text ? {} : { opening }),
@@ -43,39 +44,44 @@ export function saved({ opening, moves, over, winner, told, view }, { start, sid
 
 export const writeGames = (games, setup) => games.map((game) => `${JSON.stringify(saved(game, setup))}\n`).join("");
 
-/** A file's `games`, and its `faults`, each named by its line. The moves are checked when a game is shown. */
+/** A file's `games`, and its `faults`, each named by its line. The session checks the moves. */
 export async function readGames(file, setup) {
   const refused = (cause) => ({ games: [], faults: [`${file.name} ${cause}.`] });
-  if (file.size > MOST_BYTES) return refused(`is larger than ${MOST_BYTES / 1e6} MB`);
+  if (file.size > MAX_BYTES) return refused(`is larger than ${MAX_BYTES / 1e6} MB`);
   const bytes = new Uint8Array(await file.arrayBuffer());
   // PowerShell saves UTF-16.
   const text = new TextDecoder({ 0xff: "utf-16le", 0xfe: "utf-16be" }[bytes[0]] ?? "utf-8").decode(bytes);
-  const [games, faults] = [[], []];
+  const [games, faults, otherRules] = [[], [], []];
   text.split(/\r\n?|\n/).forEach((line, index) => {
     if (!line.trim()) return;
     const source = `${file.name}, line ${index + 1}`;
     const game = readGame(line, source, setup);
-    if (game) games.push(game);
-    else faults.push(`${source}: not a JSON object with a list of moves.`);
+    if (!game) faults.push(`${source}: not a JSON object with a list of moves.`);
+    else if (game.rules === setup.title) games.push(game);
+    else otherRules.push({ source, rules: game.rules });
   });
-  if (games.length > MOST_GAMES) return refused(`has more than ${MOST_GAMES.toLocaleString("en")} games`);
+  if (games.length > MAX_GAMES) return refused(`has more than ${MAX_GAMES.toLocaleString("en")} games`);
+  const mismatch = ({ rules }) => `${rules}, not ${setup.title}`;
+  if (!games.length && otherRules.length) return refused(`holds games of ${mismatch(otherRules[0])}`);
+  faults.push(...otherRules.map((game) => `${game.source}: a game of ${mismatch(game)}.`));
   if (!games.length) return refused("holds no game. The page opens JSON Lines, as it saves them: an object a line");
   return { games, faults };
 }
 
-function readGame(line, source, { start }) {
+function readGame(line, source, { title, start }) {
   let fields;
   try {
     fields = Object.entries(JSON.parse(line)).map(([key, value]) => [key.trim().toLowerCase(), value]);
   } catch {
     return null;
   }
-  const { first, second, opening, moves, result } = Object.fromEntries(fields);
+  const { rules, first, second, opening, moves, result } = Object.fromEntries(fields);
   const isMove = (move) => ["string", "number"].includes(typeof move);
   if (!Array.isArray(moves) || !moves.length || !moves.every(isMove)) return null;
   const names = [first, second].map((name) => String(name ?? "") || null);
   if (start.player) names.reverse();
   return {
+    rules: String(rules ?? title),
     opening: String(opening || start.text),
     moves: moves.map((move) => ({ move: String(move), given: true })),
     told: { names, source, result: RESULTS.find((each) => each === String(result).toLowerCase()) },

@@ -106,6 +106,12 @@ export class Record {
     return shortLabel(this.steps[index].by);
   }
 
+  /** Who last moved for a side in this game. That need not be who has the side now. */
+  lastMover(side) {
+    const index = this.steps.findLastIndex((step) => step.side === side);
+    return index < 0 || this.steps[index].given ? this.name(side) : this.mover(index);
+  }
+
   /** The number of a step's move: by the game's own clock, where it has one. */
   number(index) {
     const { cap } = this.#setup;
@@ -114,7 +120,9 @@ export class Record {
 
   /** This game as the shelf holds it. */
   get packed() {
-    const { id, cursor, mode, opponent, side, seed, retry, told } = this;
+    const { id, cursor, opponent, side, seed, retry, told } = this;
+    // A game that comes back in its middle must wait, or its agent would move and branch it again.
+    const mode = this.mode === "playing" && !this.atEnd ? "before" : this.mode;
     const [{ scene: opening }, ...steps] = this.steps;
     const { over, winner } = this.steps.at(-1).scene;
     const moves = steps.map(({ scene, ...step }) => step);
@@ -163,7 +171,7 @@ export class Record {
     this.side = scene.player;
   }
 
-  /** Put games from a file on the shelf, and give them as it holds them. */
+  /** Put games from a file on the shelf, and return them with their ids. */
   receive(games) {
     const received = games.map((game) => ({ ...game, id: ++this.lastId }));
     this.shelf.push(...received);
@@ -190,15 +198,16 @@ export class Record {
     this.mode = "playing";
   }
 
-  /** A move at the cursor. The later ones stay if it is the one that was played there before. */
+  /** A move at the cursor. The later ones stay if the same player made it there before, or it was given. */
   add(move, scene, reply) {
     const next = this.steps[this.cursor + 1];
-    if (next?.move === move) {
-      if (next.given && reply) next.reply = reply;
+    const side = this.scene.player;
+    const by = this.seated(side);
+    if (next?.move === move && (next.given || next.by === by)) {
+      if (next.given) next.reply = reply;
     } else {
       if (next) this.#branch();
-      const side = this.scene.player;
-      this.steps.push({ move, scene, side, by: this.seated(side), opponent: this.opponent, reply });
+      this.steps.push({ move, scene, side, by, opponent: this.opponent, reply });
       this.told = { names: this.told.names };
     }
     this.cursor += 1;
@@ -230,14 +239,22 @@ export class Record {
   #branch() {
     const dropped = this.steps.slice(this.cursor + 1);
     const turns = dropped.filter(({ reply }) => !reply).length;
-    if (this.finished || turns > 1 || dropped.some(({ given }) => given)) this.#shelve();
+    if (this.finished || turns > 1 || dropped.some(({ given }) => given)) this.#shelve(this.#viewAtEnd());
     this.retry ||= this.finished;
     this.steps.length = this.cursor + 1;
   }
 
-  #shelve() {
+  /** The view of this game at its last move, with the players who made that move. */
+  #viewAtEnd() {
+    const { given, opponent, side, reply } = this.steps.at(-1);
+    const cursor = this.steps.length - 1;
+    return given ? { cursor, mode: "after" } : { cursor, mode: "playing", opponent, side: reply ? 1 - side : side };
+  }
+
+  #shelve(view = {}) {
     if (this.steps.length && isWorthKeeping(this.packed)) {
-      this.shelf.push(this.packed);
+      const { packed } = this;
+      this.shelf.push({ ...packed, view: { ...packed.view, ...view } });
       this.replaced = this.id;
     }
     this.id = ++this.lastId;

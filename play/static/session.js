@@ -6,7 +6,9 @@ import { randomNumber, Record } from "./record.js";
 
 const FAILURES = { illegal: "gave an illegal move", timeout: "ran out of time", crash: "crashed" };
 
-const AWAITING = ["starting", "warming", "thinking", "late"];
+const AWAITING = ["starting", "loading-slowly", "warming", "thinking", "late"];
+
+const lineOf = ({ opening, moves }) => ({ position: opening, moves: moves.map(({ move }) => move) });
 
 export class Session {
   oracle = new Oracle();
@@ -52,7 +54,7 @@ export class Session {
 
   warmUp() {
     const agent = this.record.opponent;
-    // A failure will be told when its move is due.
+    // A failure is reported when its move is due.
     if (agent !== null) this.#warming.run((signal) => ask("warm", { agent }, signal), () => {});
   }
 
@@ -106,10 +108,21 @@ export class Session {
     this.resume();
   }
 
+  /** Shelve those of a file's games that the rules allow, and show the first. Resolves to the faults of the others. */
+  async receive(games) {
+    const [legal, faults] = [[], []];
+    for (const game of games) {
+      const { refusal } = await ask("check", lineOf(game)).catch((error) => ({ refusal: error.message }));
+      if (refusal) faults.push(`${game.told.source}: ${refusal}`);
+      else legal.push(game);
+    }
+    const [first] = this.record.receive(legal);
+    return [first && (await this.reopen(first)), ...faults];
+  }
+
   /** Put a game from the shelf on the board. Resolves to why that cannot be done, or to nothing. */
   async reopen(game) {
-    const question = { position: game.opening, moves: game.moves.map(({ move }) => move) };
-    const answer = await ask("line", question).catch((error) => ({ refusal: error.message }));
+    const answer = await ask("line", lineOf(game)).catch((error) => ({ refusal: error.message }));
     if (answer.refusal) {
       this.#page.update();
       return [game.told.source, answer.refusal].filter(Boolean).join(": ");

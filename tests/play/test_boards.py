@@ -240,3 +240,26 @@ def test_a_games_own_grid_is_played_by_its_cells_and_stays_text(visit, tmp_path)
     me.press(RIGHT, "Enter")
     assert (me.moves, me.page.inner_text(".diagram")) == (["on", "far"], "<i>end\n!")
     assert me.page.locator("main :is(i, u), .grid > *").count() == 0
+
+
+def test_on_a_games_own_grid_up_and_down_change_row_and_each_side_has_its_colour(visit):
+    me = visit(f"{ROOT}/examples/games/super_tic_tac_toe.js")
+    me.face("A friend")
+    me.click("5")
+    me.page.focus("[data-move='51']")
+    visited = []
+    for key in (DOWN, RIGHT, DOWN, DOWN, UP, UP, UP):
+        me.press(key)
+        visited += me.each("#board :focus")
+    assert visited == ["54", "55", "58", "58", "55", "52", "52"]
+    me.click("55", "51")
+    pieces = dict(me.each(".piece span", "[element.textContent, getComputedStyle(element).backgroundColor]"))
+    assert pieces.keys() == {"x", "o"} and pieces["x"] != pieces["o"]
+    assert me.each(".piece.side-0 span", "element.textContent") == ["x"]
+
+
+def test_kalahs_last_board_shows_each_sides_total(visit):
+    me = visit(KALAH, position="0-0-1-7/2-1-2-5/a", max_positions=9, budget=1)
+    me.click("3")
+    assert me.text("#status") == "medium wins"
+    assert me.each(".square", "element.textContent") == ["10", *"000000", "8"]

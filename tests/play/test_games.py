@@ -69,7 +69,8 @@ def test_games_are_saved_as_json_lines_and_opened_again(visit, tmp_path):
     me.open(".../x../oox ccc o 59")
     me.click("l3")
     games = [json.loads(line) for line in saved(me).splitlines()]
-    assert games == [
+    assert {game["rules"] for game in games} == {"Shift Three"}
+    assert [{key: game[key] for key in game if key != "rules"} for game in games] == [
         {"first": "You", "second": "<b>", "opening": won, "moves": ["d3"], "result": "first"},
         {"first": "<b>", "second": "You", "moves": ["d1", "d2", "d1"], "result": None},
         {"first": "x", "second": "o", "opening": ".../x../oox ccc o 59", "moves": ["l3"], "result": "draw"},
@@ -83,16 +84,61 @@ def test_games_are_saved_as_json_lines_and_opened_again(visit, tmp_path):
 
     illegal = {"first": "A", "second": "B", "moves": ["d1", "d9"], "result": "second"}
     lines = [*map(json.dumps, games), "", "{", json.dumps(illegal)]
-    for count, encoding in ((7, "utf-8-sig"), (11, "utf-16")):
+    for count, encoding in ((6, "utf-8-sig"), (9, "utf-16")):
         faults = load(
-            "\r\n".join(lines).encode(encoding), f"#games li:nth-child({count - 3}) [aria-current=true]"
+            "\r\n".join(lines).encode(encoding), f"#games li:nth-child({count - 2}) [aria-current=true]"
         )
-        assert faults.startswith("games.jsonl, line 5:")
+        assert faults.startswith("games.jsonl, line 5:") and "line 6: Move 2" in faults
         assert (len(me.games), me.position, me.moves) == (count, won, ["d3"])
     assert (me.text("#player-1 b"), me.page.locator("#games b").count()) == ("<b>", 0)
-    me.page.click("#games li:last-child button")
-    me.page.wait_for_selector("#faults:has-text('line 6: Move 2')")
-    assert [json.loads(line) for line in saved(me).splitlines()] == games + 2 * [*games, illegal]
+    assert [json.loads(line) for line in saved(me).splitlines()] == 3 * games
+    # Another game's file, whether it names its rules or only has other moves.
+    other = b'{"rules": "Kalah", "moves": ["d1"]}'
+    assert load(other, "#faults:has-text('Kalah')") == "games.jsonl holds games of Kalah, not Shift Three."
+    assert "line 2: Move 1" in load(b'{"moves": ["4"]}\n' * 2, "#faults:has-text('line 1')")
     assert "no game" in load(b"first,second\n", "#faults:has-text('holds')")
     assert "1,000" in load(b'{"moves": ["d1"]}\n' * 1001, "#faults:has-text('more than')")
-    assert len(me.games) == 11
+    assert len(me.games) == 9
+
+
+def lose_to_perfect(visit):
+    """Return a visitor who has lost, beside a second agent that plays just like the winner."""
+    me = visit("shift-three", {"old": "perfect", "new": "perfect"}, seed=0)
+    me.click("l1")
+    while not me.over:
+        me.click(me.each(".legal")[0])
+    return me
+
+
+def test_a_game_that_an_agent_branched_off_comes_back_as_it_ended_and_only_once(visit):
+    me = lose_to_perfect(visit)
+    lost = me.moves
+    me.review()
+    me.page.click("#review button")
+    me.face("new")
+    me.page.check("#sides input[value='1']")
+    me.page.click("#play-on")
+    me.wait("person")
+    me.click(me.each(".legal")[0])
+    for _ in range(2):
+        for row in (1, 2):
+            me.page.click(f"#games li:nth-child({row}) button")
+            me.page.wait_for_selector(f"#games li:nth-child({row}) [aria-current=true]")
+            me.wait()
+            assert len(me.games) == 2
+            if row == 1:
+                assert (me.played, me.text("#status"), me.text("#score")) == (lost, "old wins", "0 – 1")
+    assert len(saved(me).splitlines()) == 2
+
+
+def test_after_a_change_of_agent_each_move_and_win_is_credited_to_the_one_that_made_it(visit):
+    me = lose_to_perfect(visit)
+    lost = me.moves
+    me.page.click("#moves li:nth-child(2) button")
+    me.face("new")
+    assert me.text("#player-1 small") == ""
+    me.page.click("#moves li:last-child button")
+    assert me.text("#status") == "old wins"
+    me.page.click("#review button")
+    me.click(lost[0])
+    assert (me.moves, me.text("#status")) == (lost[:2], f"new played {lost[1]}. Your move")

@@ -264,7 +264,7 @@ def test_the_page_lives_on_while_a_bot_hangs(visit, stones):
     assert len(me.moves) == 2
 
 
-def test_a_hung_bot_is_called_late_at_its_deadline_and_a_mended_one_is_loaded(
+def test_a_hung_bot_is_called_late_at_its_deadline_and_a_fixed_one_is_loaded(
     visit, stones, tmp_path, monkeypatch
 ):
     monkeypatch.setenv("PLYMARK_STARTUP_TIMEOUT", "600")
@@ -291,6 +291,37 @@ def test_a_hung_bot_is_called_late_at_its_deadline_and_a_mended_one_is_loaded(
     me.page.click("#trouble button")
     me.wait("person")
     assert me.moves == ["1", "1"]
+
+
+def test_a_bot_that_hangs_on_import_can_be_fixed_and_tried_again(visit, stones, tmp_path, monkeypatch):
+    monkeypatch.setenv("PLYMARK_STARTUP_TIMEOUT", "600")
+    monkeypatch.setattr("plymark.play.opponent._SLOW_START_SECONDS", 0)
+    file, sound = tmp_path / "mine.py", "def choose(position): return '1'\n"
+    file.write_text(sound)
+    me = visit(stones, [f"mine={file}:choose"])
+    file.write_text("import pathlib, time\npathlib.Path(__file__ + '.began').touch()\ntime.sleep(600)\n")
+    me.page.click("[data-move='1']")
+    me.wait("loading-slowly")
+    assert (me.text("#status"), me.text("#trouble h2")) == ("mine has not started yet", "Still starting")
+    while not Path(f"{file}.began").exists():
+        time.sleep(0.02)
+    file.write_text(sound)
+    me.page.click("#trouble button")
+    me.wait("person")
+    assert me.moves == ["1", "1"]
+
+
+def test_the_cause_of_a_crash_is_in_sight_on_any_screen(visit, page, stones):
+    me = visit(stones, [bot("raises")])
+    page.click("[data-move='1']")
+    me.wait("stuck")
+    for width, height, parent in ((844, 390, ".stage"), (1280, 800, "aside"), (390, 664, ".stage")):
+        page.set_viewport_size({"width": width, "height": height})
+        page.wait_for_selector(f"{parent} #trouble")
+        page.evaluate("scrollTo(0, 0)")
+        for box in me.boxes("#trouble pre, #trouble button, #status"):
+            assert box["top"] >= 0 and box["bottom"] <= height and box["right"] <= width
+        assert me.boxes("#trouble pre")[0]["height"] >= 48
 
 
 def test_labels_and_moves_stay_text(visit, stones):

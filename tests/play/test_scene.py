@@ -1,8 +1,11 @@
 import random
+from pathlib import Path
+
+import pytest
 
 from plymark.engine import load_game
 from plymark.engine.games.qubic.geometry import LINES, MOVES, cells
-from plymark.play.scene import scene
+from plymark.play.scene import piece_owners, scene
 
 
 def test_the_cubes_warnings_are_exactly_each_sides_open_threes():
@@ -21,3 +24,8 @@ def test_the_cubes_warnings_are_exactly_each_sides_open_threes():
                 seen += len(expected)
             position = position.play(dice.choice(position.moves()))
     assert seen > 50
+
+
+@pytest.mark.parametrize(("name", "owners"), [("othello.py", {"X": 0, "O": 1}), ("kalah.py", {})])
+def test_a_piece_belongs_to_the_side_that_places_it_and_a_count_to_nobody(name, owners):
+    assert piece_owners(load_game(f"{Path(__file__).parents[2]}/examples/games/{name}")) == owners

@@ -1,21 +1,37 @@
-// The cards that come and go: the oracle's word, the review of a game, and trouble.
+// The cards that come and go: the oracle's values, the review of a game, and trouble.
 
 import { $, write } from "../dom.js";
 import { bestMoves } from "../oracle.js";
 import { counted, either, longVerdict, lower } from "../words.js";
 
 const LEGEND = "W wins, D draws, L loses, for the side that plays the move. A number counts the plies to the end.";
-const PATIENCE = "The first answer can take a while, if the oracle must compile or explore. You can play meanwhile.";
+const FIRST_ANSWER_NOTE = "The first answer can take a while, if the oracle must compile or explore. You can play meanwhile.";
 
-const LATE = {
-  title: "Still waiting",
-  detail:
-    "A bot's new process first makes one untimed move, to warm up, and its deadline runs only from there. If it " +
-    "answers, the game goes on. If it hangs, you can mend its file and try again, undo, or pick another opponent.",
+const WAYS_OUT = "If it hangs, you can fix its file and try again, undo, or pick another opponent.";
+const LONG_WAITS = {
+  "loading-slowly": {
+    title: "Still starting",
+    detail: `The bot is still loading. If it finishes, the game goes on. ${WAYS_OUT}`,
+  },
+  late: {
+    title: "Still waiting",
+    detail:
+      "A bot's new process first makes one untimed move, to warm up, and its deadline runs only from there. If it " +
+      `answers, the game goes on. ${WAYS_OUT}`,
+  },
 };
 
+// On a small screen the side panels start below the fold, so the card goes under the status line.
+const smallScreen = matchMedia("(max-width: 760px), (max-height: 520px)");
+function placeTrouble() {
+  if (smallScreen.matches) $(".headline").after($("#trouble"));
+  else $(".analysis").prepend($("#trouble"));
+}
+smallScreen.onchange = placeTrouble;
+placeTrouble();
+
 export function showTrouble(session) {
-  const trouble = session.phase === "late" ? LATE : session.trouble;
+  const trouble = LONG_WAITS[session.phase] ?? session.trouble;
   $("#trouble").hidden = !trouble;
   write($("#trouble h2"), trouble?.title ?? "");
   write($("#trouble pre"), trouble?.detail ?? "");
@@ -27,14 +43,14 @@ export function showValues({ record, oracle, awaitsAgent }) {
   const solution = awaitsAgent ? undefined : oracle.solution(scene);
   const waiting = awaitsAgent ? `Waiting for ${record.name(scene.player)}…` : "Solving…";
   write($("#oracle p"), solution ? verdict(record, solution) : waiting);
-  write($("#oracle .note"), oracle.hasAnswered ? (solution?.unavailable ?? legend(solution)) : PATIENCE);
+  write($("#oracle .note"), oracle.hasAnswered ? (solution?.unavailable ?? legend(solution)) : FIRST_ANSWER_NOTE);
 }
 
 function verdict(record, solution) {
   if (solution.unavailable) return "There is no oracle here, so every value is unknown.";
   if (solution.value === "unknown") return "The value of this position is unknown.";
   const best = solution.value === "loss" ? "" : ` Best: ${either(bestMoves(solution))}.`;
-  return `A ${longVerdict(solution)} for ${object(record, record.scene.player)}.${best}`;
+  return `A ${longVerdict(solution)} for ${lower(record.name(record.scene.player))}.${best}`;
 }
 
 function legend(solution) {
@@ -54,15 +70,15 @@ export function showReview({ record, oracle, reviewed }) {
 }
 
 function review(record, oracle, point) {
-  if (oracle.unavailable) return `There is no oracle to tell. ${oracle.unavailable}`;
+  if (oracle.unavailable) return `There is no oracle to review this game. ${oracle.unavailable}`;
   if (point.exact) return mistake(record, oracle, point);
   const { after, since, slip, sure } = point;
   if (slip) {
     const span = `between moves ${record.number(after + 1)} and ${record.number(since)}`;
-    return `${record.name(slip.side)} ${turned(slip)} ${span}. The oracle could not prove which move did it.`;
+    return `${record.lastMover(slip.side)} ${turned(slip)} ${span}. The oracle could not prove which move did it.`;
   }
   const { winner } = record.steps.at(-1).scene;
-  const result = winner === null ? "a draw" : `a win for ${object(record, winner)}`;
+  const result = winner === null ? "a draw" : `a win for ${lower(record.lastMover(winner))}`;
   if (since === 0) return `No mistake ${sure ? "was made" : "was proved"}: it was ${result} from the first position.`;
   const earlier = counted(since, "position");
   return `It was ${result} after move ${record.number(since)}. The oracle could not prove the ${earlier} before that.`;
@@ -78,5 +94,3 @@ function mistake(record, oracle, { after, since, slip, sure }) {
 }
 
 const turned = ({ from, to }) => `turned a ${from} into a ${to}`;
-
-const object = (record, side) => lower(record.name(side));

@@ -18,10 +18,9 @@ export function buildGames(session, setup) {
     const [file] = input.files;
     if (!file) return;
     const { games, faults } = await readGames(file, setup).catch((error) => ({ games: [], faults: [error.message] }));
-    // Else choosing the same file again would be no change.
+    // Otherwise, choosing the same file again would fire no event.
     input.value = "";
-    const [first] = session.record.receive(games);
-    complain([first && (await session.reopen(first)), ...faults]);
+    showFaults([...faults, ...(await session.receive(games))]);
   };
 }
 
@@ -42,7 +41,7 @@ export function showGames(session, setup) {
         html("span", { class: "time" }, result),
       );
       const game = () => session.record.shelf.find((each) => each.id === id);
-      button.onclick = async () => complain([game() && (await session.reopen(game()))]);
+      button.onclick = async () => showFaults([game() && (await session.reopen(game()))]);
       return html("li", {}, button);
     }),
   );
@@ -56,7 +55,7 @@ const summary = ({ first, second, moves, result }) => [
   [RESULTS[result], counted(moves.length, "move")].filter(Boolean).join(", "),
 ];
 
-function complain(all) {
+function showFaults(all) {
   const faults = all.filter(Boolean);
   const more = faults.length > FAULTS_SHOWN ? [`And ${faults.length - FAULTS_SHOWN} more.`] : [];
   write($("#faults"), [...faults.slice(0, FAULTS_SHOWN), ...more].join("\n"));

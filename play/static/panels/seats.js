@@ -63,16 +63,16 @@ export function showSeats({ record }, { agents }) {
     const chip = $(`#player-${side}`);
     chip.classList.toggle("lit", side === (over ? winner : player));
     write(chip.querySelector("b"), record.name(side));
-    write(chip.querySelector("small"), lastThought(record, side));
+    write(chip.querySelector("small"), lastMoveTime(record, side));
   }
   const [first, second, draws] = record.score;
   write($("#score"), `${first} – ${second}`);
   write($("#draws"), draws ? counted(draws, "draw") : "");
 }
 
-function lastThought(record, side) {
+function lastMoveTime(record, side) {
   if (record.watching) return record.opponent === null ? "" : `${shortLabel(record.seated(side))} from here`;
-  const byAgent = (step, index) => step.reply && index <= record.cursor && step.side === side;
+  const byAgent = (step, index) => step.reply?.agent === record.opponent && index <= record.cursor && step.side === side;
   const reply = record.isAgent(side) && record.steps.findLast(byAgent)?.reply;
   return reply ? `took ${duration(reply.ms)}` : "";
 }

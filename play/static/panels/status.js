@@ -35,6 +35,7 @@ function headline({ record, phase, trouble }, timeout) {
   }
   if (scene.over) return result(record);
   if (phase === "starting") return `${name} is getting ready (slow only the first time)…`;
+  if (phase === "loading-slowly") return `${name} has not started yet`;
   if (phase === "warming") return `${name} is warming up for its first move…`;
   if (phase === "thinking") return `${name} is thinking…`;
   if (phase === "late") return `${name} has not moved within ${timeout} s`;
@@ -42,7 +43,7 @@ function headline({ record, phase, trouble }, timeout) {
   const { side, move, reply } = steps[cursor];
   const again = side === scene.player ? " again" : "";
   const played = reply ? `${shortLabel(reply.agent)} played ${move}. ` : "";
-  return played + (three(record) || (record.opponent === null ? `${name} to move${again}` : `Your move${again}`));
+  return played + (threeInLine(record) || (record.opponent === null ? `${name} to move${again}` : `Your move${again}`));
 }
 
 function result(record) {
@@ -51,12 +52,12 @@ function result(record) {
   const isOwn = packed.moves.some(({ reply, given }) => !reply && !given);
   const note = isOwn && !scoreOf(packed) ? " (not scored)" : "";
   if (winner === null) return (pliesLeft === 0 ? "A draw: the moves have run out" : "A draw") + note;
-  const name = record.name(winner);
+  const name = record.lastMover(winner);
   return (name === "You" ? "You win!" : `${name} wins`) + note;
 }
 
-/** A win in one matters more than a block. */
-function three(record) {
+/** Describe three in a line, if there is one. A win in one matters more than a block. */
+function threeInLine(record) {
   const { wins = [], threats = [], player } = record.scene;
   const [lines, name] = wins.length ? [wins, record.name(player)] : [threats, record.name(1 - player)];
   const open = lines.map(({ move }) => move).join(" and ");

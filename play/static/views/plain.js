@@ -13,6 +13,7 @@ export function createView(root, setup, play) {
   const list = html("div", { class: "choices" });
   const board = html("div", { class: "plain" }, diagram, html("div", { class: "table" }, grid), list);
   root.append(board);
+  const owners = new Map(setup.pieces);
   let scene, targets;
 
   function draw(next, before, animated) {
@@ -22,13 +23,13 @@ export function createView(root, setup, play) {
     grid.parentNode.hidden = !diagram.hidden;
     board.classList.toggle("gridded", diagram.hidden);
     drawText(diagram, scene.diagram);
-    drawGrid(grid, scene.cells, before?.cells);
+    drawGrid(grid, scene.cells, before?.cells, owners);
     const onGrid = new Set(scene.cells.flat().map(({ move }) => move));
     list.replaceChildren(...scene.moves.filter((move) => !onGrid.has(move)).map((move) => button(move, move)));
 
     const buttons = [...board.querySelectorAll("button")];
     const firsts = buttons.filter((each) => each === buttons.find(({ dataset }) => dataset.move === each.dataset.move));
-    targets = new Targets([firsts], play, { steps: { ArrowUp: [0, -1], ArrowDown: [0, 1] }, twins: buttons });
+    targets = new Targets([firsts], play, { scattered: true, duplicates: buttons });
     if (hadFocus) firsts[0]?.focus({ preventScroll: true });
     return rest(animated ? PAUSE_MS : 0);
   }
@@ -63,7 +64,7 @@ function drawText(diagram, text) {
 }
 
 /** Cells are square, and as large as fit. A row or column of gaps is narrow, and one of labels less so. */
-function drawGrid(grid, rows, before) {
+function drawGrid(grid, rows, before, owners) {
   const share = (cells) => (cells.every(isGap) ? 0.2 : cells.every((cell) => isGap(cell) || cell.is_label) ? 0.5 : 1);
   const columns = rows[0]?.map((_, column) => rows.map((row) => row[column])) ?? [];
   for (const [axis, lines] of Object.entries({ rows, columns })) {
@@ -72,17 +73,18 @@ function drawGrid(grid, rows, before) {
     grid.style.setProperty(`--${axis}`, shares.reduce((sum, each) => sum + each, 0));
   }
   grid.parentNode.style.setProperty("--shape", rows.length / (columns.length || 1));
-  grid.replaceChildren(...rows.flatMap((row, y) => row.map((cell, x) => square(cell, before?.[y]?.[x]))));
+  grid.replaceChildren(...rows.flatMap((row, y) => row.map((cell, x) => square(cell, before?.[y]?.[x], owners))));
 }
 
 const isGap = ({ text, move }) => !text && move === null;
 
-function square(cell, was) {
+function square(cell, was, owners) {
   const { text, move } = cell;
   // A dot stands for an empty cell in text, and a tile needs none.
   const shown = text === "." ? "" : text;
   const element = move === null ? html("div", {}, html("span", {}, shown)) : button(move, shown);
   element.classList.add(cell.is_label ? "caption" : isGap(cell) ? "gap" : "square");
+  if (owners.has(text) && !cell.is_label) element.classList.add("piece", `side-${owners.get(text)}`);
   element.classList.toggle("changed", Boolean(was) && was.text !== text);
   element.style.setProperty("--letters", Math.max([...text].length, 1));
   if (move !== null) element.title = move;

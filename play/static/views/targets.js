@@ -8,16 +8,19 @@ export class Targets {
   #rows;
   #steps;
   #play;
+  #scattered;
   #row = 0;
   #column = 0;
 
   /**
    * `rows` holds elements with `data-move`, as the arrow keys find them; one element may fill several places.
-   * `steps` adds keys, each with the rows and columns that it goes. `twins` repeat the moves of others.
+   * `steps` adds keys, each with the rows and columns that it goes. `duplicates` repeat the moves of others.
+   * With `scattered`, the targets are one row in reading order, and up and down go by where they lie on the screen.
    */
-  constructor(rows, play, { row = 0, column = 0, steps = {}, twins = [] } = {}) {
+  constructor(rows, play, { row = 0, column = 0, steps = {}, duplicates = [], scattered = false } = {}) {
     [this.#rows, this.#steps, this.#play] = [rows, { ...ARROWS, ...steps }, play];
-    this.all = [...new Set([...rows.flat(), ...twins])];
+    this.#scattered = scattered;
+    this.all = [...new Set([...rows.flat(), ...duplicates])];
     for (const target of this.all) {
       target.setAttribute("role", "button");
       target.classList.add("target");
@@ -42,7 +45,8 @@ export class Targets {
       // From elsewhere, a key only brings the focus to the board.
       if (inside) {
         this.#select(event.target);
-        this.#go(this.#row + step[0], this.#column + step[1]);
+        if (this.#scattered && step[0]) this.#go(0, this.#nearest(step[0]));
+        else this.#go(this.#row + step[0], this.#column + step[1]);
       }
       this.focus();
     } else if (inside && ["Enter", " "].includes(event.key)) {
@@ -53,7 +57,7 @@ export class Targets {
     event.preventDefault();
   }
 
-  /** Tells eye and screen reader what can be played. `describe` names a target. */
+  /** Show what can be played, on the screen and to a screen reader. `describe` names a target. */
   mark(scene, { active, verdicts, played }, describe) {
     for (const target of this.all) {
       const { move } = target.dataset;
@@ -68,6 +72,19 @@ export class Targets {
 
   get #current() {
     return this.#rows[this.#row][this.#column];
+  }
+
+  /** The place of the nearest target below (1) or above (-1), favouring the same column; -1 if there is none. */
+  #nearest(direction) {
+    const from = this.#current.getBoundingClientRect();
+    const distances = this.#rows[0].map((target) => {
+      const to = target.getBoundingClientRect();
+      const along = direction * (to.top - from.top);
+      const across = Math.abs(to.left + to.right - from.left - from.right) / 2;
+      return along > Math.min(from.height, to.height) / 2 ? along + 3 * across : Infinity;
+    });
+    const least = Math.min(...distances);
+    return least === Infinity ? -1 : distances.indexOf(least);
   }
 
   #select({ dataset }) {
