@@ -27,7 +27,9 @@ from plymark.engine import load_game
 from plymark.oracle import load_oracle
 
 CHECKS = 4000
-SEEDS, PROBE_SEEDS, GAMES_PLAYED = 3, 12, 1000
+SEEDS = 3
+PROBE_SEEDS = 12
+GAMES_PLAYED = 1000
 AGENTS = {"random": "random", "easy": "easy", "depth 6": "negamax:depth=6", "depth 8": "negamax:depth=8"}
 
 rng = np.random.default_rng(0)
@@ -35,7 +37,7 @@ verdict = functools.cache(PairedTest.verdict)
 
 
 def census() -> dict[str, np.ndarray]:
-    """For each agent, whether its move is optimal, by seed and position."""
+    """Return whether each agent's move is optimal, by seed and position."""
     runs = [
         run("shift-three", AGENTS, positions="all", sample="decisive", seed=seed) for seed in range(SEEDS)
     ]
@@ -46,17 +48,17 @@ def census() -> dict[str, np.ndarray]:
     }
 
 
-class Rest(NamedTuple):
+class PartResults(NamedTuple):
     """One agent's results in each part."""
 
     openings: np.ndarray
     """Whether its move is right, by seed and probe."""
     blunders: np.ndarray
     games: np.ndarray
-    """Its points, by seat and game."""
+    """The agent's points, by seat and game."""
 
 
-def probes_and_games() -> dict[str, Rest]:
+def probes_and_games() -> dict[str, PartResults]:
     game = load_game("shift-three")
     probes, specs = build_probes(game), resolve_agents(AGENTS | {"opponent": DEFAULT_OPPONENT}, game)
     early = [each for each in probes if each.kinds & {ProbeKind.START, ProbeKind.OPENING}]
@@ -68,19 +70,19 @@ def probes_and_games() -> dict[str, Rest]:
         with open_pool(game, Settings(seed), specs) as pool:
             return [step.move in right[step.position] for step in ask_probes(pool, agent, list(right), 0)]
 
-    rests = {}
+    parts_by_agent = {}
     for agent, name in enumerate(AGENTS):
         moves = [[graded(agent, right, seed) for seed in range(PROBE_SEEDS)] for right in (openings, chances)]
         with open_pool(game, Settings(), specs) as pool:
             points = [(1 + each.outcome) / 2 for each in play_whole_games(pool, agent, GAMES_PLAYED, 0)]
-        rests[name] = Rest(*map(np.array, moves), np.reshape(points, (-1, 2)).T)
-    return rests
+        parts_by_agent[name] = PartResults(*map(np.array, moves), np.reshape(points, (-1, 2)).T)
+    return parts_by_agent
 
 
-def drawn(rest: Rest) -> list[list[float]]:
-    """What a bot with its own randomness might do in one check."""
-    moves = [own[rng.integers(len(own), size=own.shape[1]), range(own.shape[1])] for own in rest[:2]]
-    return [each.ravel().tolist() for each in (*moves, rng.choice(rest.games, DEFAULT_GAMES, axis=1))]
+def drawn(results: PartResults) -> list[list[float]]:
+    """Draw the results that a bot with its own randomness might get in one check."""
+    moves = [own[rng.integers(len(own), size=own.shape[1]), range(own.shape[1])] for own in results[:2]]
+    return [each.ravel().tolist() for each in (*moves, rng.choice(results.games, DEFAULT_GAMES, axis=1))]
 
 
 def parts_fail(test: PairedTest, before: list[list[float]], after: list[list[float]]) -> bool:
@@ -94,7 +96,7 @@ def changes(before: np.ndarray, after: np.ndarray) -> tuple[int, int, int]:
 
 
 def replayed(before: np.ndarray, after: np.ndarray, size: int, seeded: bool) -> tuple[int, int, int]:
-    """One check. A bot with its own randomness is one that meets each position under another seed."""
+    """Simulate one check. A bot with its own randomness meets each position under another seed."""
     at = rng.choice(before.shape[1], size, replace=size > before.shape[1])
     seeds = rng.integers(SEEDS, size=size)
     later = seeds if seeded else (seeds + rng.integers(1, SEEDS, size=size)) % SEEDS
@@ -105,10 +107,12 @@ def percent_failed(test: PairedTest, samples: list[tuple[int, int, int]]) -> flo
     return 100 * np.mean([verdict(test, *sample) == Verdict.FAIL for sample in samples])
 
 
-def false_alarms(moves: dict[str, np.ndarray], rests: dict[str, Rest]) -> None:
-    """A check fails if its positions or any other part does."""
+def false_alarms(moves: dict[str, np.ndarray], parts_by_agent: dict[str, PartResults]) -> None:
+    """Measure how often an unchanged bot fails a check, in its positions or in any other part."""
     tests = PairedTest(), PairedTest(agents=len(AGENTS))
-    pairs = ((drawn(rests[name]), drawn(rests[name])) for name in AGENTS for _ in range(CHECKS))
+    pairs = (
+        (drawn(parts_by_agent[name]), drawn(parts_by_agent[name])) for name in AGENTS for _ in range(CHECKS)
+    )
     shape = len(AGENTS), CHECKS, len(tests)
     by_parts = np.reshape([[parts_fail(test, *pair) for test in tests] for pair in pairs], shape)
     for size in (300, 3000):
@@ -122,7 +126,10 @@ def false_alarms(moves: dict[str, np.ndarray], rests: dict[str, Rest]) -> None:
 
 
 def lost_games() -> None:
-    """A bot that scores a half, with no draws, and then changes so that no game goes as it did."""
+    """Measure how often whole games catch a weaker bot.
+
+    It scored a half with no draws, and all its games change.
+    """
     for elo in (100, 150, 200, 300):
         chances = 0.5, 1 / (1 + math.pow(10, elo / 400))
         checks = (
@@ -133,7 +140,10 @@ def lost_games() -> None:
 
 
 def lucky_baselines(own: np.ndarray) -> None:
-    """A committed baseline is one draw, which every later check shares."""
+    """Measure how many baselines cause frequent false alarms.
+
+    A committed one is a single draw, which every later check shares.
+    """
     chances, rates = own.mean(axis=0), []
     for _ in range(300):
         chance = rng.choice(chances, 3000, replace=False)
@@ -150,9 +160,8 @@ def detection(moves: dict[str, np.ndarray]) -> None:
         for seeded in (True, False):
             samples = [replayed(moves["depth 8"], moves["depth 6"], size, seeded) for _ in range(CHECKS)]
             for agents in (1, 3, 10) if size == 3000 else (1,):
-                name = (
-                    f"depth 8 cut to 6, {size} positions, {'un' * (not seeded)}seeded, 1 of {agents}: caught"
-                )
+                seeding = "seeded" if seeded else "unseeded"
+                name = f"depth 8 cut to 6, {size} positions, {seeding}, 1 of {agents}: caught"
                 target = 90 if size == 3000 and agents == 1 else None
                 figure(name, percent_failed(PairedTest(agents=agents), samples), "%", at_least=target)
 
@@ -194,7 +203,10 @@ def stated_sizes(moves: dict[str, np.ndarray]) -> None:
 
 
 def time_alarms() -> None:
-    """An agent just at its limit, with long-tailed times, on a machine that stalls one move in a hundred."""
+    """Measure false alarms for an agent just at its time limit.
+
+    Its times have a long tail, and the machine stalls one move in a hundred.
+    """
     for size in (300, 3000):
         failed = 0
         for _ in range(CHECKS):

@@ -64,10 +64,10 @@ class Rules:
     """Gives the `Graph` within a limit, for rules that are better explored elsewhere than in Python."""
     bare: BareRules | None = None
     """For a search in this process."""
-    beside: (
+    search_in_node: (
         Callable[[Path, Any, Any, Callable[[], None]], AbstractContextManager[Callable[..., Any]]] | None
     ) = None
-    """For a search where the rules run, if that is in Node: see `javascript._beside`."""
+    """Starts a search in Node, for rules that run there: see `javascript._search_in_node`."""
     same_as: str = ""
     """The built-in game that these rules are under other names, so that its solver serves."""
     hashed: bool = False

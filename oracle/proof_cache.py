@@ -27,7 +27,7 @@ _KEEP_LARGER_PROOF = """
 """
 
 
-class Proof(NamedTuple):
+class CachedProof(NamedTuple):
     nodes: int
     facts: Any
     """JSON data, so a tuple comes back as a list."""
@@ -42,7 +42,7 @@ class ProofCache:
     version: str = ""
     """Any text that holds what else the proofs depend on, such as a user's rules."""
 
-    def recall(self, position: str) -> Proof | None:
+    def recall(self, position: str) -> CachedProof | None:
         key = position.encode(errors="surrogatepass")
         row = self._execute("SELECT nodes, facts, checksum FROM proofs WHERE position = ?", key)
         if row is None:
@@ -51,9 +51,9 @@ class ProofCache:
         if checksum != _checksum(key, nodes, facts):
             self.forget(position)
             return None
-        return Proof(nodes, json.loads(facts))
+        return CachedProof(nodes, json.loads(facts))
 
-    def remember(self, position: str, proof: Proof) -> None:
+    def remember(self, position: str, proof: CachedProof) -> None:
         key = position.encode(errors="surrogatepass")
         row = key, int(proof.nodes), json.dumps(proof.facts, separators=(",", ":")).encode()
         self._execute(_KEEP_LARGER_PROOF, *row, _checksum(*row))

@@ -12,18 +12,18 @@ Steps = tuple[tuple[str, Position], ...]
 
 
 def steps_of(opening: Position, line: str | Sequence[str]) -> Steps:
-    """Raises PlymarkError at the first move that cannot be played."""
-    start = _Trail(opening)
+    """Return each move of a line with the position after it. Raise PlymarkError at the first illegal move."""
+    start = _RecordedPosition(opening)
     if not isinstance(line, str):
         end = play_line(start, line)
     else:
         end = (line.strip() and read_line(start, line)) or play_line(start, split_line(line))
-    return cast(_Trail, end).steps
+    return cast(_RecordedPosition, end).steps
 
 
 @dataclass(frozen=True)
-class _Trail:
-    """A position that remembers the way to it, however a reader of lines came by it."""
+class _RecordedPosition:
+    """A position that records the moves played from the opening, and the position after each."""
 
     position: Position
     steps: Steps = ()
@@ -38,9 +38,9 @@ class _Trail:
     def outcome(self) -> int | None:
         return self.position.outcome()
 
-    def play(self, move: str) -> "_Trail":
+    def play(self, move: str) -> "_RecordedPosition":
         after = self.position.play(move)
-        return _Trail(after, (*self.steps, (move, after)))
+        return _RecordedPosition(after, (*self.steps, (move, after)))
 
     def __str__(self) -> str:
         return str(self.position)

@@ -1,6 +1,7 @@
 """An agent that the page may play."""
 
 import contextlib
+import functools
 import threading
 import time
 from typing import NamedTuple
@@ -14,11 +15,13 @@ from ..engine.game import Game
 from ..engine.hosting.dependencies import Dependencies, changed, entry_for, recording
 from ..engine.hosting.recorder import DATA
 from ..engine.position import Position
-from .worker import Answer, Worker
+from .worker import JsonObject, Worker
 
 _GRACE_SECONDS = 1.0
-"""Past the deadline, for a move that is merely late to be reported as such."""
-_SLOW_START = "If only its first move is slow, try again: it will then warm up first, untimed."
+"""The wait past the deadline, so that a move that is only a little late is reported as a timeout."""
+_SLOW_START_SECONDS = 3.0
+"""Once a bot has been starting for this long, the page offers to try again."""
+_WARM_UP_ADVICE = "If only its first move is slow, try again: it will then warm up first, untimed."
 
 
 class Turn(NamedTuple):
@@ -26,13 +29,48 @@ class Turn(NamedTuple):
 
     seed: int
     round: int
-    """A new one resets the agent."""
+    """A change of round resets the agent."""
     attempt: int
-    """A new one has it asked again."""
+    """A change of attempt asks the agent again."""
 
 
 class Opponent:
-    """Starts when first needed, and again after an edit or a crash. It thinks in a thread of its own."""
+    """An agent that starts when first needed, and again after an edit to its files."""
+
+    def __init__(self, spec: AgentSpec, game: Game, timeout: float) -> None:
+        self.spec = spec
+        self._new_runner = functools.partial(_Runner, spec, game, timeout)
+        self._runner = self._new_runner()
+        self._turn: Turn | None = None
+
+    @property
+    def stage(self) -> str:
+        """Return what the move is waiting for: starting, loading-slowly, warming, thinking or late."""
+        return self._runner.stage
+
+    def start(self) -> None:
+        self._runner.start()
+
+    def warm_up(self) -> JsonObject | None:
+        """Start the agent while the person thinks. A failure is reported when a move is asked for."""
+        return self._runner.warm_up()
+
+    def reply(self, position: Position, turn: Turn) -> JsonObject | None:
+        """Return the agent's move or its failure, or None while it thinks."""
+        if turn != self._turn:
+            self._turn = turn
+            if self._runner.is_edited():
+                # The new code gets a new thread, since the old code may be hanging in its import.
+                old, self._runner = self._runner, self._new_runner()
+                old.close()
+        return self._runner.reply(position, turn)
+
+    def close(self) -> None:
+        self._runner.close()
+
+
+class _Runner:
+    """Runs one version of an agent's code in a thread of its own, and restarts it after a crash."""
 
     def __init__(self, spec: AgentSpec, game: Game, timeout: float) -> None:
         self.spec = spec
@@ -40,20 +78,21 @@ class Opponent:
         self._worker = Worker()
         self._agent: Agent | None = None
         self._read = Dependencies()
-        self._turn: Turn | None = None
+        self._start_began: float | None = None
         self._round: int | None = None
-        """None until the running agent has been asked for a move."""
+        """The round of the last move asked for. It is None until the running agent has been asked."""
         self._asked: tuple[float, bool] | None = None
-        """While it is being asked: since when, and whether for the first time."""
+        """While a move is being asked for, this holds when that began, and whether it is the first."""
         self._warms_up = False
-        """Only once a first move has failed for want of it, since a hung bot would spend that time too."""
+        """It warms up only after a first move has failed, since a hung bot would waste that time too."""
         self._closed = threading.Event()
 
     @property
     def stage(self) -> str:
-        """What a move that has not come is waiting for: `starting`, `warming`, `thinking` or `late`."""
         if self._agent is None:
-            return "starting"
+            began = self._start_began
+            is_slow = self.spec.is_bot and began and time.monotonic() - began > _SLOW_START_SECONDS
+            return "loading-slowly" if is_slow else "starting"
         began, is_first = self._asked or (time.monotonic(), False)
         if time.monotonic() - began > self._timeout + _GRACE_SECONDS:
             return "late"
@@ -64,27 +103,25 @@ class Opponent:
             self._read, self._round = Dependencies(), None
             for file in source_files(self.spec):
                 self._read.add(entry_for(DATA, str(file)))
-            with recording(self._read):
-                self._agent = agent = start_agent(
-                    self.spec, self._game, self._timeout, warm_up=self._warms_up
-                )
+            self._start_began = time.monotonic()
+            try:
+                with recording(self._read):
+                    agent = start_agent(self.spec, self._game, self._timeout, warm_up=self._warms_up)
+                self._agent = agent
+            finally:
+                self._start_began = None
             if self._closed.is_set():
                 agent.close()
         return agent
 
-    def warm_up(self) -> Answer | None:
-        """Start while the person thinks. A failure is told when a move is asked for."""
+    def warm_up(self) -> JsonObject | None:
         return self._worker.ask("start", self._try_to_start)
 
-    def reply(self, position: Position, turn: Turn) -> Answer | None:
-        """Its move or its failure; None while it thinks."""
-        if turn != self._turn:
-            self._turn = turn
-            # Here and not in its thread, which the old code may be holding up.
-            if changed(self._read.digests()):
-                self._warms_up = False
-                self._stop()
+    def reply(self, position: Position, turn: Turn) -> JsonObject | None:
         return self._worker.ask((str(position), turn), lambda: self._reply(position, turn))
+
+    def is_edited(self) -> bool:
+        return bool(changed(self._read.digests()))
 
     def close(self) -> None:
         self._closed.set()
@@ -95,12 +132,12 @@ class Opponent:
         if agent:
             agent.close()
 
-    def _try_to_start(self) -> Answer:
+    def _try_to_start(self) -> JsonObject:
         with contextlib.suppress(PlymarkError):
             self.start()
         return {"ready": self._agent is not None}
 
-    def _reply(self, position: Position, turn: Turn) -> Answer:
+    def _reply(self, position: Position, turn: Turn) -> JsonObject:
         is_first = False
         try:
             agent = self.start()
@@ -116,11 +153,11 @@ class Opponent:
             self._asked = None
         was_cold = is_first and not self._warms_up
         if reply.status in (Status.CRASH, Status.ILLEGAL):
-            # The cure may lie in a file that Plymark cannot see it read, such as an engine's weights.
+            # The fix may be in a file that Plymark cannot see it read, such as an engine's weights.
             self._stop()
         elif reply.status == Status.TIMEOUT and was_cold and self.spec.is_bot:
             self._warms_up = True
             self._stop()
-            reply.detail += f"\n{_SLOW_START}"
-        told = ("move", "ms", "nodes", "depth", "unproved") if reply.status == Status.OK else ("detail",)
-        return {name: getattr(reply, name) for name in ("status", *told)}
+            reply.detail += f"\n{_WARM_UP_ADVICE}"
+        fields = ("move", "ms", "nodes", "depth", "unproved") if reply.status == Status.OK else ("detail",)
+        return {name: getattr(reply, name) for name in ("status", *fields)}

@@ -24,7 +24,7 @@ from ..engine.validation.faults import explain
 from .line import Steps, steps_of
 from .opponent import Opponent, Turn
 from .scene import piece_owners, scene
-from .worker import Adviser, Answer
+from .worker import Adviser, JsonObject
 
 _STATIC = Path(__file__).with_name("static")
 # Windows may have .js down as plain text, and a browser would then not run it.
@@ -56,13 +56,13 @@ class Api:
     steps: Steps
     """A game from the opening, to step through."""
     seed: int | None
-    """Every game's seed; None leaves it to the page to draw one for each."""
+    """The seed of every game. With None, the page draws a seed for each."""
     timeout: float
     opponents: Mapping[str, Opponent]
     first_opponent: str | None
     adviser: Adviser
 
-    def setup(self) -> Answer:
+    def setup(self) -> JsonObject:
         return {
             "run": secrets.token_hex(8),
             "title": self.game.title,
@@ -79,14 +79,14 @@ class Api:
             "opponent": self.first_opponent,
         }
 
-    def open(self, body: Body) -> Answer:
+    def open(self, body: Body) -> JsonObject:
         try:
             return scene(self.game, self.game.start_clock(self._position(body)))
         except PlymarkError as error:
-            # A slip of the keyboard is no failed request.
+            # A typing mistake is not a failed request.
             return {"refusal": str(error)}
 
-    def line(self, body: Body) -> Answer:
+    def line(self, body: Body) -> JsonObject:
         moves = field(body, "moves", list[str])
         try:
             opening = self.game.start_clock(self._position(body))
@@ -94,7 +94,7 @@ class Api:
         except PlymarkError as error:
             return {"refusal": str(error)}
 
-    def check(self, body: Body) -> Answer:
+    def check(self, body: Body) -> JsonObject:
         """Say whether the rules allow a line. This is far quicker than `line`, which draws each position."""
         moves = field(body, "moves", list[str])
         try:
@@ -103,16 +103,16 @@ class Api:
             return {"refusal": str(error)}
         return {"refusal": None}
 
-    def move(self, body: Body) -> Answer:
+    def move(self, body: Body) -> JsonObject:
         position, move = self._position(body), field(body, "move", str)
         if move not in position.moves():
             raise PlymarkError(f"{quoted(move)} is not a legal move in {quoted(str(position))}.")
         return scene(self.game, position.play(move))
 
-    def warm(self, body: Body) -> Answer | None:
+    def warm(self, body: Body) -> JsonObject | None:
         return self._opponent(body).warm_up()
 
-    def reply(self, body: Body) -> Answer:
+    def reply(self, body: Body) -> JsonObject:
         opponent, position = self._opponent(body), self._position(body)
         if not position.moves():
             raise PlymarkError("The game is over.")
@@ -123,10 +123,10 @@ class Api:
             return {"pending": True, "starting": opponent.stage == "starting", "stage": opponent.stage}
         return reply | {"scene": scene(self.game, position.play(reply["move"]))} if "move" in reply else reply
 
-    def values(self, body: Body) -> Answer | None:
+    def values(self, body: Body) -> JsonObject | None:
         return self.adviser.values(self._position(body), of_moves=field(body, "moves", bool))
 
-    def _scenes(self, steps: Steps) -> list[Answer]:
+    def _scenes(self, steps: Steps) -> list[JsonObject]:
         return [{"move": move, "scene": scene(self.game, position)} for move, position in steps]
 
     def _position(self, body: Body) -> Position:
@@ -159,7 +159,7 @@ def _file(name: str = "index.html") -> bottle.HTTPResponse:
     )
 
 
-def _answer(game: Game, question: Callable[[Body], Answer | None]) -> Answer:
+def _answer(game: Game, question: Callable[[Body], JsonObject | None]) -> JsonObject:
     body = read_body(bottle.request.environ)
     try:
         return question(body) or {"pending": True}
@@ -177,7 +177,7 @@ def _refusal(error: bottle.HTTPError) -> str:
 
 
 def check_sender(environ: dict[str, Any]) -> None:
-    """Any site that the user visits can send a request to loopback."""
+    """Refuse requests from other hosts and origins, since any site in the browser can reach loopback."""
     host = environ.get("HTTP_HOST", "")
     if not _OWN_HOST.fullmatch(host):
         raise bottle.HTTPError(403, "This page is served only as 127.0.0.1 or localhost.")
@@ -201,7 +201,7 @@ def read_body(environ: dict[str, Any]) -> dict[str, Any]:
 
 
 def field(body: dict[str, Any], name: str, kind: type[T]) -> T:
-    """A number may come as text."""
+    """Return a field of the request as `kind`. A number may be sent as text."""
     value = body.get(name)
     try:
         return msgspec.convert(int(value) if kind is int and isinstance(value, str) else value, kind)

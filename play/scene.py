@@ -33,7 +33,7 @@ def scene(game: Game, position: Position) -> dict[str, Any]:
     ends = {"wins": _wins, "threats": _threats}
     for name, find in ends.items():
         found = find(position) if drawing.view == "layers" else {}
-        shown[name] = [{"move": move, "cells": _in_line(game.draw(end))} for move, end in found.items()]
+        shown[name] = [{"move": move, "cells": _cells_in_line(game.draw(end))} for move, end in found.items()]
     return shown | asdict(drawing)
 
 
@@ -81,12 +81,15 @@ def _cell_texts(game: Game, position: Position) -> dict[tuple[int, int], str]:
 
 
 def _wins(position: Position) -> dict[str, Position]:
-    """The wins in one, each with the position that it makes. Nobody loses by their own move on a cube."""
+    """Return the wins in one, each with the position that it makes.
+
+    Nobody loses by their own move on a cube.
+    """
     return {move: end for move in position.moves() if (end := position.play(move)).outcome()}
 
 
 def _threats(position: Position) -> dict[str, Position]:
-    """The opponent's wins in one, were it to move now.
+    """Return the opponent's wins in one, were it to move now.
 
     Where marks are only ever added, two waiting moves stand in for a pass: each hides at most its own cell.
     """
@@ -94,6 +97,6 @@ def _threats(position: Position) -> dict[str, Position]:
     return {move: end for after in waits for move, end in _wins(after).items()}
 
 
-def _in_line(drawing: Drawing) -> list[int]:
+def _cells_in_line(drawing: Drawing) -> list[int]:
     cells = [cell for grid in drawing.grids for row in grid.rows for cell in row]
     return [index for index, cell in enumerate(cells) if cell.in_line]

@@ -1,4 +1,4 @@
-"""Serving the page, on loopback only."""
+"""The page's server, which listens on loopback only."""
 
 import contextlib
 import socketserver
@@ -40,7 +40,7 @@ def serve(
 ) -> None:
     """Serve a page for playing `game` against `agents`, its presets or a friend, until Ctrl-C.
 
-    `line` is a game to step through, as its moves from `position`. `seed` fixes the agents' chance.
+    `line` is a game to step through, as its moves from `position`. `seed` fixes the agents' randomness.
     `announce` gets the page's address, and `browser` opens it. With no `port`, a free one is taken.
     """
     file = configured(game, config, max_positions, timeout)
@@ -65,7 +65,7 @@ def serving(
     line: str | Sequence[str] = (),
     seed: int | None = None,
 ) -> Iterator[str]:
-    """The address of a running server. Leaving the block ends it, and its bots."""
+    """Run a server, and yield its address. Leaving the block ends the server and its bots."""
     game = file.game
     adviser = Adviser(game, settings.budget)
     with contextlib.ExitStack() as stack:
@@ -74,7 +74,7 @@ def serving(
         opening = game.start_clock(game.parse(position or "start"))
         steps = steps_of(opening, line)
         server = stack.enter_context(_listen(port or 0))
-        opponents, first = _seat(file, settings, agents, stack)
+        opponents, first = _load_opponents(file, settings, agents, stack)
         server.set_app(
             build_app(Api(game, opening, steps, seed, settings.timeout, opponents, first, adviser))
         )
@@ -83,10 +83,10 @@ def serving(
         yield f"http://{_HOST}:{server.server_port}/"
 
 
-def _seat(
+def _load_opponents(
     file: Config, settings: Settings, agents: Agents, stack: contextlib.ExitStack
 ) -> tuple[dict[str, Opponent], str | None]:
-    """The user's agents and then the presets, and the one to begin with."""
+    """Return the opponents, the user's agents before the presets, and the label of the one to begin with."""
     presets = file.agents(list(file.game.presets)) if file.game.presets else []
     own = file.agents(agents) if agents is not None or file.table.get("agents") else []
     opponents: dict[str, Opponent] = {}

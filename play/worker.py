@@ -14,16 +14,16 @@ from ..engine.position import Position
 from ..oracle.protocol import Oracle
 from ..oracle.registry import check_budget, load_oracle
 
-Answer = dict[str, Any]
+JsonObject = dict[str, Any]
 
 _JOBS_KEPT = 512
 
 
 @dataclass
 class _Job:
-    work: Callable[[], Answer]
+    work: Callable[[], JsonObject]
     asked_at: float = 0.0
-    future: Future[Answer] = field(default_factory=Future)
+    future: Future[JsonObject] = field(default_factory=Future)
 
 
 class Worker:
@@ -32,14 +32,17 @@ class Worker:
     So a run of undos leaves no queue of dead questions in front of the live one.
     """
 
-    def __init__(self, patience: float = 0.5) -> None:
-        self._patience = patience
+    def __init__(self, wait_seconds: float = 0.5) -> None:
+        self._wait_seconds = wait_seconds
         self._jobs: dict[Hashable, _Job] = {}
         self._lock = threading.Lock()
         self._busy = False
 
-    def ask(self, key: Hashable, work: Callable[[], Answer]) -> Answer | None:
-        """What `work` gives or raises; None if it is not done yet. Ask again with the same key."""
+    def ask(self, key: Hashable, work: Callable[[], JsonObject]) -> JsonObject | None:
+        """Return what `work` returns, or raise what it raises.
+
+        If it is not done yet, return None; ask again with the same key.
+        """
         with self._lock:
             job = self._jobs[key] = self._jobs.pop(key, None) or _Job(work)
             job.asked_at = time.monotonic()
@@ -49,7 +52,7 @@ class Worker:
                 self._busy = True
                 # Not an executor's thread: Ctrl-C must not wait for a proof or a compilation.
                 threading.Thread(target=self._drain, daemon=True).start()
-        return job.future.result() if wait([job.future], self._patience).done else None
+        return job.future.result() if wait([job.future], self._wait_seconds).done else None
 
     def _drain(self) -> None:
         while job := self._take():
@@ -60,7 +63,7 @@ class Worker:
 
     def _take(self) -> _Job | None:
         with self._lock:
-            stale = time.monotonic() - 2 * self._patience
+            stale = time.monotonic() - 2 * self._wait_seconds
             wanted = (job for job in reversed(self._jobs.values()) if job.asked_at > stale)
             job = next((job for job in wanted if not job.future.done()), None)
             self._busy = job is not None
@@ -75,15 +78,18 @@ class Adviser:
         self._game, self._budget = game, budget
         self._worker = Worker()
 
-    def values(self, position: Position, *, of_moves: bool) -> Answer | None:
-        """The position's value, and each move's if asked, or why there is none. None while it works."""
+    def values(self, position: Position, *, of_moves: bool) -> JsonObject | None:
+        """Return the position's value, and each move's if asked, or why there is none.
+
+        Return None while it works.
+        """
         return self._worker.ask((str(position), of_moves), lambda: self._values(position, of_moves))
 
     @functools.cached_property
     def _oracle(self) -> Oracle:
         return load_oracle(self._game, self._budget)
 
-    def _values(self, position: Position, of_moves: bool) -> Answer:
+    def _values(self, position: Position, of_moves: bool) -> JsonObject:
         try:
             if not of_moves:
                 return self._oracle.verdict(position)._asdict()

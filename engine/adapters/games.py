@@ -8,7 +8,7 @@ from collections import UserDict
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
-from ..enumeration.exploring import explore
+from ..enumeration.explorer import explore
 from ..enumeration.position_index import PositionIndex
 from ..enumeration.size import ExcessError, too_large
 from ..enumeration.table_cache import TableCache

@@ -199,8 +199,8 @@ def javascript_rules(spec: str, path: Path, name: str) -> Rules:
         read_on_load=dependencies.digests(),
         content=name,
         explore=functools.partial(_explore, new_host()),
-        beside=functools.partial(_beside, functools.partial(new_host, _ONE_THREAD), []),
         side_names=host.ask("sideNames"),
+        search_in_node=functools.partial(_search_in_node, functools.partial(new_host, _ONE_THREAD), []),
         fields=_fields,
         move_order=MoveOrder.declared(host.ask("allMoves")),
         draw=(lambda position: host.ask("draw", position._json, at=str(position))) if draws else None,
@@ -215,7 +215,7 @@ def _fields(position: ScriptPosition) -> dict[str, Any]:
 
 
 @contextlib.contextmanager
-def _beside(
+def _search_in_node(
     new_host: Callable[[], _Host],
     idle: list[_Host],
     script: Path,

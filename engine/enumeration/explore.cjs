@@ -1,7 +1,7 @@
 // Numbers every position of a JavaScript game, breadth first, into the arrays of graph.py.
 //
 // Positions are known by the digest of their identity. A state is kept only until its moves are played, and
-// once memory is short not at all: it is then played again from its parent. Like exploring.py, this only
+// once memory is short not at all: it is then played again from its parent. Like explorer.py, this only
 // notices a fault. It reports the lines to it, and Python's checks name it.
 "use strict";
 

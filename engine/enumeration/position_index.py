@@ -45,7 +45,7 @@ class PositionIndex:
             _ = self._by_hash  # Now, and not within some agent's timed move.
 
     def position(self, index: int) -> Position:
-        """The position at its earliest, sure to come back from its own text."""
+        """Return the position with its earliest clock, after checking that its text reads back as itself."""
         position = self._replayer.position(int(index))
         try:
             self._checks.check_parse(Visit(position))
@@ -66,8 +66,8 @@ class PositionIndex:
             index = self._find_equal(position)
         if index is None or (graph.cut_short and self._is_early(position, index)):
             raise PlymarkError(
-                f"Play in {self._rules.name} never reaches {quoted(str(position))}, and only what it reaches "
-                "is solved. Give a position from a game, or make this one the start in the rules."
+                f"Play in {self._rules.name} never reaches {quoted(str(position))}, and only reachable "
+                "positions are solved. Give a position from a game, or make this one the start in the rules."
             )
         # At the cap it has no moves, though its entry may.
         if plies_left(position) != 0 and self._rules.move_sum(position) != graph.move_sums.item(index):
@@ -84,7 +84,7 @@ class PositionIndex:
         return size if evaluation >= 0 else -size
 
     def _is_early(self, position: Position, index: int) -> bool:
-        """Whether it has more plies left than play allows; the table may end before they do."""
+        """Return whether it has more plies left than play allows; the table may end before they do."""
         return (plies_left(position) or 0) > (plies_left(self._replayer.position(index)) or 0)
 
     def _find_equal(self, position: Position) -> int | None:
@@ -94,7 +94,7 @@ class PositionIndex:
 
     @cached_property
     def _by_hash(self) -> "_SortedDigests":
-        """By this process's hash of each position: the slow way to find one."""
+        """Index the positions by this process's hash of each, which is the slow way to find one."""
         hashes = np.zeros((len(self.graph.outcome), 2), np.int64)
         with progress(f"Indexing {self._rules.title}", len(hashes)) as advance:
             for index in range(len(hashes)):
@@ -120,7 +120,10 @@ class PositionIndex:
         return True
 
     def audit(self) -> bool:
-        """Hold a new graph to the rules along lines that did not make it. Says whether prints vary."""
+        """Compare a new graph with the rules along random games.
+
+        Return whether equal positions print differently.
+        """
         for digests in {self._by_fingerprint, self._by_text}:
             if twins := digests.earliest_twins():
                 raise twins_fault(self._rules, *map(self._line, twins))
@@ -192,7 +195,7 @@ class _SortedDigests:
         return None
 
     def earliest_twins(self) -> tuple[int, int] | None:
-        """Two positions with one digest, if there are any."""
+        """Return two positions with the same digest, if there are any."""
         same = np.flatnonzero(self._sorted[1:] == self._sorted[:-1])
         owners: dict[bytes, int] = {}
         for index in np.unique(self._order[np.concatenate([same, same + 1])]).tolist():

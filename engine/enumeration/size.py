@@ -1,4 +1,4 @@
-"""Telling quickly that a game is too large to walk through."""
+"""This module tells quickly whether a game is too large to explore."""
 
 import dataclasses
 import itertools
@@ -16,10 +16,11 @@ from ..position import Position
 from ..validation.faults import RULES_ERRORS, is_timeout
 
 _GAMES = 3200
-_FIRST_GAMES, _MOST_GAMES = 25, 25_600
-_PLIES = 60
-_MARGIN = 1.2
-_QUICKLY_EXPLORED = 50_000
+_FIRST_GAME_COUNT = 25
+_MAX_GAMES = 25_600
+_GAME_PLIES = 60
+_SAFETY_FACTOR = 1.2
+_QUICKLY_EXPLORED_POSITIONS = 50_000
 
 Games = Sequence[Sequence[int]]
 """For each game, a hash of each position after the start."""
@@ -31,19 +32,19 @@ def check_size(more_games: Callable[[int, int], Games], limit: int) -> None:
     The estimate grows fourfold with twice the games until they begin to meet, so a small game costs few.
     """
     games, estimate = [], 0.0
-    while limit > _QUICKLY_EXPLORED and len(games) < _MOST_GAMES:
-        games += more_games(len(games) or _FIRST_GAMES, _PLIES)
-        before, estimate = estimate, _fewest(games)
-        if estimate > _MARGIN * limit:
+    while limit > _QUICKLY_EXPLORED_POSITIONS and len(games) < _MAX_GAMES:
+        games += more_games(len(games) or _FIRST_GAME_COUNT, _GAME_PLIES)
+        before, estimate = estimate, _estimate_positions(games)
+        if estimate > _SAFETY_FACTOR * limit:
             raise ExcessError("positions")
         if estimate <= 1.5 * before:
             break
 
 
 def fewest_positions(start: Position, identity: Callable[[Any], Hashable]) -> float:
-    """A low estimate of the number of positions."""
+    """Return a low estimate of the number of positions."""
     rules = dataclasses.replace(bare_positions(start), identity=identity)
-    return _fewest(random_games(rules, start, random.Random(0), _GAMES, _PLIES))
+    return _estimate_positions(random_games(rules, start, random.Random(0), _GAMES, _GAME_PLIES))
 
 
 def random_games(rules: BareRules, start: Position, rng: random.Random, count: int, plies: int) -> Games:
@@ -61,14 +62,14 @@ def random_games(rules: BareRules, start: Position, rng: random.Random, count: i
     return games
 
 
-def _fewest(games: Games) -> float:
-    """From how seldom the games meet in one position.
+def _estimate_positions(games: Games) -> float:
+    """Return a low estimate of the number of positions, from how seldom the games meet in one.
 
     Among n draws from L positions, about n(n - 1) / 2L pairs match. Uneven odds only make more match, and so
-    lower the estimate. Against luck, each ply is charged the most matches that its count could stand for.
+    lower the estimate. To allow for chance, each ply uses an upper bound on its number of matches.
     """
     everywhere, estimate = Counter(itertools.chain.from_iterable(games)), 0.0
-    for ply in range(_PLIES):
+    for ply in range(_GAME_PLIES):
         met = Counter(game[ply] for game in games if ply < len(game))
         matches = sum(n * (everywhere[key] - 1) for key, n in met.items()) / 2
         estimate += math.comb(met.total(), 2) / (matches + 2 * math.sqrt(matches) + 3)
@@ -76,14 +77,14 @@ def _fewest(games: Games) -> float:
 
 
 def memory_watch(megabytes: int) -> Callable[[], bool]:
-    """Gives a test of whether this process has grown by that much since now."""
+    """Return a function that tells whether this process has grown by that much since now."""
     process = psutil.Process()
     most = process.memory_info().rss + megabytes * 2**20
     return lambda: process.memory_info().rss > most
 
 
 def most_moves(limit: int) -> int:
-    """How many moves a table of at most `limit` positions may hold: each takes four bytes."""
+    """Return how many moves a table of at most `limit` positions may hold: each takes four bytes."""
     return min(max(150_000_000, 30 * limit), 2**31 - 2**24)
 
 
@@ -94,6 +95,6 @@ class ExcessError(Exception):
 def too_large(game: str, limit: int, what: str) -> TooLargeError:
     most = most_moves(limit) if what == "moves" else limit
     return TooLargeError(
-        f"{game} has more than {most:,} {what}, so it has no table of them all, which this needs. "
+        f"{game} has more than {most:,} {what}, so it has no move table, and this command needs one. "
         "Raise --max-positions, or try a smaller board."
     )

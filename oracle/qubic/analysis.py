@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ...engine.games.qubic.chains import ChainFinder
 from ...engine.games.qubic.geometry import cells
 from ...engine.games.qubic.position import Qubic
-from ..proof_cache import Proof
+from ..proof_cache import CachedProof
 from .book import book_losses, book_wins
 from .distances import distances
 from .proof_table import HOLD, WIN
@@ -62,7 +62,7 @@ def value_known(bounds: Bounds) -> bool:
     return least == most
 
 
-def analyse(position: Qubic, known: Bounds, prover: Prover, enough: Callable[[Bounds], bool]) -> Proof:
+def analyse(position: Qubic, known: Bounds, prover: Prover, enough: Callable[[Bounds], bool]) -> CachedProof:
     """Prove facts about the moves in `known`, until they are `enough` or the budget is spent."""
     bounds, facts = dict(known), []
     done, nodes = enough(bounds), 16
@@ -79,7 +79,7 @@ def analyse(position: Qubic, known: Bounds, prover: Prover, enough: Callable[[Bo
             if done or prover.spent:
                 break
         nodes = min(2 * nodes, LONGEST_SLICE)
-    return Proof(prover.nodes, facts)
+    return CachedProof(prover.nodes, facts)
 
 
 def _questions(bounds: Bounds) -> Iterable[tuple[int, int]]:

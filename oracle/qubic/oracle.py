@@ -10,7 +10,7 @@ from ...engine.games.qubic.chains import ChainFinder
 from ...engine.games.qubic.geometry import MOVES, canonical, cells
 from ...engine.games.qubic.position import Qubic
 from ...engine.position import Position
-from ..proof_cache import Proof, ProofCache
+from ..proof_cache import CachedProof, ProofCache
 from ..protocol import BY_OUTCOME, BestMoves, Solution, StandardSuite, Value, Verdict
 from .analysis import WINS, Bounds, Fact, all_known, analyse, known_bounds, narrow, overall, value_known
 from .book import book_wins
@@ -92,7 +92,7 @@ class QubicOracle:
             if cell in distinct
         }
         stored = _CACHE.recall(str(least)) if self.cached and not enough(known) else None
-        bounds, nodes = self._replay(known, stored or Proof(0, ()), enough)
+        bounds, nodes = self._replay(known, stored or CachedProof(0, ()), enough)
         if not enough(bounds) and nodes < self.budget:
             analysis = analyse(least, known, Prover(self.budget, deadline), enough)
             if self.cached:
@@ -100,7 +100,9 @@ class QubicOracle:
             bounds, nodes = self._replay(known, analysis, enough)
         return {cell: bounds[where[cell]] for cell in cells(position.empty)}, nodes
 
-    def _replay(self, known: Bounds, analysis: Proof, enough: Callable[[Bounds], bool]) -> tuple[Bounds, int]:
+    def _replay(
+        self, known: Bounds, analysis: CachedProof, enough: Callable[[Bounds], bool]
+    ) -> tuple[Bounds, int]:
         """Take from a stored analysis only the facts that a new one would find within this budget."""
         bounds, nodes = dict(known), 0
         for fact in map(Fact._make, analysis.facts):

@@ -6,19 +6,19 @@ from collections.abc import Callable, Iterator, Sequence
 from .questions import Question, Searcher
 from .scores import WIN, Bounds, best_of
 
-_LEAST_SHARE = 256
+_MIN_SHARE_NODES = 256
 _DISTANCE_NODES = 2000
 """Distances that nothing depends on get this many nodes, and a tenth of what the values took."""
 _GRAPH_FACTOR = 8
 """Where positions recur, solving backwards is tried early: on this many times the nodes spent."""
 
 
-Wish = Callable[[Sequence[Bounds]], Iterator[list[Question]]]
-"""From the moves' bounds, the questions still worth asking: lists to work on together, the first first."""
+QuestionSource = Callable[[Sequence[Bounds]], Iterator[list[Question]]]
+"""Given the moves' bounds, it yields the questions still worth asking, in groups, most important first."""
 
 
 class Analysis:
-    """The bounds of a position's moves, which each step narrows. Every step begins with `value`."""
+    """The bounds of a position's moves, which each step narrows. Every step begins with `prove_value`."""
 
     def __init__(self, searcher: Searcher, budget: int, plies_left: int | None) -> None:
         self._searcher, self._budget, self._plies_left = searcher, budget, plies_left
@@ -26,42 +26,45 @@ class Analysis:
         self._graph_tried = 0
         self.nodes, self.moves, _, self._loops = searcher.work([], 0, 0)
 
-    def value(self) -> None:
+    def prove_value(self) -> None:
         if best_of(self.moves).lower <= 0:
             self._look_two_plies()
-            self._pursue(_value, self._budget)
+            self._work_in_rounds(_value, self._budget)
 
-    def every_move(self) -> None:
-        self.value()
+    def prove_every_move(self) -> None:
+        self.prove_value()
         self._look_two_plies()
-        self._pursue(_move_values, self._budget)
-        self._pursue(_distances, self._small_allowance())
+        self._work_in_rounds(_move_values, self._budget)
+        self._work_in_rounds(_distances, self._small_allowance())
 
-    def choice(self) -> None:
-        """A winner takes all the budget to find the quickest win: a slower one may lead round in a circle."""
-        self.value()
+    def prove_best_moves(self) -> None:
+        """Find the best moves.
+
+        A winner spends the whole budget on the quickest win, since a slower one may lead in a circle.
+        """
+        self.prove_value()
         won = best_of(self.moves).lower > 0
-        self._pursue(_best_moves, self._budget if won else self._small_allowance())
+        self._work_in_rounds(_best_moves, self._budget if won else self._small_allowance())
 
     def _small_allowance(self) -> int:
         return min(self.nodes + self.nodes // 10 + _DISTANCE_NODES, self._budget)
 
     def _look_two_plies(self) -> None:
-        """So that no hard question keeps a loss in two from being seen."""
+        """Look for losses in two first, so that a hard question cannot hide one."""
         unseen = [slot for slot, move in enumerate(self.moves) if move == (2 - WIN, WIN - 2)]
         self._work([Question(slot, 0) for slot in unseen], 1, self._budget)
 
-    def _pursue(self, wish: Wish, stop: int) -> None:
-        """In rounds that double the work, so that a hard question starves no easy one."""
-        while self.nodes < stop and (questions := self._next(wish)):
-            self._work(questions, max(self.nodes // len(questions), _LEAST_SHARE), stop)
-            if self._loops and any(wish(self.moves)) and self.nodes * _GRAPH_FACTOR > 2 * self._graph_tried:
+    def _work_in_rounds(self, source: QuestionSource, stop: int) -> None:
+        """Work on the questions in rounds of doubling size, so that a hard one cannot use up the budget."""
+        while self.nodes < stop and (questions := self._next(source)):
+            self._work(questions, max(self.nodes // len(questions), _MIN_SHARE_NODES), stop)
+            if self._loops and any(source(self.moves)) and self.nodes * _GRAPH_FACTOR > 2 * self._graph_tried:
                 self._solve_backwards(min(self.nodes * _GRAPH_FACTOR, stop))
-        if stop == self._budget and any(wish(self.moves)):
+        if stop == self._budget and any(source(self.moves)):
             self._solve_backwards(stop)
 
-    def _next(self, wish: Wish) -> list[Question]:
-        fresh = ([each for each in questions if each not in self._stuck] for questions in wish(self.moves))
+    def _next(self, source: QuestionSource) -> list[Question]:
+        fresh = ([each for each in questions if each not in self._stuck] for questions in source(self.moves))
         return next(filter(None, fresh), [])
 
     def _work(self, questions: Sequence[Question], share: int, stop: int) -> None:
@@ -71,7 +74,7 @@ class Analysis:
             self._stuck.update(stuck if self.nodes > before else questions)
 
     def _solve_backwards(self, most_moves: int) -> None:
-        """If all that can be reached fits, this gives every value and distance, and proves endless play."""
+        """Solve all the reachable positions if they fit, for every distance and for endless play."""
         if most_moves <= self._graph_tried:
             return
         self._graph_tried = most_moves
@@ -86,29 +89,29 @@ class Analysis:
 
 
 def _value(moves: Sequence[Bounds]) -> Iterator[list[Question]]:
-    yield from ([Question(None, need)] for need in (0, 1) if not best_of(moves).settle(need))
+    yield from ([Question(None, need)] for need in (0, 1) if not best_of(moves).decides(need))
 
 
 def _move_values(moves: Sequence[Bounds]) -> Iterator[list[Question]]:
-    needs = [[need for need in (0, 1) if not move.settle(need)] for move in moves]
+    needs = [[need for need in (0, 1) if not move.decides(need)] for move in moves]
     for rank in range(2):
         yield [Question(slot, open_needs[rank]) for slot, open_needs in enumerate(needs) if open_needs[rank:]]
 
 
 def _best_moves(moves: Sequence[Bounds]) -> Iterator[list[Question]]:
     best = best_of(moves)
-    yield [Question(None, need) for need in _narrowing(best)]
+    yield [Question(None, need) for need in _distance_thresholds(best)]
     if best.lower == best.upper:
-        yield [Question(slot, best.lower) for slot, move in enumerate(moves) if not move.settle(best.lower)]
+        yield [Question(slot, best.lower) for slot, move in enumerate(moves) if not move.decides(best.lower)]
 
 
 def _distances(moves: Sequence[Bounds]) -> Iterator[list[Question]]:
     yield from _best_moves(moves)
-    yield [Question(slot, need) for slot, move in enumerate(moves) for need in _narrowing(move)]
+    yield [Question(slot, need) for slot, move in enumerate(moves) for need in _distance_thresholds(move)]
 
 
-def _narrowing(bounds: Bounds) -> list[int]:
-    """For a win or a loss: does it come sooner than has been shown, and does it come far sooner?"""
+def _distance_thresholds(bounds: Bounds) -> list[int]:
+    """Return the scores that test whether a win or a loss comes sooner than shown, and far sooner."""
     if bounds.lower == bounds.upper or bounds.lower <= 0 <= bounds.upper:
         return []
     soonest, latest = sorted(WIN - abs(bound) for bound in bounds)

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from ...engine.adapters.versions import whole_games_digest
 from ...engine.game import Game
 from ...engine.position import Position, plies_left
-from ..proof_cache import Proof, ProofCache
+from ..proof_cache import CachedProof, ProofCache
 from ..protocol import BY_OUTCOME, BestMoves, Solution, Value, Verdict
 from .analysis import Analysis
 from .scores import Bounds, best_of
 from .searchers import open_searcher
 
 DEFAULT_BUDGET = 150_000
-_WORTH_KEEPING = 3000
+_MIN_CACHED_NODES = 3000
 
 
 @dataclass(frozen=True)
@@ -31,22 +31,24 @@ class SearchOracle:
     def solve(self, position: Position, deadline: float = math.inf) -> Solution:
         if position.outcome() is not None:
             return Solution(str(position), *self.verdict(position), moves={})
-        moves = self._bound_moves(position, Analysis.every_move, deadline)
+        moves = self._bound_moves(position, Analysis.prove_every_move, deadline)
         best = best_of(moves)
         # Given the position's distance, a reader takes each move without it for a slower one.
-        value, plies = best.verdict if all(move.settle(best.lower) for move in moves) else Verdict(best.value)
+        value, plies = (
+            best.verdict if all(move.decides(best.lower) for move in moves) else Verdict(best.value)
+        )
         verdicts = {name: move.verdict for name, move in zip(position.moves(), moves, strict=True)}
         return Solution(str(position), value, plies, verdicts)
 
     def verdict(self, position: Position, deadline: float = math.inf) -> Verdict:
         if (outcome := position.outcome()) is not None:
             return Verdict(BY_OUTCOME[outcome], 0 if outcome else None)
-        return best_of(self._bound_moves(position, Analysis.value, deadline)).verdict
+        return best_of(self._bound_moves(position, Analysis.prove_value, deadline)).verdict
 
     def best_moves(self, position: Position, deadline: float = math.inf) -> BestMoves:
         if len(names := position.moves()) <= 1:
             return BestMoves(list(names), proved=True)
-        moves = self._bound_moves(position, Analysis.choice, deadline)
+        moves = self._bound_moves(position, Analysis.prove_best_moves, deadline)
         merits = [_merit(move) for move in moves]
         best = max(merits)
         chosen = [slot for slot, merit in enumerate(merits) if merit == best]
@@ -75,14 +77,16 @@ class SearchOracle:
             cache.forget(key)
         with open_searcher(rules, position, deadline) as searcher:
             step(analysis := Analysis(searcher, self.budget, left))
-        if self.cached and analysis.nodes >= _WORTH_KEEPING:
+        if self.cached and analysis.nodes >= _MIN_CACHED_NODES:
             games = whole_games_digest(rules, position)
-            cache.remember(key, Proof(analysis.nodes, [analysis.moves, rules.dependencies.digests(), games]))
+            cache.remember(
+                key, CachedProof(analysis.nodes, [analysis.moves, rules.dependencies.digests(), games])
+            )
         return analysis.moves
 
 
 def _merit(move: Bounds) -> tuple[int, ...]:
-    """What it is sure of, what it may give, and then how soon it is proved to win or how late it may lose."""
+    """Return a move's rank: its sure value, its possible value, and then its distance."""
     distance = move.lower if move.value == Value.WIN else move.upper if move.value == Value.LOSS else 0
     return _sign(move.lower), _sign(move.upper), distance
 

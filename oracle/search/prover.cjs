@@ -1,18 +1,26 @@
-// The twin of prover.py, which explains the method. It runs in Node beside a JavaScript game's rules, and takes
-// the same steps: the tests hold both to the same answers at the same node counts.
+// A port of prover.py, which explains the method. It runs in Node beside a JavaScript game's rules, and takes
+// the same steps: the tests require the same answers from both, at the same node counts.
 //
 // Bounds travel as [lower, upper], and questions as [slot or null, need].
 "use strict";
 
 const { NONE, WIN, clear, compact, edges, entries, entryOf, goals, isOpen, precedes, settles, swap } = require("./tables.cjs");
 
-const ENTRY_BYTES = 250, EDGE_BYTES = 100, KEY_BYTES_A_CHARACTER = 3, STATE_BYTES_A_CHARACTER = 10;
-const PATIENCE = 1.3;
-const PLAYOUTS = 12, PLAYOUT_PLIES = 32, PLAYOUTS_FROM = 256, ALIKE = 0.7;
-const LARGEST = 1e12;
-const REWARD = 0.1, PENALTY = 0.03;
-const TRUST = 0.2;
-const REPORT_MS = 20, VISITS_A_LOOK = 16;
+const ENTRY_BYTES = 250;
+const EDGE_BYTES = 100;
+const KEY_BYTES_PER_CHARACTER = 3;
+const STATE_BYTES_PER_CHARACTER = 10;
+const SWITCH_RATIO = 1.3;
+const PLAYOUTS = 12;
+const PLAYOUT_PLIES = 32;
+const NODES_BEFORE_PLAYOUTS = 256;
+const SIMILAR_LENGTH_RATIO = 0.7;
+const MAX_NUMBER = 1e12;
+const HISTORY_REWARD = 0.1;
+const HISTORY_PENALTY = 0.03;
+const EVALUATION_WEIGHT = 0.2;
+const REPORT_MS = 20;
+const VISITS_PER_CLOCK_CHECK = 16;
 const ENDING = "a position must have either moves or an outcome";
 
 /** A step of the path. `children` and their `replies` are at hand, by slot, if the goal was expanded on this visit. */
@@ -49,19 +57,19 @@ class Prover {
     this.player = rules.player(root);
     this.children = rules.moves(root).map((move) => rules.play(root, move));
     this.nodes = this.children.length;
-    this.entryBytes = ENTRY_BYTES + KEY_BYTES_A_CHARACTER * rules.identity(root).length;
+    this.entryBytes = ENTRY_BYTES + KEY_BYTES_PER_CHARACTER * rules.identity(root).length;
     this.results = this.children.map((child) => this.result(child, this.player));
     for (const [slot, child] of this.children.entries()) {
       if ((this.results[slot] === null) === (rules.moves(child).length === 0)) throw new Error(ENDING);
       const entry = this.entry(child);
       entries.work[entry] = Infinity;
     }
-    // These are the first rows, and no sweep takes or moves them.
+    // These are the first rows, and shrinking the table never drops or moves them.
     this.entries = this.children.map((child) => this.entry(child));
   }
 
   work(questions, share, budget) {
-    if (this.depthFirst === null && this.nodes >= PLAYOUTS_FROM) this.depthFirst = this.gamesLastAlike();
+    if (this.depthFirst === null && this.nodes >= NODES_BEFORE_PLAYOUTS) this.depthFirst = this.gamesLastAlike();
     const stuck = questions.filter((question) => !this.ask(question, Math.min(this.nodes + share, budget)));
     return [this.nodes, this.entries.map((_, slot) => this.moveBounds(slot)), stuck, this.loops];
   }
@@ -70,7 +78,7 @@ class Prover {
     const { rules } = this, states = [this.root], legal = [rules.moves(this.root)];
     let atLeast = rules.pliesLeft ? 0 : this.movesSeen;
     if (atLeast > mostMoves) return null;
-    const stateBytes = this.entryBytes + STATE_BYTES_A_CHARACTER * rules.encode(this.root).length;
+    const stateBytes = this.entryBytes + STATE_BYTES_PER_CHARACTER * rules.encode(this.root).length;
     const numbers = new Map([[entryOf(rules.identity(this.root)), 0]]);
     const first = [0], successor = [], players = [], outcomes = [];
     for (let index = 0, count = legal[0].length; index < states.length; index++) {
@@ -106,7 +114,7 @@ class Prover {
         state = rules.play(state, moves[random % moves.length]);
       }
       lengths.push(plies);
-      if (plies === longest || Math.min(...lengths) < ALIKE * Math.max(...lengths)) return false;
+      if (plies === longest || Math.min(...lengths) < SIMILAR_LENGTH_RATIO * Math.max(...lengths)) return false;
     }
     return true;
   }
@@ -121,7 +129,7 @@ class Prover {
     const state = slot === null ? this.root : this.children[slot], player = this.rules.player(state);
     if (slot !== null) need = needAfter(need, player === this.player);
     for (let proofs = -1; this.nodes < stop; ) {
-      if (this.bytes > this.tableBytes) this.sweep();
+      if (this.bytes > this.tableBytes) this.shrinkTable();
       const goal = this.goal(this.enter(0, state, null), player, need);
       this.search(goal, stop);
       if (settles(goals.entry[goal], need)) break;
@@ -154,7 +162,7 @@ class Prover {
           edges.child[edge] = child;
         }
         const isLast = edge + 1 === goals.end[goal], same = goals.player[child] === goals.player[goal];
-        const proof = isLast || this.depthFirst ? mostProof : Math.min(mostProof, edges.proof[edge + 1] * PATIENCE + 1);
+        const proof = isLast || this.depthFirst ? mostProof : Math.min(mostProof, edges.proof[edge + 1] * SWITCH_RATIO + 1);
         const disproof = mostDisproof - goals.disproof[goal];
         mostProof = same ? proof : disproof;
         mostDisproof = same ? disproof : proof;
@@ -175,7 +183,7 @@ class Prover {
       goals.onPath[goal] = 0;
       entries.work[entry] += this.nodes - frame.began;
       if (open) {
-        const proof = Math.min(edges.proof[goals.first[child]], LARGEST), disproof = Math.min(goals.disproof[child], LARGEST);
+        const proof = Math.min(edges.proof[goals.first[child]], MAX_NUMBER), disproof = Math.min(goals.disproof[child], MAX_NUMBER);
         if (!this.depthFirst) edges.proof[taken] = same ? proof : disproof;
         goals.disproof[goal] += edges.disproof[taken] = same ? disproof : proof;
         for (let at = taken; at + 1 < goals.end[goal] && precedes(at + 1, at); at++) swap(at, at + 1);
@@ -184,11 +192,11 @@ class Prover {
       const lower = entries.lower[goals.entry[child]], upper = entries.upper[goals.entry[child]], history = edges.history[taken];
       entries.lower[entry] = Math.max(entries.lower[entry], earlier(same ? lower : 0 - upper));
       if (met === same) {
-        weights[history] -= (1 + weights[history]) * REWARD;
+        weights[history] -= (1 + weights[history]) * HISTORY_REWARD;
         this.finish(goal, 1);
         continue;
       }
-      weights[history] *= 1 - PENALTY;
+      weights[history] *= 1 - HISTORY_PENALTY;
       goals.best[goal] = Math.max(goals.best[goal], earlier(same ? upper : 0 - lower));
       if (++goals.first[goal] === goals.end[goal]) {
         entries.upper[entry] = Math.min(entries.upper[entry], goals.best[goal]);
@@ -250,15 +258,15 @@ class Prover {
       const slot = edges.slot[first + order], history = edges.history[first + order];
       const child = rules.play(state, moves[slot]), replies = rules.moves(child);
       if (replies.length > 0) {
-        const same = rules.player(child) === player, lean = this.lean(rules.evaluate(child)) * (same ? 1 : -1);
+        const same = rules.player(child) === player, bias = this.evaluationBias(rules.evaluate(child)) * (same ? 1 : -1);
         frame.children[slot] = child;
         frame.replies[slot] = replies;
         edges.slot[end] = slot;
         edges.history[end] = history;
         edges.order[end] = order;
         edges.child[end] = NONE;
-        edges.proof[end] = (same ? 1 : replies.length) * (1 - lean);
-        total += edges.disproof[end] = (same ? replies.length : 1) * (1 + lean);
+        edges.proof[end] = (same ? 1 : replies.length) * (1 - bias);
+        total += edges.disproof[end] = (same ? replies.length : 1) * (1 + bias);
         for (let at = end++; at > first && precedes(at, at - 1); at--) swap(at, at - 1);
         continue;
       }
@@ -267,7 +275,7 @@ class Prover {
       if (score >= need) {
         this.nodes += order + 1;
         this.proofs++;
-        weights[history] -= (1 + weights[history]) * REWARD;
+        weights[history] -= (1 + weights[history]) * HISTORY_REWARD;
         entries.lower[entry] = score;
         edges.length = first;
         return;
@@ -286,7 +294,7 @@ class Prover {
     this.bytes += (end - first) * EDGE_BYTES;
   }
 
-  /** New edges, with only their slot and history, in the order in which to play them. Gives the first. */
+  /** Add edges with only their slot and history, in the order in which to play them, and return the first. */
   likeliestFirst(moves, player) {
     const { weights } = this, places = this.histories[player], first = edges.add(moves.length), { slot: slots, history: histories } = edges;
     for (let slot = 0; slot < moves.length; slot++) {
@@ -303,12 +311,12 @@ class Prover {
     return first;
   }
 
-  lean(evaluation) {
-    const value = Math.max(-LARGEST, Math.min(evaluation, LARGEST));
+  evaluationBias(evaluation) {
+    const value = Math.max(-MAX_NUMBER, Math.min(evaluation, MAX_NUMBER));
     if (Number.isNaN(value)) throw new Error("evaluate() must give a number");
     this.evaluated += Math.abs(value);
     this.evaluations++;
-    return (TRUST * value) / (Math.abs(value) + this.evaluated / this.evaluations);
+    return (EVALUATION_WEIGHT * value) / (Math.abs(value) + this.evaluated / this.evaluations);
   }
 
   result(state, player) {
@@ -317,7 +325,7 @@ class Prover {
     return outcome === null || this.rules.player(state) === player ? outcome : 0 - outcome;
   }
 
-  sweep() {
+  shrinkTable() {
     do {
       const least = entries.work.slice(0, entries.length).sort()[(entries.length - 1) >> 1];
       if (least === Infinity) this.era++;
@@ -329,7 +337,7 @@ class Prover {
 
   visit(state) {
     this.latest = state;
-    if (++this.visits % VISITS_A_LOOK !== 0 || Date.now() < this.reported + REPORT_MS) return;
+    if (++this.visits % VISITS_PER_CLOCK_CHECK !== 0 || Date.now() < this.reported + REPORT_MS) return;
     this.reported = Date.now();
     this.report();
   }
@@ -340,7 +348,7 @@ function needAfter(need, samePlayer) {
   return samePlayer ? need : 1 - need;
 }
 
-/** A score, seen from one ply earlier. */
+/** Return a score as it is seen from one ply earlier. */
 function earlier(score) {
   return score - Math.sign(score);
 }

@@ -1,4 +1,4 @@
-"""Depth-first proof-number search (df-pn) below one position. prover.cjs is its twin, step for step.
+"""Depth-first proof-number search (df-pn) below one position. prover.cjs takes the same steps in Node.
 
     table: key -> Entry     the bounds proved of a position's score, which hold on any path
     Entry -> Goal -> Goal   the searches begun there, each for "is the score at least `need`?"
@@ -35,15 +35,21 @@ from .scores import WIN, Bounds
 TABLE_BYTES = 500 * 2**20
 GRAPH_BYTES = 300 * 2**20
 
-_ENTRY_BYTES, _EDGE_BYTES = 320, 200
-_SHARED = type, ModuleType, FunctionType
-_PATIENCE = 1.3
+_ENTRY_BYTES = 320
+_EDGE_BYTES = 200
+_SHARED_TYPES = type, ModuleType, FunctionType
+_SWITCH_RATIO = 1.3
 """A move is kept until its proof number is this many times the next one's."""
-_PLAYOUTS, _PLAYOUT_PLIES, _PLAYOUTS_FROM, _ALIKE = 12, 32, 256, 0.7
-_LARGEST = 1e12
-_REWARD, _PENALTY = 0.1, 0.03
-"""How far a move's history goes towards -1 when it meets a goal, and back towards 0 when it fails."""
-_TRUST = 0.2
+_PLAYOUTS = 12
+_PLAYOUT_PLIES = 32
+_NODES_BEFORE_PLAYOUTS = 256
+_SIMILAR_LENGTH_RATIO = 0.7
+_MAX_NUMBER = 1e12
+_HISTORY_REWARD = 0.1
+"""How far a move's history goes towards -1 when it meets a goal."""
+_HISTORY_PENALTY = 0.03
+"""How far it goes back towards 0 when the move fails."""
+_EVALUATION_WEIGHT = 0.2
 """How far `evaluate` may bend a new edge's numbers."""
 
 
@@ -52,7 +58,7 @@ class EndingError(Exception):
 
 
 _Children = list[tuple[Any, Sequence[Hashable]]] | None
-"""By `order`, the state after each move and its replies: at hand during the visit that expands a goal."""
+"""The state after each move, with its replies, by `order`. Only the visit that expands a goal has them."""
 
 
 class _Entry:
@@ -65,7 +71,10 @@ class _Entry:
 
 
 class _Goal:
-    """Open while it has `edges`. Once closed, `met` says how it ended."""
+    """A search for whether a score is at least `need`.
+
+    It is open while it has `edges`, and then `met` says how it ended.
+    """
 
     __slots__ = ("best", "disproof", "edges", "entry", "era", "met", "need", "on_path", "other", "player")
 
@@ -88,7 +97,7 @@ class Prover:
         self._key = (lambda state: (identity(state), left(state))) if left else identity
         self._table: dict[Hashable, _Entry] = {}
         self._history = defaultdict[Hashable, float](float), defaultdict[Hashable, float](float)
-        """For each side, from 0 down to -1 for a move that has lately always met its goal."""
+        """Each side's history of each move: from 0, down to -1 if it has lately always met its goal."""
         self._era = 0
         """Goals of any other era count as forgotten."""
         self._proofs = self._moves_seen = self._bytes = self._evaluations = 0
@@ -109,7 +118,7 @@ class Prover:
 
     def work(self, questions: Sequence[Question], share: int, budget: int) -> Progress:
         """Give each question in turn `share` nodes, or else one position's moves, until `budget` in all."""
-        if self._depth_first is None and self._nodes >= _PLAYOUTS_FROM:
+        if self._depth_first is None and self._nodes >= _NODES_BEFORE_PLAYOUTS:
             self._depth_first = self._games_last_alike()
         stuck = [each for each in questions if not self._ask(each, min(self._nodes + share, budget))]
         return Progress(
@@ -117,9 +126,10 @@ class Prover:
         )
 
     def reachable(self, most_moves: int) -> Reachable | None:
-        """None if there are more moves than that, or too many positions for the memory."""
+        """Return all the reachable positions, or None if they have too many moves or do not fit in memory."""
         rules, states = self._rules, [self._root]
-        # The search's own positions count too, so that a vain attempt ends early. A clock makes them others.
+        # The search's own positions count too, so that a hopeless attempt ends early.
+        # With a move cap they do not, since the table's keys then include the clock.
         table, at_least = ({}, 0) if rules.plies_left else (self._table, self._moves_seen)
         if at_least > most_moves:
             return None
@@ -152,17 +162,17 @@ class Prover:
             entry.goal = None
 
     def _games_last_alike(self) -> bool:
-        """Whether random games from here all end soon, at about the same ply, and not by a cap."""
+        """Return whether random games from here all end soon, at about the same ply, and not by a cap."""
         rules, lengths, random = self._rules, [], 1
         longest = min(_PLAYOUT_PLIES, rules.plies_left(self._root)) if rules.plies_left else _PLAYOUT_PLIES
         while len(lengths) < _PLAYOUTS:
             state, plies = self._root, 0
             while plies < longest and (moves := rules.moves(state)):
                 self._visit(state)
-                random = random * 48271 % (2**31 - 1)  # The twin must draw the same.
+                random = random * 48271 % (2**31 - 1)  # prover.cjs must draw the same numbers.
                 state, plies = rules.play(state, moves[random % len(moves)]), plies + 1
             lengths.append(plies)
-            if plies == longest or min(lengths) < _ALIKE * max(lengths):
+            if plies == longest or min(lengths) < _SIMILAR_LENGTH_RATIO * max(lengths):
                 return False
         return True
 
@@ -173,7 +183,7 @@ class Prover:
         return Bounds(*_backed_up(self._entries[slot], same))
 
     def _ask(self, question: Question, stop: int) -> bool:
-        """False if the search is stuck."""
+        """Work on a question until `stop` nodes are spent. Return False if the search is stuck."""
         (slot, need), state, player = question, self._root, self._player
         if slot is not None:
             player = self._rules.player(state := self._children[slot])
@@ -181,7 +191,7 @@ class Prover:
         proofs = -1
         while self._nodes < stop:
             if self._bytes > TABLE_BYTES:
-                self._sweep()
+                self._shrink_table()
             goal, children = self._goal(state, player, need, None)
             self._search(goal, state, children, stop)
             if goal.entry.lower >= need or goal.entry.upper < need:
@@ -219,7 +229,7 @@ class Prover:
                     child, children = self._goal(state, player, need, replies)
                 else:
                     children = None
-                if edges and not depth_first and (patience := edges[0][0] * _PATIENCE + 1) < most_proof:
+                if edges and not depth_first and (patience := edges[0][0] * _SWITCH_RATIO + 1) < most_proof:
                     most_proof = patience
                 most_disproof -= goal.disproof
                 if child.player != goal.player:
@@ -240,8 +250,8 @@ class Prover:
             entry.work += self._nodes - began
             if edges:
                 proof, disproof = (edges[0][0], child.disproof) if same else (child.disproof, edges[0][0])
-                if proof > _LARGEST or disproof > _LARGEST:
-                    proof, disproof = min(proof, _LARGEST), min(disproof, _LARGEST)
+                if proof > _MAX_NUMBER or disproof > _MAX_NUMBER:
+                    proof, disproof = min(proof, _MAX_NUMBER), min(disproof, _MAX_NUMBER)
                 heappush(goal.edges, (first_proof if depth_first else proof, order, disproof, move, child))
                 goal.disproof += disproof
                 continue
@@ -250,10 +260,10 @@ class Prover:
                 entry.lower = lower
             history = histories[goal.player]
             if met == same:
-                history[move] -= (1 + history[move]) * _REWARD
+                history[move] -= (1 + history[move]) * _HISTORY_REWARD
                 self._finish(goal, True)
                 continue
-            history[move] *= 1 - _PENALTY
+            history[move] *= 1 - _HISTORY_PENALTY
             if upper > goal.best:
                 goal.best = upper
             if not goal.edges:
@@ -279,7 +289,7 @@ class Prover:
         return goal, children
 
     def _expand(self, goal: _Goal, state: Any, moves: Any) -> _Children:
-        """Play each move, the likeliest first. It is the easier to prove, the fewer replies it leaves."""
+        """Play each move, the likeliest first. A move that leaves fewer replies counts as easier to prove."""
         self._visit(state)
         rules, entry, player, need = self._rules, goal.entry, goal.player, goal.need
         moves_of, play, player_of, evaluate = rules.moves, rules.play, rules.player, rules.evaluate
@@ -296,8 +306,8 @@ class Prover:
                 same = player_of(child) == player
                 proof, disproof = (1, len(replies)) if same else (len(replies), 1)
                 if evaluate:
-                    lean = self._lean(evaluate(child)) * (1 if same else -1)
-                    proof, disproof = proof * (1 - lean), disproof * (1 + lean)
+                    bias = self._evaluation_bias(evaluate(child)) * (1 if same else -1)
+                    proof, disproof = proof * (1 - bias), disproof * (1 + bias)
                 edges.append((proof, order, disproof, move, None))
                 total += disproof
             elif (result := rules.result(child, player)) is None:
@@ -305,7 +315,7 @@ class Prover:
             elif (score := result * (WIN - 1)) >= need:
                 self._nodes += order + 1
                 self._proofs += 1
-                history[move] -= (1 + history[move]) * _REWARD
+                history[move] -= (1 + history[move]) * _HISTORY_REWARD
                 entry.lower = score
                 return None
             elif score > best:
@@ -322,16 +332,22 @@ class Prover:
             self._bytes += len(edges) * _EDGE_BYTES
         return children
 
-    def _lean(self, evaluation: Any) -> float:
-        """An evaluation in any units, as a share between -_TRUST and _TRUST."""
-        value = float(evaluation) if abs(evaluation) < _LARGEST else _LARGEST if evaluation > 0 else -_LARGEST
+    def _evaluation_bias(self, evaluation: Any) -> float:
+        """Scale an evaluation in any units to a share within plus or minus _EVALUATION_WEIGHT."""
+        value = (
+            float(evaluation)
+            if abs(evaluation) < _MAX_NUMBER
+            else _MAX_NUMBER
+            if evaluation > 0
+            else -_MAX_NUMBER
+        )
         self._evaluated += abs(value)
         self._evaluations += 1
-        return _TRUST * value / (abs(value) + self._evaluated / self._evaluations)
+        return _EVALUATION_WEIGHT * value / (abs(value) + self._evaluated / self._evaluations)
 
-    def _sweep(self) -> None:
+    def _shrink_table(self) -> None:
         """Forget the positions that took the least work, until the table is half empty."""
-        while (size := sum(map(self._weight, self._table.values()))) > TABLE_BYTES / 2:
+        while (size := sum(map(self._bytes_of, self._table.values()))) > TABLE_BYTES / 2:
             if (least := statistics.median_low(entry.work for entry in self._table.values())) == math.inf:
                 self._era += 1
                 break
@@ -342,7 +358,7 @@ class Prover:
             self._moves_seen = sys.maxsize  # What overfills the table is too large for a graph too.
         self._bytes = min(size, TABLE_BYTES // 2)
 
-    def _weight(self, entry: _Entry) -> int:
+    def _bytes_of(self, entry: _Entry) -> int:
         size, goal = 0, entry.goal
         while goal is not None:
             size, goal = size + self._entry_bytes + len(goal.edges or ()) * _EDGE_BYTES, goal.other
@@ -355,24 +371,27 @@ class Prover:
 
 
 def _need_after(need: int, same_player: bool) -> int:
-    """What the next position's mover is asked. A need beyond 0 and 1 names a distance, now one ply less."""
+    """Return the score that the next position's mover must reach.
+
+    A need beyond 0 and 1 names a distance, which is now one ply less.
+    """
     need += (need > 1) - (need < 0)
     return need if same_player else 1 - need
 
 
 def _backed_up(after: _Entry, same_player: bool) -> tuple[int, int]:
-    """The bounds of a move, from those of the position after it."""
+    """Return the bounds of a move, from those of the position after it."""
     lower, upper = (after.lower, after.upper) if same_player else (-after.upper, -after.lower)
     return lower - (lower > 0) + (lower < 0), upper - (upper > 0) + (upper < 0)
 
 
 def _own_bytes(state: Any, other: Any) -> int:
-    """The size of what one state holds and another does not, rounded up to a power of two."""
+    """Return the size of what one state holds and another does not, rounded up to a power of two."""
     sizes: dict[int, int] = {}
     totals = []
     for waiting in [other], [state]:
         while waiting:
-            if id(part := waiting.pop()) not in sizes and not isinstance(part, _SHARED):
+            if id(part := waiting.pop()) not in sizes and not isinstance(part, _SHARED_TYPES):
                 sizes[id(part)] = sys.getsizeof(part)
                 waiting += gc.get_referents(part)
         totals.append(sum(sizes.values()))

@@ -15,16 +15,16 @@ class Question(NamedTuple):
 
 class Progress(NamedTuple):
     nodes: int
-    """Spent so far. A node is a move played, or followed again."""
+    """The nodes spent so far. A node is a move played, or followed again."""
     moves: Sequence[Bounds]
     stuck: Sequence[Question]
-    """Those just asked that repetitions keep the search from answering."""
+    """The questions just asked that repetitions keep the search from answering."""
     loops: bool
     """Whether some position may have come round again, its clock aside."""
 
 
 class Reachable(NamedTuple):
-    """All that a position can reach, as a move table's arrays. It is number 0."""
+    """All the positions that one can reach, as a move table's arrays. That one is number 0."""
 
     first: Sequence[int]
     successor: Sequence[int]

@@ -30,12 +30,12 @@ class Bounds(NamedTuple):
     def verdict(self) -> Verdict:
         return Verdict(self.value, WIN - abs(self.lower) if self.lower == self.upper != 0 else None)
 
-    def settle(self, need: int) -> bool:
-        """Whether they tell if the score is at least `need`."""
+    def decides(self, need: int) -> bool:
+        """Return whether the bounds tell if the score is at least `need`."""
         return self.lower >= need or self.upper < need
 
 
 def best_of(moves: Iterable[Bounds]) -> Bounds:
-    """The bounds of a position, from those of its moves."""
+    """Return the bounds of a position, from those of its moves."""
     lowers, uppers = zip(*moves, strict=True)
     return Bounds(max(lowers), max(uppers))

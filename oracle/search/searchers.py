@@ -1,4 +1,4 @@
-"""Starting a search where the game's rules run: in this process, or in Node."""
+"""This module starts a search where the game's rules run: in this process, or in Node."""
 
 import contextlib
 import time
@@ -16,15 +16,15 @@ from .prover import EndingError, Prover
 from .questions import Progress, Question, Reachable, Searcher
 from .scores import Bounds
 
-_TWIN = Path(__file__).with_name("prover.cjs")
+_NODE_PROVER = Path(__file__).with_name("prover.cjs")
 _ENDING = "a position must have either moves or an outcome."
 
 
 def open_searcher(
     rules: Rules, position: Position, deadline: float
 ) -> contextlib.AbstractContextManager[Searcher]:
-    """A fault in the rules comes out as a PlymarkError that says where."""
-    return (_in_node if rules.beside else _in_python)(rules, position, deadline)
+    """Start a search below `position`. A fault in the rules raises a PlymarkError that says where."""
+    return (_in_node if rules.search_in_node else _in_python)(rules, position, deadline)
 
 
 @contextlib.contextmanager
@@ -52,16 +52,16 @@ def _in_node(rules: Rules, position: Position, deadline: float) -> Iterator[Sear
         if time.perf_counter() > deadline:
             raise OutOfTimeError
 
-    assert rules.beside
+    assert rules.search_in_node
     limits = {"tableBytes": prover.TABLE_BYTES, "graphBytes": prover.GRAPH_BYTES}
     try:
-        with rules.beside(_TWIN, position, limits, check_time) as call:
-            yield _Twin(call)
+        with rules.search_in_node(_NODE_PROVER, position, limits, check_time) as call:
+            yield _NodeProver(call)
     except ForeignError as error:
         raise _fault(rules, str(error)) from error
 
 
-class _Twin:
+class _NodeProver:
     def __init__(self, call: Callable[..., Any]) -> None:
         self._call = call
 
@@ -79,4 +79,4 @@ def _near(state: object) -> str:
 
 
 def _fault(rules: Rules, problem: str) -> PlymarkError:
-    return PlymarkError(f"The rules of {rules.name} have a fault that the proof search met: {problem}")
+    return PlymarkError(f"The rules of {rules.name} failed during the proof search: {problem}")

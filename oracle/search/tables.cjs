@@ -19,7 +19,7 @@ class Rows {
     for (const name of floats) this[name] = new Float64Array(this.capacity);
   }
 
-  /** The number of the first new row. */
+  /** Add rows, and return the number of the first. */
   add(count) {
     if ((this.length += count) > this.capacity) this.grow();
     return this.length - count;
@@ -52,7 +52,7 @@ function clear() {
   index(1024);
 }
 
-/** Finds it, or adds it. */
+/** Return the entry of a key, adding one if there is none. */
 function entryOf(key) {
   const { length } = key, from = keys.add(1 + ((length + 1) >> 1)), { units } = keys, mask = slots.length - 1;
   let hash = (units[from] = length);

@@ -7,15 +7,15 @@ from pathlib import Path
 import pytest
 
 from plymark.oracle import proof_cache
-from plymark.oracle.proof_cache import SOURCES, Proof, ProofCache, source_digest
+from plymark.oracle.proof_cache import SOURCES, CachedProof, ProofCache, source_digest
 
 CACHE = ProofCache("search")
-PROOF = Proof(40, {"a, b": ["win", 3]})
+PROOF = CachedProof(40, {"a, b": ["win", 3]})
 WRITER = """
 import sys
-from plymark.oracle.proof_cache import Proof, ProofCache
+from plymark.oracle.proof_cache import CachedProof, ProofCache
 for number in range(30):
-    ProofCache("search").remember(str(number), Proof(int(sys.argv[1]), [number, int(sys.argv[1])]))
+    ProofCache("search").remember(str(number), CachedProof(int(sys.argv[1]), [number, int(sys.argv[1])]))
 """
 
 
@@ -37,7 +37,7 @@ def test_a_proof_comes_back_under_its_own_name_version_and_position(position):
 def test_of_many_processes_the_one_that_spent_most_is_kept():
     writers = [subprocess.Popen([sys.executable, "-c", WRITER, nodes]) for nodes in "132"]
     assert [writer.wait() for writer in writers] == [0, 0, 0]
-    CACHE.remember("0", Proof(2, []))
+    CACHE.remember("0", CachedProof(2, []))
     assert [CACHE.recall(str(number)) for number in range(30)] == [(3, [number, 3]) for number in range(30)]
 
 

@@ -19,7 +19,7 @@ def test_a_job_is_done_once_however_often_it_is_asked_for():
 
 
 def test_an_abandoned_job_waits_until_it_is_asked_for_again():
-    worker, done = Worker(patience=0.02), []
+    worker, done = Worker(wait_seconds=0.02), []
     began, release = threading.Event(), threading.Event()
     while not began.is_set():
         assert worker.ask("slow", lambda: began.set() or {"released": release.wait(60)}) is None

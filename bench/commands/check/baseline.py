@@ -25,7 +25,7 @@ from ..run.results import Run, load_run
 FORMAT = 2
 
 
-class Answer(NamedTuple):
+class RightMoves(NamedTuple):
     value: Value
     right: tuple[str, ...]
 
@@ -104,8 +104,8 @@ class Baseline(Struct, dict=True, kw_only=True):
         return {record.agent: record for record in self.agents}
 
     @cached_property
-    def answers(self) -> dict[str, Answer]:
-        return {each.position: Answer(Value(each.value), each.right) for each in self.positions}
+    def answers(self) -> dict[str, RightMoves]:
+        return {each.position: RightMoves(Value(each.value), each.right) for each in self.positions}
 
     @property
     def games(self) -> int:
@@ -113,8 +113,8 @@ class Baseline(Struct, dict=True, kw_only=True):
         return len(self.agents[0].games) // 2 if self.agents else 0
 
 
-def answers_of(suite: Suite) -> dict[str, Answer]:
-    return {each.position: Answer(each.value, tuple(sorted(each.optimal))) for each in suite.solutions}
+def answers_of(suite: Suite) -> dict[str, RightMoves]:
+    return {each.position: RightMoves(each.value, tuple(sorted(each.optimal))) for each in suite.solutions}
 
 
 def baseline_of(run: Run) -> Baseline:
@@ -143,7 +143,7 @@ def legal_moves(game: Game, text: str, right: Sequence[str]) -> Sequence[str]:
     return legal
 
 
-def suite_to_play(game: Game, answers: Mapping[str, Answer], drawn: Suite | Baseline) -> Suite:
+def suite_to_play(game: Game, answers: Mapping[str, RightMoves], drawn: Suite | Baseline) -> Suite:
     """The positions in a fixed shuffle, graded without the oracle. A wrong move's value is not kept.
 
     In sorted order like positions come together, and so do failures, on which the runner would give up.

@@ -13,7 +13,7 @@ from ...measure.last_mistake import SEATS
 from ...measure.truth import POINTS
 from .collection import Played
 from .results import SHOWN_GAMES, GameReview, Mistake, shown_games
-from .truth import Proof, Truth
+from .truth import ProvedPosition, Truth
 
 DISTANCES = ("1", "2-3", "4-5", "6-9", "10-19", "20+", "unknown", "draw")
 _DISTANCE_STARTS = (1, 2, 4, 6, 10, 20)
@@ -83,7 +83,7 @@ def with_better_moves(truth: Truth, games: list[GameReview]) -> list[GameReview]
     return games
 
 
-def distance(proof: Proof) -> str:
+def distance(proof: ProvedPosition) -> str:
     """Return the group of a decisive position, by the plies to the win under best play."""
     if proof.value == Value.DRAW:
         return "draw"

@@ -16,7 +16,7 @@ from .collection import Collection
 from .results import WORK
 
 
-class Proof(Struct, gc=False):
+class ProvedPosition(Struct, gc=False):
     position: str
     value: Value
     plies: int | None
@@ -35,7 +35,7 @@ class Truth:
 
     def __init__(self, pool: Pool, folder: Folder[Any], collection: Collection) -> None:
         self.pool, self.collection, self._folder = pool, collection, folder
-        self.proofs: dict[int, Proof] = {}
+        self.proofs: dict[int, ProvedPosition] = {}
         self.tactics: dict[int, Tactics] = {}
         self.asked = 0
         self._rounds = 0
@@ -73,10 +73,13 @@ class Truth:
             if (outcome := self.collection.positions[number].outcome()) is None:
                 live.append(number)
             else:
-                self.proofs[number] = Proof("", BY_OUTCOME[outcome], None, False)
+                self.proofs[number] = ProvedPosition("", BY_OUTCOME[outcome], None, False)
         if live:
             self._rounds, self.asked = self._rounds + 1, self.asked + len(live)
-            texts, journal = self.collection.texts(live), self.journal(f"proofs-{self._rounds}", Proof)
+            texts, journal = (
+                self.collection.texts(live),
+                self.journal(f"proofs-{self._rounds}", ProvedPosition),
+            )
             rows = find_truth(
                 self.pool, texts, _proof, journal, quick=True, title=f"Proving, round {self._rounds}"
             )
@@ -91,5 +94,5 @@ def _tactics(solution: Solution) -> Tactics:
     return Tactics(solution.position, write_line(sound) if len(sound) < len(solution.moves) else "")
 
 
-def _proof(solution: Solution) -> Proof:
-    return Proof(solution.position, solution.value, solution.plies, allows_mistake(solution))
+def _proof(solution: Solution) -> ProvedPosition:
+    return ProvedPosition(solution.position, solution.value, solution.plies, allows_mistake(solution))

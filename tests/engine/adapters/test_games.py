@@ -13,7 +13,7 @@ import pytest
 
 from plymark.bench import run
 from plymark.engine import PlymarkError, load_game
-from plymark.engine.enumeration import exploring, size
+from plymark.engine.enumeration import explorer, size
 from plymark.engine.errors import TooLargeError
 from plymark.engine.position import plies_left
 from plymark.engine.registry import load_rules
@@ -179,10 +179,10 @@ def test_presets_get_a_budget_only_past_the_limit():
 
 def test_a_game_explores_to_the_same_table_when_memory_is_short(monkeypatch):
     rules = load_rules(SOLVABLE["capped"])
-    roomy = exploring.explore(rules, 1000)
-    monkeypatch.setattr(exploring, "_BATCH_MOVES", 10)
-    monkeypatch.setattr(exploring, "memory_watch", lambda megabytes: lambda: True)
-    lean = exploring.explore(rules, 1000)
+    roomy = explorer.explore(rules, 1000)
+    monkeypatch.setattr(explorer, "_BATCH_MOVES", 10)
+    monkeypatch.setattr(explorer, "memory_watch", lambda megabytes: lambda: True)
+    lean = explorer.explore(rules, 1000)
     for name in ("first", "successor", "player", "outcome", "evaluation", "fingerprints", "texts"):
         assert getattr(lean, name).tolist() == getattr(roomy, name).tolist()
 
@@ -219,7 +219,7 @@ def test_luck_seldom_passes_off_a_game_at_the_limit_as_too_large(positions):
 
 
 def test_too_many_moves_in_all_are_refused_by_that_name(monkeypatch):
-    monkeypatch.setattr(exploring, "most_moves", lambda limit: 10)
+    monkeypatch.setattr(explorer, "most_moves", lambda limit: 10)
     with pytest.raises(TooLargeError, match="more than 150,000,000 moves"):
         load_game(counting_game(30)).table()
 

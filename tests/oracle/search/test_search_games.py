@@ -12,7 +12,7 @@ from plymark.bench import verify
 from plymark.engine import PlymarkError, load_game
 from plymark.engine.adapters import javascript
 from plymark.engine.bare_rules import bare_positions
-from plymark.engine.enumeration import exploring
+from plymark.engine.enumeration import explorer
 from plymark.engine.errors import OutOfTimeError
 from plymark.engine.validation.watchdog import deadline
 from plymark.oracle import Value, load_oracle
@@ -140,7 +140,7 @@ def test_node_counts_show_any_change_to_the_search():
 
 @pytest.mark.parametrize("spec", [SUPER, "openspiel:pentago"])
 def test_a_vast_game_gets_the_search_without_being_explored(spec, monkeypatch):
-    monkeypatch.setattr(exploring, "_Explorer", None)
+    monkeypatch.setattr(explorer, "_Explorer", None)
     game = load_game(spec, max_positions=60_000)
     oracle = load_oracle(game, 500)
     assert (type(oracle), oracle.budget, game.has_table()) == (SearchOracle, 500, False)

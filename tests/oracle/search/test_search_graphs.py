@@ -137,7 +137,10 @@ def test_each_best_move_in_a_won_position_shortens_the_win(graphs, search_alone)
 @pytest.mark.parametrize("graph_bytes", [0, prover.GRAPH_BYTES])
 def test_the_twin_gives_the_same_bounds_after_the_same_nodes(graphs, graph_bytes, monkeypatch):
     monkeypatch.setattr(prover, "GRAPH_BYTES", graph_bytes)
-    rng, steps = random.Random(0), [Analysis.value, Analysis.every_move, Analysis.choice]
+    rng, steps = (
+        random.Random(0),
+        [Analysis.prove_value, Analysis.prove_every_move, Analysis.prove_best_moves],
+    )
     for position, _ in graphs.positions(graphs.python, 150):
         asked = rng.choice([10, 30, 100, 10_000]), rng.choice(steps)
         twin = graphs.javascript.read(str(position))
@@ -150,7 +153,7 @@ def test_a_table_that_is_swept_again_and_again_says_nothing_false(
 ):
     game = getattr(graphs, language)
     cases = list(graphs.positions(game, 40))
-    spent = functools.partial(analysed, game, budget=600, step=Analysis.every_move)
+    spent = functools.partial(analysed, game, budget=600, step=Analysis.prove_every_move)
     roomy = [spent(position) for position, _ in cases]
     monkeypatch.setattr(prover, "TABLE_BYTES", 8000)
     assert [spent(position) for position, _ in cases] != roomy
@@ -171,7 +174,7 @@ def test_larger_graphs_at_every_budget(seed, tmp_path):
 
 
 def test_a_kept_proof_is_not_given_for_another_clock_that_prints_alike(tmp_path, monkeypatch):
-    monkeypatch.setattr("plymark.oracle.search.oracle._WORTH_KEEPING", 0)
+    monkeypatch.setattr("plymark.oracle.search.oracle._MIN_CACHED_NODES", 0)
     # Room 0 may wait, or win in two plies.
     file = graph_games.write(tmp_path, [[0, [0, 1], 0], [0, [2], 0], [0, [], 1]], cap=2)[1]
     file.write_text(file.read_text().replace("`${room}/${clock}`", "`${room}/2`"))

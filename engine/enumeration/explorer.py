@@ -1,4 +1,4 @@
-"""Numbering every position of a game that runs in Python.
+"""This module numbers every position of a game that runs in Python.
 
 Positions are told apart as objects, which is quickest, for as long as they fit in memory. From then on only
 their fingerprints are kept, and a position is played again when its turn comes.
@@ -33,7 +33,7 @@ class _SuspectError(Exception):
 
 
 def explore(rules: Rules, limit: int) -> Graph:
-    """Raises ExcessError past `limit` positions, and FaultError for a fault in the rules."""
+    """Explore a game. Raise ExcessError past `limit` positions, and FaultError for a fault in the rules."""
     assert rules.bare
     check_size(functools.partial(random_games, rules.bare, rules.start(), random.Random(0)), limit)
     explorer, is_full = _Explorer(rules), memory_watch(OBJECT_MEGABYTES)
@@ -46,8 +46,8 @@ def explore(rules: Rules, limit: int) -> Graph:
             advance(len(explorer.outcome) - done)
             if len(explorer.parent) > limit or len(explorer.successor) > most_moves(limit):
                 raise ExcessError("positions" if len(explorer.parent) > limit else "moves")
-            if not explorer.lean and is_full():
-                explorer.drop_objects()
+            if not explorer.fingerprints_only and is_full():
+                explorer.keep_only_fingerprints()
             gc.collect(0)
         return explorer.finish()
 
@@ -59,7 +59,7 @@ class _Explorer:
         self._evaluates = hasattr(start, "evaluate")
         self._numbers: dict[Hashable, int] = {rules.identity(start): 0}
         self._waiting = deque([start])
-        self.lean = self._cut_short = False
+        self.fingerprints_only = self._cut_short = False
         self.parent, self._first, self.successor = array("i", [0]), array("i", [0]), array("i")
         self._player, self.outcome, self._move_sums = array("b"), array("b"), array("I")
         self._fingerprints, self._texts = bytearray(), bytearray()
@@ -76,16 +76,21 @@ class _Explorer:
 
     def _expand(self, limit: int) -> None:
         # The one hot loop: all that it needs is in locals, and it only notices faults, never names them.
-        lean, capped, evaluates, rules = self.lean, self._capped, self._evaluates, self._rules
+        fingerprints_only, capped, evaluates, rules = (
+            self.fingerprints_only,
+            self._capped,
+            self._evaluates,
+            self._rules,
+        )
         fingerprint, with_texts = rules.fingerprint, capped and rules.parse is None
-        identify = fingerprint if lean else rules.identity
+        identify = fingerprint if fingerprints_only else rules.identity
         direct, numbers, number_of = identify is itself, self._numbers, self._numbers.setdefault
         successor, add_edge, add_parent = self.successor, self.successor.append, self.parent.append
         waiting, wait = self._waiting, self._waiting.append
         known_sums: dict[str, int] = {}
         index, count, stop = len(self.outcome), len(self.parent), len(successor) + _BATCH_MOVES
         while index < count <= limit and len(successor) < stop:
-            position: Any = self._replayer.position(index) if lean else waiting.popleft()
+            position: Any = self._replayer.position(index) if fingerprints_only else waiting.popleft()
             moves, outcome = position.moves(), position.outcome()
             player, play = position.player, position.play
             left = position.plies_left - 1 if capped else 0
@@ -122,7 +127,7 @@ class _Explorer:
             self.outcome.append(LIVE if outcome is None else outcome)
             index += 1
 
-    def drop_objects(self) -> None:
+    def keep_only_fingerprints(self) -> None:
         self._numbers.clear()
         done = len(self.outcome)
         for index in range(len(self.parent)):
@@ -135,7 +140,7 @@ class _Explorer:
                 raise self._fault(index, error) from error
             if (twin := self._numbers.setdefault(fingerprint, index)) != index:
                 raise twins_fault(self._rules, self._replayer.line(twin), self._replayer.line(index))
-        self.lean, self._waiting = True, deque(maxlen=0)
+        self.fingerprints_only, self._waiting = True, deque(maxlen=0)
 
     def finish(self) -> Graph:
         self._numbers.clear()
