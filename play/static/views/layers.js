@@ -111,7 +111,7 @@ export function createView(root, { start, sides }, play) {
   const focused = () => board.querySelector(":focus-visible");
   board.addEventListener("pointerover", (event) => light(event.target));
   board.addEventListener("pointerleave", () => light(focused()));
-  // On the root, since a listener for focus makes an SVG element a stop for Tab.
+  // Listen on the root, since a listener for focus makes an SVG element a stop for Tab.
   root.addEventListener("focusin", (event) => light(event.target));
   root.addEventListener("focusout", () => light(null));
 
@@ -128,7 +128,7 @@ export function createView(root, { start, sides }, play) {
 
 const name = ({ layer, row, column }) => `${layer + 1}${row + 1}${column + 1}`;
 
-/** The threes to point out: the mover's own, since a win needs no block, or else the opponent's. */
+/** Returns the threes to point out: the mover's own, since a win needs no block, or else the opponent's. */
 const urgent = ({ wins, threats }) => (wins.length ? wins : threats);
 
 function tile(cell) {
@@ -143,7 +143,7 @@ function slab(tiles) {
 
 function ball(side, isLast, animated) {
   const piece = disc(side, RADIUS);
-  // A ring, since a warning or a value may colour the tile.
+  // Use a ring, since a warning or a value may colour the tile.
   if (isLast) piece.append(svg("circle", { class: "last", r: RADIUS + 2 }));
   const frames = [
     { translate: "0 -46px", opacity: 0, easing: "ease-in" },

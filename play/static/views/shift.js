@@ -111,7 +111,7 @@ export function createView(root, { sides }, play) {
   };
 }
 
-/** Gives the time at which the disc is out of sight, where it then stays. */
+/** Returns the time at which the disc is out of sight, where it then stays. */
 function tumble(element, from, way) {
   element.classList.add("gone");
   const frames = [
@@ -129,7 +129,7 @@ function tray(row) {
   return svg("g", { class: "tray" }, upright.plate(outline, holes));
 }
 
-/** The fixed part. It veils what sticks out of it, which is out of play. */
+/** Draws the fixed frame, which dims the parts of the trays that are out of play. */
 function frame() {
   const veil = (x) => svg("rect", { class: "veil", x, y: 0, width: 2 * CELL + 2, height: SPAN });
   const bar = (x, y, width, height, rx) => svg("rect", { class: "frame", x, y, width, height, rx });
@@ -142,7 +142,7 @@ function frame() {
   ];
 }
 
-/** It stands where the tray's end will be after the shift, so the tray hides just the one that cannot be played. */
+/** An arrow stands where the tray will end after its shift, so the tray hides an arrow that cannot be played. */
 function arrow(row, way) {
   const move = `${way < 0 ? "l" : "r"}${SIZE - row}`;
   const point = centre({ row, column: 1 + 3 * way });

@@ -46,7 +46,7 @@ export function describeColumn(scene, column, sides) {
 export const dropBadges = (scene, verdicts) =>
   cellsOf(scene).filter(({ move }) => verdicts?.has(move)).map((cell) => badge(verdicts.get(cell.move), centre(cell)));
 
-/** Fills `group` with a scene's discs, of which `dropped` falls in. Gives the time that this takes. */
+/** Fills `group` with a scene's discs, of which `dropped` falls in. Returns the time that this takes. */
 export function drawDiscs(group, scene, dropped) {
   const cells = cellsOf(scene).filter((cell) => cell.mark);
   group.replaceChildren(...cells.map(discAt));
@@ -57,7 +57,7 @@ export function drawDiscs(group, scene, dropped) {
 
 export const lastMarker = (cell) => place(svg("circle", { class: "last", r: HOLE }), centre(cell));
 
-/** Lets a disc fall to where it is drawn, with a small bounce. Gives the time at which it rests. */
+/** Lets a disc fall to where it is drawn, with a small bounce. Returns the time at which it rests. */
 export function fall(element, from, to, delay = 0) {
   const duration = 150 + 17 * Math.sqrt(to.y - from.y);
   const frames = [
