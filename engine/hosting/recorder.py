@@ -1,6 +1,9 @@
-"""Reports the files and environment variables that users' Python code reads, through an audit hook.
+"""Reports the files and environment variables that users' Python code reads.
 
-An engine's own Python runs this file too, so it imports only the standard library, and no new part of that.
+It wraps the functions that open files. An audit hook would be simpler, but Python calls one for every `id()`,
+which doubles the time of `copy.deepcopy`, and so the measured latency of many bots.
+
+An engine's own Python runs this file too, so it uses only what the standard library had in Python 3.8.
 """
 
 from __future__ import annotations
@@ -8,11 +11,14 @@ from __future__ import annotations
 import builtins
 import contextlib
 import functools
-import importlib.machinery
+import gc
+import io
 import json
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterator
+from importlib.machinery import ExtensionFileLoader, SourceFileLoader
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -25,19 +31,19 @@ INSTALL_FOLDERS = ("site-packages", "dist-packages")
 
 _PYTHON_FOLDERS = (Path(os.__file__).resolve().parent, Path(sys.base_prefix, "DLLs").resolve())
 _WRITE_FLAGS = os.O_WRONLY | os.O_RDWR
-_EVENTS = frozenset({"open", "exec", "import", "os.rename", "os.remove", "ctypes.dlopen"})
 
 Listener = Callable[[str, str, "list[str]", bool], None]
 """Takes the kind of use, the path or the variable's name, and the two results of `_callers`."""
 
 _listeners: list[Listener] = []
 _own_packages: set[str] = set()
+_reporting = threading.local()
 
 
 def listen(listener: Listener) -> None:
-    """Call `listener` for each use from now on. Python cannot remove an audit hook."""
+    """Call `listener` for each use from now on."""
     if not _listeners:
-        sys.addaudithook(_audit)
+        _wrap_file_functions()
         os.environ.__class__ = _WatchedEnvironment
     if listener not in _listeners:
         _listeners.append(listener)
@@ -54,7 +60,7 @@ def installed_package(file: Path) -> str:
     return next((path.stem for path in (file, *file.parents) if path.parent.name in INSTALL_FOLDERS), "")
 
 
-@functools.lru_cache(maxsize=None)  # noqa: UP033
+@functools.lru_cache(maxsize=4096)
 def is_library(file: str) -> bool:
     """Return whether a file belongs to Python itself, or to an installed package."""
     if file.startswith("<"):
@@ -67,7 +73,7 @@ def is_library(file: str) -> bool:
 
 @contextlib.contextmanager
 def watching_imports(before: Callable[[str], None]) -> Iterator[None]:
-    """Report imports of modules that are loaded already, for which Python raises no audit event.
+    """Report imports of modules that are loaded already, whose files Python does not open again.
 
     `before` is called with the name in each absolute import.
     """
@@ -108,40 +114,69 @@ def write_uses_to(dependency_file: str) -> None:
     listen(append)
 
 
-def _audit(event: str, arguments: tuple[Any, ...]) -> None:
-    if event in _EVENTS:
-        # An error here would become the error of the user's own call.
-        with contextlib.suppress(OSError, ValueError):
-            _report_event(event, arguments)
+def _wrap_file_functions() -> None:
+    def opened(file: Any, mode: str = "r", *_: Any, **__: Any) -> None:
+        _report(WRITTEN if set(mode) & set("wax+") else DATA, file)
+
+    plain, wrapped = io.open, _wrap(io, "open", opened)
+    # `builtins` holds it too, and so do libraries that were imported earlier, as for `numpy.loadtxt`.
+    for holder in (vars(builtins), *gc.get_referrers(plain)):
+        if (
+            type(holder) is dict
+            and holder.get("__name__") not in ("io", "_io")
+            and "__wrapped__" not in holder
+        ):
+            holder.update({name: wrapped for name, value in holder.items() if value is plain})
+    _wrap(io, "open_code", lambda path: _report(SOURCE, path))
+    _wrap(os, "open", lambda path, flags, *_, **__: _report(WRITTEN if flags & _WRITE_FLAGS else DATA, path))
+    for name in ("rename", "replace"):
+        _wrap(os, name, lambda src, dst, **_: _report(WRITTEN, dst))
+    _wrap(SourceFileLoader, "get_code", lambda loader, *_: _report(SOURCE, loader.path))
+    _wrap(ExtensionFileLoader, "exec_module", lambda loader, *_: _report(DATA, loader.path))
+    with contextlib.suppress(ImportError):
+        import ctypes
+
+        _wrap(ctypes.CDLL, "__init__", lambda _, name, *__, **___: _report(DATA, name))
 
 
-def _report_event(event: str, arguments: tuple[Any, ...]) -> None:
-    if event == "open":
-        _report(WRITTEN if arguments[2] & _WRITE_FLAGS else DATA, arguments[0])
-    elif event == "exec":
-        _report(SOURCE, getattr(arguments[0], "co_filename", None))
-    elif event == "import":
-        _report(DATA, arguments[1])  # Only a compiled extension has a path here.
-    elif event == "ctypes.dlopen":
-        _report(DATA, arguments[0])
-    else:
-        _report(WRITTEN, arguments[1 if event == "os.rename" else 0])
+def _wrap(owner: Any, name: str, before: Callable[..., None]) -> Any:
+    """Replace a function by one that first calls `before` with the same arguments, and return that."""
+    plain = getattr(owner, name)
+
+    @functools.wraps(plain)
+    def wrapped(*arguments: Any, **keywords: Any) -> Any:
+        # Wrong arguments get their usual error from the function itself.
+        with contextlib.suppress(OSError, ValueError, TypeError):
+            before(*arguments, **keywords)
+        return plain(*arguments, **keywords)
+
+    wrapped.__module__ = getattr(owner, "__module__", owner.__name__)  # Where pickle looks for it.
+    if plain in os.supports_dir_fd:
+        os.supports_dir_fd.add(wrapped)
+    setattr(owner, name, wrapped)
+    return wrapped
 
 
 def _report(kind: str, path: Any) -> None:
-    if not isinstance(path, (str, bytes, os.PathLike)):
+    if not isinstance(path, (str, bytes, os.PathLike)) or getattr(_reporting, "is_busy", False):
         return
-    name = os.fsdecode(path)
-    if name.startswith("<") or "__pycache__" in name or is_library(name):
+    name = os.path.abspath(os.fsdecode(path))  # noqa: PTH100
+    if "__pycache__" in name or is_library(name):
         return
+    files, is_called_by_us = _callers(sys._getframe())
+    if kind == DATA and name.endswith(".py") and files:
+        kind = SOURCE  # It is read for `exec`.
     # A link to data is not followed, because it may lead to another file later.
-    name = os.path.realpath(name) if kind == SOURCE else os.path.abspath(name)  # noqa: PTH100
-    callers = _callers(sys._getframe(), kind)
-    for listener in _listeners:
-        listener(kind, name, *callers)
+    name = os.path.realpath(name) if kind == SOURCE else name
+    _reporting.is_busy = True  # A listener opens files too.
+    try:
+        for listener in _listeners:
+            listener(kind, name, files, is_called_by_us)
+    finally:
+        _reporting.is_busy = False
 
 
-def _callers(frame: FrameType | None, kind: str) -> tuple[list[str], bool]:
+def _callers(frame: FrameType | None) -> tuple[list[str], bool]:
     """Return the users' files on the stack, innermost first, and whether Plymark called them.
 
     What Plymark reads has no such callers. Neither has what a library reads while it is being imported.
@@ -154,19 +189,14 @@ def _callers(frame: FrameType | None, kind: str) -> tuple[list[str], bool]:
                 return files, True
         elif not is_library(file):
             files.append(file)
-        elif not files and (frame.f_code.co_name == "<module>" or (kind == DATA and _is_import(frame))):
+        elif not files and frame.f_code.co_name == "<module>":
             break
         frame = frame.f_back
     return files, False
 
 
-def _is_import(frame: FrameType) -> bool:
-    """Return whether Python is reading a module's source here, which it reports again when it runs it."""
-    return frame.f_code is importlib.machinery.SourceFileLoader.get_data.__code__
-
-
 class _WatchedEnvironment(os._Environ):  # pyright: ignore[reportMissingTypeArgument]
-    """Reports the variables that users' code reads by name. Python raises no audit event for that."""
+    """Reports the variables that users' code reads by name."""
 
     _copied_at: object = None
 
@@ -180,7 +210,7 @@ class _WatchedEnvironment(os._Environ):  # pyright: ignore[reportMissingTypeArgu
         # A copy reads every variable, and depends on none.
         if not is_library(caller.f_code.co_filename) and (caller.f_code, caller.f_lasti) != self._copied_at:
             for listener in _listeners:
-                listener(VARIABLE, key, *_callers(caller, VARIABLE))
+                listener(VARIABLE, key, *_callers(caller))
         return super().__getitem__(key)
 
 

@@ -2,6 +2,7 @@ import pickle
 import sys
 from importlib.machinery import PathFinder
 
+import numpy  # noqa: F401 - It takes `open` when it is imported, before the recorder starts.
 import pytest
 
 from plymark.engine.hosting.dependencies import digest_files, source_paths
@@ -89,3 +90,15 @@ def test_a_process_that_inherits_the_path_finds_the_file_that_a_name_means_here(
         (path := tmp_path / folder / "namesake.py").write_text(f"FOLDER = {folder!r}")
         assert import_file(path).__name__ == "namesake"
         assert PathFinder.find_spec("namesake").origin == str(path.resolve())
+
+
+def test_data_read_through_a_library_is_listed(write):
+    data = [write("a.txt", "1 2"), write("b.bin", "12345678")]
+    main = write(
+        "my_data.py", f"import numpy\nnumpy.loadtxt({str(data[0])!r})\nnumpy.fromfile({str(data[1])!r})"
+    )
+    import_file(main)
+    assert list(dependencies_of(str(main)).digests()) == [
+        f"source:{main}",
+        *(f"data:{file}" for file in data),
+    ]

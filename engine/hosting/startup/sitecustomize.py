@@ -9,7 +9,7 @@ from pathlib import Path
 _FOLDER = Path(__file__).parent
 sys.path[:] = [entry for entry in sys.path if Path(entry) != _FOLDER]
 
-# Under its usual name, so that a process that goes on to import Plymark has one audit hook and not two.
+# Under its usual name, so that a process that goes on to import Plymark wraps each function once.
 _spec = importlib.util.spec_from_file_location(
     "plymark.engine.hosting.recorder", _FOLDER.with_name("recorder.py")
 )

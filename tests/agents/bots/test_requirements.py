@@ -28,7 +28,7 @@ def test_an_engines_own_python_reports_what_it_reads(write):
     process = HostedProcess([sys.executable, "engine.py"], str(engine.parent), reads=DependencyFile(read))
     process.line(time.perf_counter() + 60)
     process.close()
-    assert list(read.digests()) == [f"source:{engine}", f"source:{files[0]}", f"data:{files[1]}"]
+    assert list(read.digests()) == [f"source:{files[0]}", f"data:{files[1]}"]
 
 
 def test_a_module_is_located_without_running_its_package(spec_of, write):
