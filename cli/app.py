@@ -55,7 +55,7 @@ def _plymark(
 
 def main() -> None:
     # Importing Numba, pandas and Matplotlib makes many objects and little garbage.
-    gc.set_threshold(50_000)
+    gc.set_threshold(50_000, 50)
     # Either ends workers and bots in good order. A script's background job starts with SIGINT ignored.
     for stop in _STOPS:
         signal.signal(stop, signal.default_int_handler)

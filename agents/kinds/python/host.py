@@ -99,7 +99,11 @@ class _Host:
             return {"ms": (time.perf_counter() - began) * 1000, "error": _report(error)}
 
     def _send(self, number: int, message: Message) -> None:
-        self._answers.write(b"@plymark %d %b\n" % (number, json.dumps(message).encode()))
+        if len(message) == 2 and "move" in message:  # The usual answer, written in half the time.
+            text = f'{{"ms": {message["ms"]}, "move": {json.dumps(message["move"])}}}'
+        else:
+            text = json.dumps(message)
+        self._answers.write(b"@plymark %d %b\n" % (number, text.encode()))
         self._answers.flush()
 
 
