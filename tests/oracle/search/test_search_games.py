@@ -69,7 +69,7 @@ def before_the_end(game, seed, plies):
 
 def nodes_spent(game, position):
     with open_searcher(game.rules, position, float("inf")) as searcher:
-        (analysis := Analysis(searcher, 20_000, None)).every_move()
+        (analysis := Analysis(searcher, 20_000, None)).prove_every_move()
     return analysis.nodes
 
 
