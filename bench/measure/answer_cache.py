@@ -60,7 +60,7 @@ def describe_difference(first: Answer, second: Answer) -> str:
 
 
 def why_not_deterministic(pool: Pool, agent: int) -> str | None:
-    """Return how the agent was seen to vary its moves, or None if it was not.
+    """Return how the agent was seen to draw a random number or to vary its moves, or None if it was not.
 
     It plays whole games, and is then asked about their positions again: with other seeds, in another order,
     after a reset, and as a move table has them, which is without their clock or the moves that led there.
@@ -71,6 +71,8 @@ def why_not_deterministic(pool: Pool, agent: int) -> str | None:
     )
     known = AnswerCache[Hashable, Answer]()
     for answer in (answer for game in games for answer in game):
+        if answer.drew_random:
+            return f"{label} drew a random number in {quoted(answer.position)}"
         first = known.setdefault(clocked_key(pool.game.read(answer.position)), answer)
         if not is_same_move(first, answer):
             return f"{label} {describe_difference(first, answer)}"

@@ -50,6 +50,8 @@ class GameRow(Struct, gc=False):
     second_calls: int | None = None
     failed_position: str = ""
     failed_move: str = ""
+    drew_random: bool = False
+    """Whether an agent was seen to draw a random number. See `Reply.drew_random`."""
 
     @property
     def status(self) -> Status:
@@ -219,6 +221,7 @@ def row_of(state: WorkerState, game: PlayedGame, reviewed: bool = False) -> Game
         seed=fixture.seed,
         first_calls=len(first),
         second_calls=len(second),
+        drew_random=any(turn.reply.drew_random for turn in game.turns),
     )
     if game.failure:
         failed = answer_of(str(last), game.failure)

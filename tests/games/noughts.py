@@ -1,4 +1,4 @@
-"""Tic-tac-toe, and bots for it with each kind of luck and flaw."""
+"""Tic-tac-toe, and bots for it with each kind of randomness and flaw."""
 
 import functools
 import os
@@ -57,6 +57,29 @@ class Passing(Noughts):
         return functools.reduce(cls.play, moves, cls())
 
 
+@dataclass(frozen=True)
+class Board:
+    """The same game with no history, so a bot cannot tell one order of moves from another."""
+
+    board: str = "." * 9
+    moves, outcome = Noughts.moves, Noughts.outcome
+
+    @property
+    def player(self):
+        return 1 - self.board.count(".") % 2
+
+    def play(self, move):
+        at = int(move)
+        return Board(self.board[:at] + "xo"[self.player] + self.board[at + 1 :])
+
+    def __str__(self):
+        return self.board
+
+    @classmethod
+    def parse(cls, text):
+        return cls(text)
+
+
 @functools.cache
 def _outcome(board):
     if any(board[a] == board[b] == board[c] != "." for a, b, c in LINES):
@@ -65,13 +88,14 @@ def _outcome(board):
 
 
 @functools.cache
-def scores(position, depth=9):
-    def value(after):
-        if after.outcome() is not None or depth == 1:
-            return after.outcome() or 0
-        return max(scores(after, depth - 1).values())
+def _value(position, depth):
+    if position.outcome() is not None or depth == 0:
+        return position.outcome() or 0
+    return max(scores(position, depth).values())
 
-    return {move: -value(position.play(move)) for move in position.moves()}
+
+def scores(position, depth=9):
+    return {move: -_value(position.play(move), depth - 1) for move in position.moves()}
 
 
 def best(position, depth=9):
@@ -112,11 +136,11 @@ def slips(position, rng):
 def one_tie(position, rng):
     """Its scores tie in one position alone, where one of the two moves loses."""
     moves = ["1", "2"] if position.board == "x...o...x" else [steady(position)]
-    return {"move": str(rng.choice(moves)), "scores": dict.fromkeys(moves, 0)}
+    return {"move": str(rng.choice(moves)), "scores": {move: move in moves for move in position.moves()}}
 
 
 def two_openings(position, rng):
-    """Shallow, with luck in its first move alone, and no scores."""
+    """Shallow, random in its first move alone, and no scores."""
     return str(rng.choice(["0", "4"])) if not position.played else steady(position, 1)
 
 

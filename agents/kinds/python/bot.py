@@ -64,7 +64,9 @@ class PythonBot:
         self.watch = None
         if spec.watched:
             called = [functools.partial(each, **options) for each in (one, many) if callable(each)]
-            is_function = all(_is_plain_function(each.func) for each in called)
+            is_function = not hasattr(target, "choose") and all(
+                _is_plain_function(each.func) for each in called
+            )
             self.watch = Watch(
                 called, [self._rng.generator], may_keep_state=bool(self.reset) or not is_function
             )

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import gc
+import itertools
 import os
 import pickle
 import random
@@ -30,6 +31,7 @@ class Watch:
     def __init__(self, functions: Sequence[Any], rngs: Sequence[Any], *, may_keep_state: bool) -> None:
         """`functions` are what we call, with their options, and `rngs` are the generators that we pass."""
         self._functions = functions
+        self._harmless_caches: dict[Any, int] = {}
         first = self._snapshot()
         self._generators = [*rngs, *first.generators]
         self._state = None if may_keep_state else first.checksum
@@ -66,7 +68,7 @@ class Watch:
         return not all(_is_library(name, ()) for name in self._modules - before)
 
     def _snapshot(self) -> "_Snapshot":
-        snapshot = _Snapshot({_package(function) for function in self._functions})
+        snapshot = _Snapshot({_package(function) for function in self._functions}, self._harmless_caches)
         try:
             snapshot.dump(self._functions)
         except Exception:  # Its data is too large, or holds something that hides its state, such as a file.
@@ -77,10 +79,11 @@ class Watch:
 class _Snapshot(pickle.Pickler):
     """A checksum of all the data that some functions can reach, outside of installed libraries."""
 
-    def __init__(self, own_packages: set[str]) -> None:
+    def __init__(self, own_packages: set[str], harmless_caches: dict[Any, int]) -> None:
         super().__init__(self, pickle.HIGHEST_PROTOCOL)
-        self._own_packages = own_packages
+        self._own_packages, self._harmless_caches = own_packages, harmless_caches
         self._size = 0
+        self._module_data: dict[int, dict[str, Any]] = {}
         self.checksum: int | None = 0
         self.generators: list[Any] = []
 
@@ -112,7 +115,7 @@ class _Snapshot(pickle.Pickler):
                 [] if self._is_library(obj.__module__) else [obj.__bases__, _without_dunder_data(vars(obj))]
             )
         if isinstance(obj, _FUNCTION_CACHE):
-            return [obj.__wrapped__, _mutable_results(obj)]
+            return [obj.__wrapped__, _mutable_results(obj, self._harmless_caches)]
         if isinstance(obj, types.BuiltinFunctionType):
             return [obj.__self__]
         if isinstance(obj, types.MethodType | property | classmethod | staticmethod | types.MappingProxyType):
@@ -126,7 +129,9 @@ class _Snapshot(pickle.Pickler):
     def _globals(self, names: Mapping[str, Any]) -> list[Any]:
         if not str(names.get("__file__") or ".py").endswith(".py"):
             raise TypeError("Compiled code hides its state.")
-        return [_without_dunder_data(names)]
+        if id(names) not in self._module_data:
+            self._module_data[id(names)] = _without_dunder_data(names)
+        return [self._module_data[id(names)]]
 
     def _is_library(self, module: str) -> bool:
         return _is_library(module, tuple(self._own_packages))
@@ -158,17 +163,25 @@ def _without_dunder_data(names: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def _mutable_results(cached_function: Any) -> list[Any]:
-    """A `functools.cache` of numbers changes no answer. One that holds an object, such as an engine, may."""
+def _mutable_results(cached_function: Any, harmless: dict[Any, int]) -> list[Any]:
+    """A `functools.cache` of numbers changes no answer. One that holds an object, such as an engine, may.
+
+    `harmless` has each cache's count of misses when it last held nothing mutable, to save looking again.
+    """
+    info = cached_function.cache_info()
+    new = info.misses - harmless.get(cached_function, 0)
+    if new == 0:
+        return []
     held = gc.get_referents(cached_function)
-    if cached_function.cache_info().maxsize is None:
-        # Its results are in a dict. A bounded cache refers to its keys and results directly.
-        held = [result for each in held if type(each) is dict for result in each.values()]
-    else:
-        cache = next(each for each in held if type(each) is dict and each is not vars(cached_function))
-        held = [each for each in held if each is not cache]
-    suspect = {cls for cls in set(map(type, held)) if issubclass(cls, tuple) or not _is_hashed_by_value(cls)}
-    return [each for each in held if type(each) in suspect and not _is_immutable(each)]
+    cache = next(each for each in held if type(each) is dict and each is not vars(cached_function))
+    if info.maxsize is None:
+        results = itertools.islice(reversed(cache.values()), new if new > 0 else None)
+    else:  # A bounded cache refers to its keys and results directly.
+        own = set(map(id, (cache, vars(cached_function), cached_function.__wrapped__)))
+        results = (each for each in held if id(each) not in own and type(each) is not object)
+    if not (mutable := [each for each in results if not _is_immutable(each)]):
+        harmless[cached_function] = info.misses
+    return mutable
 
 
 def _is_immutable(value: Any) -> bool:

@@ -117,7 +117,7 @@ class Evaluator:
 
     def plays_games(self, spec: AgentSpec) -> bool:
         """Return whether the agent's strength comes from sampled games."""
-        return self.goals.metric == "score" and not (self._is_known(spec) and self._is_known(self.versus))
+        return self.goals.metric == "score" and not self._has_exact_games((spec, self.versus))
 
     def has_exact_rates(self, spec: AgentSpec) -> bool:
         return self.split.whole and self._is_known(spec)
@@ -126,7 +126,7 @@ class Evaluator:
         pair = spec, versus or self.versus
         settings = self.settings if seed is None else replace(self.settings, seed=seed)
         key = (*map(agent_key, pair), settings.seed)
-        if key not in self._scores and all(map(self._is_known, pair)):
+        if key not in self._scores and self._has_exact_games(pair):
             # A bot can still fail at a later ply than the first at which a position arises.
             with contextlib.suppress(InexactError):
                 self._scores[key] = mean_score(self.game, settings, pair, bots=self._bots)
@@ -153,6 +153,9 @@ class Evaluator:
     def _bots(self) -> BotMoves:
         return BotMoves(self.game, self.settings)
 
+    def _has_exact_games(self, pair: Sequence[AgentSpec]) -> bool:
+        return all(self._is_known(spec) and not self._bots.may_keep_state(spec) for spec in pair)
+
     def _is_known(self, spec: AgentSpec) -> bool:
         """Return whether the probability of each of its moves is known. A user's bot is asked for that."""
         if not spec.is_bot or not self.game.has_table():
@@ -170,8 +173,9 @@ class Evaluator:
         except InexactError as error:
             log.info(f"The figures of {bot.text} are sampled: {error.why}.")
             return False
+        figures = "rates" if self._bots.may_keep_state(bot) else "figures"
         log.info(
-            f"The figures of {bot.text} are exact. That assumes it is deterministic, as it was in a test."
+            f"The {figures} of {bot.text} are exact. That assumes it is deterministic, as it was in a test."
         )
         return True
 

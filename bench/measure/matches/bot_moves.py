@@ -54,6 +54,7 @@ class _Known:
     """For each count of plies left, the answers by the index of their position."""
     minds_clock: int = -1
     """The most plies left at which it was seen to change an answer."""
+    may_keep_state: bool = False
 
 
 class BotMoves:
@@ -71,7 +72,7 @@ class BotMoves:
     @contextlib.contextmanager
     def asking(self, specs: Sequence[AgentSpec]) -> Iterator[None]:
         """Lets the bots among these be asked, once they pass for deterministic. None starts before need."""
-        bots = {_key(spec): replace(spec, noise=0.0) for spec in specs if spec.is_bot}
+        bots = {_key(spec): replace(spec, noise=0.0, watched=True) for spec in specs if spec.is_bot}
         with contextlib.ExitStack() as stack:
             self._specs = list(bots.values())
             self._pool = pool = functools.cache(
@@ -109,10 +110,20 @@ class BotMoves:
             old = needed[has_answer]
             likeliest = old[np.argsort(-mass[old], kind="stable")[:_ASKED_AFRESH]]
             here.fill([*likeliest.tolist(), *needed[~has_answer].tolist()], ask_about)
+        if clock <= known.minds_clock:
+            here.fill(needed.tolist(), ask_about)
+        if known.may_keep_state:
+            raise InexactError(
+                f"{spec.label} may keep state during a game, so its answers to single positions do not "
+                "give its games. Only a plain Python function can be shown to keep none"
+            )
         if clock > known.minds_clock:
             return self._with_noise(spec, known.earliest[needed], left)
-        here.fill(needed.tolist(), ask_about)
         return self._with_noise(spec, np.array([here[index] for index in needed.tolist()], int), left)
+
+    def may_keep_state(self, spec: AgentSpec) -> bool:
+        """Return whether a bot's answers leave that open. If so, its rates can be exact but not its games."""
+        return spec.is_bot and _key(spec) in self._known and self._known[_key(spec)].may_keep_state
 
     def _with_noise(self, spec: AgentSpec, edges: np.ndarray, left: int | None) -> Chances:
         moves = distributions(self._game)
@@ -132,10 +143,16 @@ class BotMoves:
         positions, known = list(map(position, indices)), self._known[_key(spec)]
         agent = list(map(_key, self._specs)).index(_key(spec))
         texts, title = list(map(str, positions)), f"Asking {spec.label}"
-        rows = ask(self._pool(), agent, texts, journal or self._journal(), FIRST_FAILURE, title)
+        journal = journal or self._journal()
+        rows = ask(self._pool(), agent, texts, journal, FIRST_FAILURE, title)
+        if drawn := next((row for row in rows if row.drew_random), None):
+            where = quoted(drawn.position)
+            raise InexactError(f"{spec.label} drew a random number in {where}, so it is not deterministic")
         if not rows[-1].is_ok:
             cause = rows[-1].detail.partition("\n")[0].rstrip(".")
             raise InexactError(f"{spec.label} failed in {quoted(rows[-1].position)} ({cause})")
+        if journal is None or journal.has_column("stateless"):
+            known.may_keep_state |= not all(row.stateless for row in rows)
         first, edges = distributions(self._game).table.first, []
         for index, each, row in zip(indices, positions, rows, strict=True):
             edge, clock = int(first[index]) + list(each.moves()).index(row.move), plies_left(each) or 0

@@ -16,7 +16,7 @@ from .pairings import Pair, Pairing, Standing
 
 GAMES, ANSWERS = MATCH.tables
 GAME_COLUMNS = GameRow.__struct_fields__[: GameRow.__struct_fields__.index("seed") + 1]
-ANSWER_COLUMNS = ("position", "move", "status", "choices", "detail")
+ANSWER_COLUMNS = ("position", "move", "status", "choices", "detail", "drew_random", "stateless")
 
 
 class MatchManifest(Header, frozen=True, kw_only=True):

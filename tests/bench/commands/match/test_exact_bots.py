@@ -26,6 +26,13 @@ def choose(position, hurry=0, ms=0):
 def lucky(position, rng):
     return rng.choice(position.moves())
 
+def rare(position, rng):
+    return position.moves()[-int(rng.random() < 1e-9)]
+
+class Remembers:
+    def choose(self, position):
+        return position.moves()[0]
+
 def fragile(position):
     return position.moves()[-1] if not str(position).endswith(" 59") else "nonsense"
 """
@@ -73,6 +80,8 @@ def test_a_bot_that_minds_the_clock_is_asked_at_the_true_one():
     ("spec", "cause"),
     [
         ("bot.py:lucky", "not deterministic"),
+        ("bot.py:rare", "drew a random number"),
+        ("bot.py:Remembers", "may keep state"),
         ("bot.py:fragile", "failed in"),
         ("bot.py:choose:temperature=1", "temperature"),
     ],
