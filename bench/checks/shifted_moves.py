@@ -21,13 +21,13 @@ def check_shifted_moves(evidence: Evidence) -> Iterator[Finding]:
     own = [(case, answer) for case, answer in turns if len(case.sound) <= len(case.moves) / 2]
     # A bot that only takes wins shows its shift in them alone.
     for tried in (own, [turn for turn in own if turn[0].has_win_in_one]):
+        if not tried:
+            continue
         moves = sorted({move for case, _ in turns for move in case.moves}, key=_in_order)
         readings = list(_readings(moves, {answer.move for _, answer in tried}))
         fits = [
             [turn for turn in tried if means.get(turn[1].move) in turn[0].sound] for *_, means in readings
         ]
-        if not tried or not readings:
-            continue
         fit, (cause, name, _) = max(zip(fits, readings, strict=True), key=lambda each: len(each[0]))
         hits = sum(answer.move in case.sound for case, answer in tried)
         gained = [(case, answer) for case, answer in fit if answer.move not in case.sound]
