@@ -1,4 +1,4 @@
-"""What is known of an agent from its spec alone. Asking runs no user's code, and loads no search."""
+"""What an agent's spec tells about it. This runs no user's code, and loads no search."""
 
 from dataclasses import replace
 

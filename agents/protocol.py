@@ -1,4 +1,4 @@
-"""What the harness asks of an agent, and what it gets back."""
+"""What Plymark asks of an agent, and what it gets back."""
 
 from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass
@@ -31,9 +31,9 @@ class Reply:
     """An agent's answer to one position."""
 
     move: str
-    """Legal if `status` is OK; else what the agent said, if anything."""
+    """The move is legal if `status` is OK. Otherwise it is what the agent answered, if anything."""
     scores: Mapping[str, float] | None = None
-    """For some or all legal moves; higher is better."""
+    """The scores of some or all legal moves. Higher is better."""
     nodes: int | None = None
     depth: int | None = None
     """The depth that a search completed."""
@@ -41,18 +41,18 @@ class Reply:
     """`perfect` had to move without a proof."""
     status: Status = Status.OK
     ms: float = 0.0
-    """The time of the one call that chose the move; the deadline, if it was late."""
+    """The time of the call that chose the move, or the deadline if it was late."""
     detail: str = ""
-    """For a failure: the cause, then the end of the bot's error output."""
+    """The cause of a failure, then the end of the bot's error output."""
     guarded: bool = False
     """The guard played this move in place of a blunder that noise or temperature had drawn."""
     policy: Mapping[str, float] | None = None
-    """A bot's own chances, for some or all legal moves. With `illegal_mass` they add up to 1."""
+    """A bot's probabilities for some or all legal moves. With `illegal_mass` they add up to 1."""
     illegal_mass: float = 0.0
     value: float | None = None
     """A bot's own guess at the position's value for the mover, from -1 to 1."""
     batch: int = 1
-    """The positions that the call was about. `ms` is an equal share of it."""
+    """The number of positions in the call. `ms` is an equal share of the call's time."""
     drew_random: bool = False
     """It was seen to draw a random number for this move. A bot is observed only if its spec is `watched`."""
     stateless: bool = False
@@ -79,20 +79,20 @@ class Capabilities:
     """What is known of an agent from its spec alone."""
 
     depth: int | None = None
-    """The plies that it says it searches; under a budget, the most."""
+    """The search depth that it states, in plies. Under a budget, this is the limit."""
     budgeted: bool = False
     """Whether a budget of nodes or time may stop it short. Its replies then give the depth reached."""
     weakened: bool = False
-    """Whether the harness's noise or temperature may choose its move."""
+    """Whether Plymark's noise or temperature may choose its move."""
     minimax: bool = False
     """Whether its search is known to be plain minimax, as in published depth studies."""
     selective: bool = False
     """Whether its search skips lines, as an engine's does, so that its depth promises nothing."""
     scoring: Scoring | None = None
-    """What it picks uniformly among the best of, if the chances of its moves follow from a move table."""
+    """How it scores moves, if it picks uniformly among the best and a move table gives those scores."""
 
     def horizon(self, reported: int | None = None) -> int | None:
-        """The plies searched in full, if known, for a move whose reply gave the depth `reported`."""
+        """Return the plies fully searched for a move whose reply gave the depth `reported`, if known."""
         if self.weakened or self.selective or reported == 0:
             return None
         return min(filter(None, (reported, None if self.budgeted else self.depth)), default=None)
@@ -102,7 +102,7 @@ class Chooser(Protocol):
     """A built-in agent's way to pick a move. It carries nothing from one position to the next."""
 
     def __call__(self, position: Position, rng: np.random.Generator, deadline: float) -> Reply:
-        """Raises OutOfTimeError soon after `deadline`, a `time.perf_counter()` reading."""
+        """Pick a move, or raise OutOfTimeError soon after `deadline`, a `time.perf_counter()` reading."""
         ...
 
 
@@ -115,7 +115,7 @@ class Agent(Protocol):
         ...
 
     def reset(self) -> None:
-        """Called before each position of a study, and before each game."""
+        """Forget earlier moves. This is called before each position of a study, and before each game."""
         ...
 
     def choose(self, position: Position, seed: int) -> Reply:
@@ -123,11 +123,11 @@ class Agent(Protocol):
         ...
 
     def choose_each(self, asked: Asked) -> Replies:
-        """A reset and a move for each position and seed, in order. Close it to stop early."""
+        """Reset and move for each position and seed, in order. Close the generator to stop early."""
         ...
 
     def choose_together(self, asked: Asked) -> Replies:
-        """The same, with one reset and one call for them all, if it `batches`."""
+        """Answer like `choose_each`, but with one reset and one call for all, if it `batches`."""
         ...
 
     def close(self) -> None:

@@ -6,7 +6,8 @@ from typing import Any
 
 from ..engine.position import Position
 
-_WIN_PLIES, _LOSS_PLIES = 1, 2
+_WIN_PLIES = 1
+_LOSS_PLIES = 2
 
 
 def wins_at_once(position: Position, move: str) -> bool:
@@ -14,7 +15,7 @@ def wins_at_once(position: Position, move: str) -> bool:
 
 
 def loses_at_once(position: Position, move: str) -> bool:
-    """Whether the move loses on the spot, or by force on the next ply, as a missed block does."""
+    """Return whether the move loses at once, or by force on the next ply, as a missed block does."""
     return _wins_by_force(1 - position.player, position.play(move), _LOSS_PLIES - 1)
 
 
@@ -26,12 +27,12 @@ def _wins_by_force(player: int, position: Position, plies: int) -> bool:
 
 
 def sound_moves(position: Position) -> list[str]:
-    """The moves that are no blunder: the wins in one, or else those that do not lose at once, or else all."""
+    """Return the moves that are no blunder: wins in one, or else those not losing at once, or else all."""
     return list(each_sound_move(position, iter))
 
 
 def each_sound_move(position: Position, order: Callable[[Sequence[str]], Iterable[str]]) -> Iterator[str]:
-    """Those moves in the caller's order. It looks for losses only as far down that order as it is read."""
+    """Yield the moves that are no blunder in the caller's order, looking for losses only when needed."""
     legal = position.moves()
     wins = [move for move in legal if wins_at_once(position, move)]
     sound = (move for move in order(wins or legal) if wins or not loses_at_once(position, move))

@@ -19,13 +19,13 @@ from .perfect import table_truth
 
 Chances = NDArray[np.float64]
 Scores = NDArray[np.int32]
-"""As in the search: an evaluation, or WIN less the plies to a win, or the negative of that."""
+"""Scores as the search has them: an evaluation, or WIN minus the plies to a win, or the negative of that."""
 
 _KEPT_BYTES = 200_000_000
 
 
 def why_inexact(spec: AgentSpec, game: Game) -> str | None:
-    """Why the chances of this agent's moves cannot be worked out; None if they can."""
+    """Return why the probabilities of this agent's moves cannot be computed, or None if they can."""
     if not spec.is_bot:
         if (agent := declared(spec)).scoring is None:
             return f"the chances of the moves of {spec.label} do not follow from the move table"
@@ -57,10 +57,10 @@ class Distributions:
         self.uniform: Chances = np.repeat(1 / self._counts, self._counts)
         movers = np.repeat(table.player[self._with_moves], self._counts)
         self._sides = np.where(table.player[table.successor] == movers, 1, -1).astype(np.int8)
-        """For each edge: 1 where the same player moves again, else -1."""
+        """This is 1 for an edge after which the same player moves again, and otherwise -1."""
 
     def chances(self, spec: AgentSpec, left: int | None) -> Chances:
-        """For each edge, the chance that the agent takes it from the position that it starts at."""
+        """Return for each edge the probability that the agent takes it from its position."""
         key = (declared(spec).scoring, spec.temperature, spec.guards_temperature, *self.horizon(spec, left))
         if key not in self._kept:
             if len(self._kept) * self.uniform.nbytes > _KEPT_BYTES:
@@ -69,11 +69,11 @@ class Distributions:
         return self.with_noise(spec, self._kept[key], left)
 
     def with_noise(self, spec: AgentSpec, own: Chances, left: int | None) -> Chances:
-        """From the chances of the moves that the agent picks itself."""
+        """Mix the agent's noise into `own`, the probabilities of the moves that it picks itself."""
         return (1 - spec.noise) * own + spec.noise * self._at_random(spec, left) if spec.noise else own
 
     def horizon(self, spec: AgentSpec, left: int | None) -> tuple[Scoring, int | None]:
-        """What the agent goes by, and how far. Its chances depend on `left` only through this."""
+        """Return how the agent scores moves, and how deep. `left` affects its moves only through this."""
         agent = declared(spec)
         if agent.scoring is Scoring.EQUAL:
             return Scoring.EQUAL, 1 if left == 1 and (spec.guards_temperature or spec.guards_noise) else 2
@@ -83,18 +83,18 @@ class Distributions:
         return Scoring.TRUTH, None if left is None or left > self._longest else left
 
     def optimal(self, left: int | None) -> NDArray[np.bool_]:
-        """The edges that keep their position's value."""
+        """Mark the edges that keep their position's value."""
         values = np.sign(self._true_scores(left))
         return values == self.over_moves(np.maximum, values)
 
     def sound(self, left: int | None) -> NDArray[np.bool_]:
-        """The edges that are no blunder."""
+        """Mark the edges that are no blunder."""
         scores = self._true_scores(left)
         merits = merit(np.sign(scores), WIN - np.abs(scores))
         return merits == self.over_moves(np.maximum, merits)
 
     def over_moves(self, reduce: np.ufunc, by_edge: np.ndarray) -> np.ndarray:
-        """For each edge, the sum or the maximum over all the edges of its position."""
+        """Return for each edge the sum or the maximum over all the edges of its position."""
         return np.repeat(reduce.reduceat(by_edge, self._starts), self._counts)
 
     def _at_random(self, spec: AgentSpec, left: int | None) -> Chances:
@@ -123,7 +123,7 @@ class Distributions:
         return weights / self.over_moves(np.add, weights.astype(float))
 
     def _searched_scores(self, depth: int) -> Scores:
-        """Plain minimax for all positions at once, a ply at a time. It goes on from the last depth asked."""
+        """Run plain minimax on all positions at once, going on from the last depth that was asked for."""
         table = self.table
         if self._searched is None or self._searched[0] >= depth:
             ends = table.outcome.astype(np.int32) * WIN
