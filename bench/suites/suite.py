@@ -34,7 +34,7 @@ class Stretch(Struct, frozen=True):
 
 
 class SuiteHeader(Struct, frozen=True):
-    """All but the positions, as a manifest has it."""
+    """What a manifest stores of a suite: everything except the positions."""
 
     positions: int
     decisive: int
@@ -63,7 +63,7 @@ class _Line(Struct, omit_defaults=True, gc=False):
 
 
 class Tactics(NamedTuple):
-    """Places in a suite: where a win in one can be missed, and else where a block can."""
+    """The places in a suite where a win in one can be missed, and the others where a block can."""
 
     wins: NDArray[np.intp]
     blocks: NDArray[np.intp]
@@ -85,7 +85,7 @@ class Suite:
     kind_order: Sequence[str] = ()
     stage_order: Sequence[str] = ()
     stretch: Stretch | None = None
-    """Where its positions are all from the end of the game."""
+    """This is set if all its positions come from the end of the game."""
     sides: Sequence[str] = field(default=(), repr=False)
     """The side to move in each position; none, or empty texts, where that was not stored."""
 
@@ -102,7 +102,7 @@ class Suite:
 
     @functools.cached_property
     def random_chances(self) -> NDArray[np.float64]:
-        """In each position, the chance that a uniformly random move is optimal."""
+        """Return, for each position, the probability that a uniformly random move is optimal."""
         return np.array([len(each.optimal) / len(each.moves) for each in self.solutions])
 
     @property
@@ -119,7 +119,7 @@ class Suite:
         return Tactics(*(np.flatnonzero((worst < best) & (best == sound)) for sound in (_WINS, _HOLDS)))
 
     def blunders(self, moves: NDArray[np.object_]) -> Tactics:
-        """Where `moves`, one for each position, are not sound. What is no legal move is not."""
+        """Return the places where `moves`, one for each position, are blunders. An illegal move is one."""
 
         def missed(places: NDArray[np.intp], sound: int) -> NDArray[np.intp]:
             solutions, played = self.solutions, zip(places.tolist(), moves[places].tolist(), strict=True)
@@ -139,7 +139,7 @@ class Suite:
         return msgspec.convert(counts | drawing, SuiteHeader)
 
     def lines(self) -> Iterator[str]:
-        """The positions, as JSON Lines."""
+        """Yield the positions as JSON Lines."""
         columns = itertools.zip_longest(self.stages, self.diagrams, self.sides, fillvalue="")
         for each, (stage, diagram, side) in zip(self.solutions, columns, strict=True):
             line = _Line(each.position, each.value, each.plies, each.kind, stage, each.moves, diagram, side)
@@ -162,7 +162,7 @@ def read_suite(path: Path, header: SuiteHeader) -> Suite:
 
 
 def sound_moves(solution: Solution) -> list[str]:
-    """The moves that are no blunder, by the distances that the oracle gives."""
+    """Return the moves that are not blunders, by the distances that the oracle gives."""
     best = max(_MERITS[verdict] for verdict in solution.moves.values())
     return [move for move, verdict in solution.moves.items() if _MERITS[verdict] == best]
 
@@ -178,7 +178,8 @@ class _Merits(dict[Verdict | None, int]):
 
 
 _MERITS = _Merits()
-_WINS, _HOLDS = _MERITS[Verdict(Value.WIN, 1)], _MERITS[Verdict(Value.DRAW)]
+_WINS = _MERITS[Verdict(Value.WIN, 1)]
+_HOLDS = _MERITS[Verdict(Value.DRAW)]
 
 
 def allows_blunder(solution: Solution) -> bool:

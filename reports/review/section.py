@@ -1,6 +1,6 @@
 """What a report holds on a review."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...bench.commands.review.results import (
@@ -13,8 +13,10 @@ from ...bench.commands.review.results import (
     Trap,
     shown_games,
 )
+from ...bench.inputs.records.record import SEATS
 from ...engine.notation import write_line
 from ..boards import OPTIMAL, PLAYED, Board, board_of, built_in_game
+from ..charts.labels import shortened
 from ..contents import Card, Fold, Gallery, Section, Sentence, provenance
 from ..figures import counted, listed
 from ..short_paths import with_short_paths
@@ -37,6 +39,8 @@ from .tables import (
 from .value_chart import value_charts
 
 _MISTAKES_A_GAME = 8
+_BETTER_MOVES_SHOWN = 3
+_NAME_LENGTH = 14
 _METHOD = (
     "Each game was proved back from its end, as far as its first unknown position. A mistake is a move that "
     "lowers the value for its player. A ply is one move of one side."
@@ -108,14 +112,19 @@ def _game_card(manifest: ReviewManifest, game: GameReview) -> Card:
     lead = f"{game_heading(game)} {game_sentence(game)}"
     if shown != game.mistakes:
         lead += f" These are its last {len(shown)} mistakes of {len(game.mistakes)}."
-    boards = [_mistake_board(manifest, game, mistake) for mistake in shown]
-    return Card(short_source(game.source), boards, [lead], commands={"Play": line_command(manifest, game)})
+    # A caption sets the width of its board, so names are cut short there.
+    names = shortened([game.first, game.second], _NAME_LENGTH) if game.first != game.second else SEATS
+    boards = [_mistake_board(manifest, each, names[SEATS.index(each.seat)]) for each in shown]
+    better = [f"{_either(each.better)} at ply {each.ply}" for each in shown if each.better]
+    sentences = [lead, f"Better: {'; '.join(better)}."] if better else [lead]
+    return Card(short_source(game.source), boards, sentences, commands={"Play": line_command(manifest, game)})
 
 
-def _mistake_board(manifest: ReviewManifest, game: GameReview, mistake: Mistake) -> Board:
-    player, move = getattr(game, mistake.seat), write_line([mistake.move])
-    caption = f"Ply {mistake.ply}: {player} played {move}, {mistake.was} to {mistake.to}."
-    if mistake.better:
-        caption += f" Better: {listed([write_line([each]) for each in mistake.better], most=4)}."
+def _mistake_board(manifest: ReviewManifest, mistake: Mistake, player: str) -> Board:
+    caption = f"{mistake.ply}. {player}: {mistake.move}, {mistake.was} to {mistake.to}"
     marks = dict.fromkeys(mistake.better or (), OPTIMAL) | {mistake.move: PLAYED}
     return _board(manifest, mistake.position, marks, caption)
+
+
+def _either(moves: Sequence[str]) -> str:
+    return " or ".join(write_line([move]) for move in moves[:_BETTER_MOVES_SHOWN])

@@ -2,14 +2,13 @@
 
 import collections
 import os
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Unpack
 
 from ....engine.errors import PlymarkError, unknown
 from ....engine.game import Game
-from ...inputs.records.record import COLOURS, player_name
+from ...inputs.records.record import COLOURS, name_key, player_name
 from ...job import JobOptions, command, open_job
 from ...settings import StrPath
 from .collection import Collection, collect
@@ -100,7 +99,7 @@ def _notices(collection: Collection) -> Iterator[str]:
     yield from dict.fromkeys(each.record.notice for each in collection.games if each.record.notice)
     spellings = collections.defaultdict(list)
     for name in dict.fromkeys(name for each in collection.games for name in each.players):
-        spellings[unicodedata.normalize("NFKC", name).casefold().rstrip(".")].append(name)
+        spellings[name_key(name)].append(name)
     if alike := next((names for names in spellings.values() if len(names) > 1), None):
         yield f"Names that differ only in spelling count as different players: {' and '.join(alike[:3])}."
     told = [each for each in collection.games if each.ending and each.record.result]

@@ -141,7 +141,7 @@ class _FaultSearch:
         return fewest_positions(rules.start(), rules.identity) > limit
 
     def random_games(self, games: int, rng: random.Random) -> None:
-        """Worth it even after a full walk: they meet known positions by other lines, at later clocks."""
+        """Play random games. Even after a full walk, they reach known positions by other lines and clocks."""
         assert self._walk is not None
         with progress("Playing random games", games) as advance:
             for self.games in range(1, games + 1):
@@ -166,7 +166,7 @@ class _FaultSearch:
 
 
 def _shorter_lines(line: Sequence[str]) -> Iterator[list[str]]:
-    """The line less one move of each side, then less any one move."""
+    """Yield the line without one move of each side, then without any one move."""
     firsts, seconds = line[::2], line[1::2]
     for one, other in itertools.product(range(len(firsts)), range(len(seconds))):
         sides = [*firsts[:one], *firsts[one + 1 :]], [*seconds[:other], *seconds[other + 1 :]]

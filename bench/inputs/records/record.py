@@ -67,6 +67,11 @@ def player_name(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
+def name_key(name: str) -> str:
+    """Return a key that is equal for names that differ only in spelling."""
+    return field_name(unicodedata.normalize("NFKC", name).casefold()).rstrip(".")
+
+
 def side_names(game: Game) -> tuple[str, str]:
     """Return the game's names for the side that moves first and for the other, as a file's keys."""
     opener = game.start().player
@@ -122,24 +127,28 @@ def _with_players(game: Game, record: Record, fields: dict[str, Any]) -> Record:
     if any(word.lower() in _DRAWS for word in said):
         record, said = replace(record, result="draw"), []
 
-    def winner(names: Sequence[str]) -> int | None:
-        won = {names.index(field_name(word)) for word in said if field_name(word) in names}
-        # A winner such as `1` may be a seat's number as well as a player's.
-        if not won and one != other and not (one + other).isdigit():
-            won = {(one, other).index(word) for word in said if word in {one, other} - {""}}
-        return won.pop() if len(won) == 1 else None
-
+    # A winner such as `1` may be a seat's number as well as a player's name.
+    players = () if (one + other).isdigit() else (one, other)
     if keys in _COLOUR_KEYS:
-        won = winner(COLOURS)
+        won = _winner(said, COLOURS, keys, players)
         order = list(fields)
         is_white_first = set(keys) <= set(order) and order.index(keys[1]) < order.index(keys[0])
         has_pgn_score = is_white_first and said[1:] in (["1-0"], ["0-1"])
         return replace(
             record, colours=Colours(one, other, "" if won is None else COLOURS[won], has_pgn_score)
         )
-    won = winner(sides)
+    won = _winner(said, SEATS, sides, keys, players)
     result = record.result or (None if won is None else SEATS[won])
     return replace(record, first=one or SEATS[0], second=other or SEATS[1], result=result)
+
+
+def _winner(words: Sequence[str], *namings: Sequence[str]) -> int | None:
+    """Return 0 or 1 if the words name just one of two sides. Each naming is a pair of names for them."""
+    spelt = {name_key(word) for word in words if word}
+    for names in namings:
+        if len(named := [at for at, name in enumerate(names) if name_key(name) in spelt]) == 1:
+            return named[0]
+    return None
 
 
 def _text(fields: dict[str, Any], name: str) -> str:

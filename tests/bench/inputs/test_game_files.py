@@ -172,7 +172,7 @@ def seats(found):
         '[White "W"]\n[Black "B"]\n[Result "40-24"]\n\n1. e6 f4',
         "white,black,result,moves\nW,B,0-1,e6f4",
         "black,white,result,moves\nB,W,1-0,e6f4",
-        "White player,Black player,winner,transcript\nW,B,B,e6f4",
+        "White player,Black player,winner,transcript\nW,B,b,e6f4",
         '{"white": "W", "black": "B", "result": "Black", "moves": "e6f4"}',
         f"1 (;GM[Othello]PW[W]PB[B]RE[+2.0:r]BO[8 {'-' * 27}O*------*O{'-' * 27} *]B[E6/1.5/2]W[f4//1];)",
         "(;GM[2]SZ[8]PW[W]PB[B]RE[B+R]AB[ed][de]AW[dd][ee]\n;B[ef]C[a \\] (;](;W[fd])(;W[ff]))",

@@ -44,6 +44,9 @@ def test_a_review_has_its_players_its_games_and_their_mistakes(page, reviewed, t
     assert page.locator("table").first.locator("td.label").all_inner_texts()[:2] == ["<i>one</i>", "$two$"]
     assert "$two$ wins" in page.locator("[data-chart=game-1] text").all_text_contents()
     assert page.locator(".board .played").count() == len(reviewed.mistakes)
+    steps = page.locator(".step:has(.played)").all()
+    for step, player in zip(steps, reviewed.mistakes["player"], strict=True):
+        assert player in step.locator(".words").text_content() and step.locator(".optimal").count()
 
 
 def test_each_finding_of_a_diagnosis_has_its_board_and_its_command(page, tmp_path):
