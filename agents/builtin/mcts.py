@@ -1,21 +1,18 @@
-"""OpenSpiel's Monte Carlo tree search with random rollouts, on any game.
+"""Monte Carlo tree search: UCT with random rollouts. It backs up proved results, as MCTS-Solver does."""
 
-This is its Python bot. Its C++ one takes either a number of simulations or a time, and so could not both
-repeat its moves and stop at a deadline.
-"""
-
-import importlib
+import math
 import random
 import time
-from collections.abc import Mapping, Sequence
-from types import SimpleNamespace
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ...engine.adapters.openspiel import SpielPosition, import_pyspiel
+from ...engine.bare_rules import BareRules, bare_positions
 from ...engine.errors import OutOfTimeError
 from ...engine.game import Game
+from ...engine.notation import without_line
 from ...engine.position import Position
 from ..protocol import Capabilities, Chooser, Reply
 from ..specs.options import Number
@@ -24,7 +21,7 @@ OPTIONS = {"simulations": Number(2), "rollouts": Number(1), "uct_c": Number(0, w
 _DEFAULTS = {"simulations": 200, "rollouts": 1, "uct_c": 2.0}
 
 # A rollout that is still going then counts as a draw, since some games never end.
-_LONGEST_ROLLOUT = 1000
+_LONGEST_ROLLOUT_PLIES = 1000
 
 
 def capabilities(options: Mapping[str, Any]) -> Capabilities:
@@ -32,86 +29,104 @@ def capabilities(options: Mapping[str, Any]) -> Capabilities:
 
 
 def build(game: Game, options: Mapping[str, Any], scored: bool) -> Chooser:
-    kinds = import_pyspiel().GameType
-    bot_class = importlib.import_module("open_spiel.python.algorithms.mcts").MCTSBot
+    rules = (game.rules and game.rules.bare) or bare_positions(game.start())
     settings = {**_DEFAULTS, **options}
-    kind = SimpleNamespace(reward_model=kinds.RewardModel.TERMINAL, dynamics=kinds.Dynamics.SEQUENTIAL)
-    any_game = SimpleNamespace(get_type=lambda: kind, max_utility=lambda: 1)
 
     def choose(position: Position, rng: np.random.Generator, deadline: float) -> Reply:
-        if isinstance(position, SpielPosition):
-            state, names = position.state, {action: move for move, action in position.actions.items()}
-        else:
-            state, names = _State(position), {move: move for move in position.moves()}
-        rollouts = _Rollouts(settings["rollouts"], random.Random(rng.bytes(16)), deadline)
-        bot = bot_class(
-            any_game if isinstance(state, _State) else state.get_game(),
-            settings["uct_c"],
-            settings["simulations"],
-            rollouts,
-            random_state=rollouts.rng,
-        )
-        root = bot.mcts_search(state)
-        scores = {names[child.action]: _mean_return(child) for child in root.children} if scored else None
-        return Reply(names[root.best_child().action], scores, nodes=root.explore_count)
+        search = _Search(rules, random.Random(rng.bytes(16)), deadline)
+        slot, means, nodes = search.run(rules.state(without_line(position)), **settings)
+        legal = position.moves()
+        return Reply(legal[slot], dict(zip(legal, means, strict=True)) if scored else None, nodes=nodes)
 
     return choose
 
 
-def _mean_return(node: Any) -> float:
-    return float(
-        node.outcome[node.player] if node.outcome else node.total_reward / max(node.explore_count, 1)
-    )
+@dataclass(slots=True)
+class _Node:
+    """A move in the tree. `total` and `proved` are results for `player`, who makes the move."""
+
+    slot: int
+    move: Any
+    player: int
+    state: Any = None
+    visits: int = 0
+    total: float = 0.0
+    proved: int | None = None
+    children: "list[_Node] | None" = None
 
 
-class _Rollouts:
-    """Evaluates positions for the bot. This is the one place where its search can be stopped."""
+@dataclass
+class _Search:
+    rules: BareRules
+    rng: random.Random
+    deadline: float
 
-    def __init__(self, count: int, rng: random.Random, deadline: float) -> None:
-        self._count, self.rng, self._deadline = count, rng, deadline
-
-    def prior(self, state: Any) -> list[tuple[Any, float]]:
-        actions = state.legal_actions()
-        return [(action, 1 / len(actions)) for action in actions]
-
-    def evaluate(self, state: Any) -> Sequence[float]:
-        returns = [self._returns(state.clone()) for _ in range(self._count)]
-        return [sum(side) / self._count for side in zip(*returns, strict=True)]
-
-    def _returns(self, state: Any) -> Sequence[float]:
-        for _ in range(_LONGEST_ROLLOUT):
-            if time.perf_counter() >= self._deadline:
+    def run(self, state: Any, simulations: int, rollouts: int, uct_c: float) -> tuple[int, list[float], int]:
+        """Return the index of the best move, each move's mean result, and the simulations that were run."""
+        root = _Node(0, None, self.rules.player(state), state)
+        while root.visits < simulations and root.proved is None:
+            if time.perf_counter() >= self.deadline:
                 raise OutOfTimeError
-            if state.is_terminal():
+            path = self._descend(root, uct_c)
+            leaf = path[-1]
+            value = leaf.proved = self.rules.result(leaf.state, leaf.player)
+            if value is None:
+                value = sum(self._rollout(leaf.state, leaf.player) for _ in range(rollouts)) / rollouts
+            for node in reversed(path):
+                node.visits += 1
+                node.total += value if node.player == leaf.player else -value
+                if leaf.proved is not None and node.children:
+                    _prove(node, node.children)
+        children = root.children or []
+        best = max(children, key=lambda child: (child.proved or 0, child.visits, child.total))
+        children.sort(key=lambda child: child.slot)
+        means = [
+            each.total / max(each.visits, 1) if each.proved is None else each.proved for each in children
+        ]
+        return best.slot, [float(mean) for mean in means], root.visits
+
+    def _descend(self, node: _Node, uct_c: float) -> list[_Node]:
+        """Return the path to a position that is new or finished."""
+        rules, path = self.rules, [node]
+        while node.visits:
+            if node.children is None:
+                moves = rules.moves(node.state)
+                node.children = [_Node(*each, rules.player(node.state)) for each in enumerate(moves)]
+                self.rng.shuffle(node.children)
+            if not node.children:
                 break
-            state.apply_action(self.rng.choice(state.legal_actions()))
-        return state.returns()
+            parent, node = node, _select(node.children, math.log(node.visits), uct_c)
+            if not node.visits:
+                node.state = rules.play(parent.state, node.move)
+            path.append(node)
+        return path
+
+    def _rollout(self, state: Any, player: int) -> int:
+        moves, play, choice = self.rules.moves, self.rules.play, self.rng.choice
+        for _ in range(_LONGEST_ROLLOUT_PLIES):
+            if time.perf_counter() >= self.deadline:
+                raise OutOfTimeError
+            if not (legal := moves(state)):
+                break
+            state = play(state, choice(legal))
+        return self.rules.result(state, player) or 0
 
 
-class _State:
-    """A position as the bot expects a `pyspiel.State` to be. An action is a move's name."""
+def _select(children: list[_Node], log_visits: float, uct_c: float) -> _Node:
+    """Return the first child that is unvisited, or else the first with the highest upper bound."""
+    best, highest = children[0], -math.inf
+    for child in children:
+        if not (visits := child.visits):
+            return child
+        if (bound := child.proved) is None:
+            bound = child.total / visits + uct_c * math.sqrt(log_visits / visits)
+        if bound > highest:
+            best, highest = child, bound
+    return best
 
-    def __init__(self, position: Position) -> None:
-        self._position = position
 
-    def clone(self) -> "_State":
-        return _State(self._position)
-
-    def current_player(self) -> int:
-        return self._position.player
-
-    def legal_actions(self) -> Sequence[str]:
-        return self._position.moves()
-
-    def apply_action(self, move: str) -> None:
-        self._position = self._position.play(move)
-
-    def is_terminal(self) -> bool:
-        return self._position.outcome() is not None
-
-    def is_chance_node(self) -> bool:
-        return False
-
-    def returns(self) -> list[int]:
-        outcome = self._position.outcome() or 0
-        return [-outcome, outcome] if self._position.player else [outcome, -outcome]
+def _prove(node: _Node, children: list[_Node]) -> None:
+    """Give the node its result, if one of its moves is a proved win or all of them are proved."""
+    results = [child.proved for child in children if child.proved is not None]
+    if 1 in results or len(results) == len(children):
+        node.proved = max(results) if children[0].player == node.player else -max(results)

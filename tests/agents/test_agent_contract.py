@@ -50,8 +50,6 @@ def playing(request):
     game, spec = load_game(AGENTS[request.param][0]), spec_of(request.param)
     if spec.kind == "javascript" and not shutil.which("node"):
         pytest.skip("there is no Node")
-    if request.param == "mcts":
-        pytest.importorskip("pyspiel")
     asked, position = [], game.start()
     for seed in map(digest, range(40)):
         asked.append((position, seed))

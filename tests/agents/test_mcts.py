@@ -1,4 +1,5 @@
 import math
+import random
 import time
 
 import numpy as np
@@ -8,7 +9,7 @@ from plymark.agents.builtin import mcts
 from plymark.engine import load_game
 from plymark.engine.errors import OutOfTimeError
 
-pytest.importorskip("pyspiel")
+openspiel_mcts = pytest.importorskip("open_spiel.python.algorithms.mcts")
 
 
 def ask(game, line, seed=0, deadline=math.inf, **options):
@@ -39,3 +40,17 @@ def test_its_moves_come_from_the_seed_alone():
 def test_it_stops_at_the_deadline():
     with pytest.raises(OutOfTimeError):
         ask("connect-four", "start", deadline=time.perf_counter() + 0.02, simulations=10**9)
+
+
+@pytest.mark.parametrize("name", ["tic_tac_toe", "mancala", "dots_and_boxes"])
+def test_it_plays_as_openspiels_bot_does_with_the_same_random_numbers(name):
+    game = load_game(f"openspiel:{name}", max_positions=1)
+    position, search = game.start(), mcts.build(game, {"simulations": 40, "rollouts": 2}, scored=False)
+    while position.moves():
+        numbers = random.Random(np.random.default_rng(len(str(position))).bytes(16))
+        rollouts = openspiel_mcts.RandomRolloutEvaluator(2, numbers)
+        bot = openspiel_mcts.MCTSBot(position.state.get_game(), 2, 40, rollouts, random_state=numbers)
+        root = bot.mcts_search(position.state)
+        reply = search(position, np.random.default_rng(len(str(position))), math.inf)
+        assert (position.actions[reply.move], reply.nodes) == (root.best_child().action, root.explore_count)
+        position = position.play(reply.move)

@@ -141,8 +141,10 @@ def test_openspiel_is_needed_only_when_asked_for():
 import sys
 sys.modules["pyspiel"] = None
 from plymark.engine import load_game
-import plymark.agents.builtin.mcts
-load_game("shift-three")
+from plymark.agents.builtin import mcts
+import numpy
+game = load_game("connect-four")
+mcts.build(game, {}, scored=False)(game.start(), numpy.random.default_rng(0), float("inf"))
 load_game("openspiel:nim")
 """
     answer = subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, text=True, check=False)
