@@ -37,7 +37,7 @@ LARGE_STUDY = Study(
     tunable=("negamax:depth=1..8,nodes=5000",),
 )
 TWIN_STUDY = dataclasses.replace(LARGE_STUDY, sample="standard", min_plies=12)
-"""For a built-in game under another name."""
+"""The default study of a built-in game under another name."""
 
 
 def game_of(rules: Rules, limit: int) -> Game:

@@ -28,9 +28,9 @@ from ..validation.walk import UNSTEADY, diagnose
 from ..validation.watchdog import deadline, rules_seconds
 
 _HOST = Path(__file__).with_name("game_host.cjs")
-# With this much room most states die young, which makes exploring quicker.
+# With this much space the quick garbage collector frees most states, which speeds up exploring.
 _YOUNG_HEAP = "--max-semi-space-size=32"
-# A search leaves little alive, and waking threads to collect that takes longer than doing it.
+# A search keeps few objects, so collecting garbage in one thread is quicker than waking several.
 _ONE_THREAD = "--single-threaded-gc"
 _CACHED_PARENTS = 256
 _LOADING_SECONDS = 30
@@ -223,7 +223,7 @@ def _search_in_node(
     options: Any,
     alive: Callable[[], None],
 ) -> Iterator[Callable[..., Any]]:
-    """Make an object of the class that `script` exports, in Node, and give the way to call its methods.
+    """Make an object of the class that `script` exports, in Node, and yield a function to call its methods.
 
     It is made from the rules, the position's state, a function that reports progress, and `options`.
     `alive` runs before each call and at each report, and ends the work by raising. Each thread gets a process
@@ -248,8 +248,8 @@ def _search_in_node(
 
 
 def _explore(host: _Host, rules: Rules, limit: int) -> Graph:
-    """Node explores, in a process of its own so that its memory goes back, and leaves the arrays in files."""
-    # Node times each position itself, so as to say which one stalls. Our own deadline is a second guard.
+    """Explore the game in a separate Node process, whose memory is freed when it ends."""
+    # Node times each position itself, to name the one that hangs. Our own deadline is a second guard.
     seconds = min(max(rules_seconds(), _EXPLORING_SECONDS), 1e6)
     with tempfile.TemporaryDirectory(prefix="plymark-") as name:
         with progress(f"Exploring {rules.title}") as advance, contextlib.closing(host), deadline(3 * seconds):

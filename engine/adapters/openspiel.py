@@ -45,7 +45,7 @@ MEMORYLESS = frozenset(
         "y",
     }
 )
-"""Games in which the printed board and the side to move settle the future. In no other is a line merged."""
+"""The games whose printed board and side to move decide the rest. Only these merge transpositions."""
 _BUILT_IN = {
     "connect-four": ("connect_four", {"rows": 6, "columns": 7, "x_in_row": 4}),
     "qubic": ("gomoku", {"size": 4, "dims": 3, "connect": 4, "anti": False, "wrap": False}),
@@ -58,7 +58,7 @@ _SIDE_NAMES = {
     **dict.fromkeys(("chess", "hive", "nine_mens_morris"), ("White", "Black")),
     **dict.fromkeys(("connect_four", "mnk", "tic_tac_toe", "ultimate_tic_tac_toe"), ("x", "o")),
 }
-"""The side that moves first comes first. OpenSpiel has no call for these."""
+"""The names of the sides, in the order of play. OpenSpiel has no function that gives them."""
 _CHANCE = -1
 _STATE_BYTES = 2500
 """A state with its history, and its key."""
@@ -158,7 +158,7 @@ class _SpielGame:
 
 
 def openspiel_rules(spec: str, text: str) -> Rules:
-    """`text` is `NAME` or `NAME(PARAMETERS)`."""
+    """Return the rules of the game that `text` names, as `NAME` or `NAME(PARAMETERS)`."""
     loaded = _load(text)
     full_name, same_as = str(loaded.game), _same_as(loaded.game)
     return Rules(
@@ -198,7 +198,7 @@ def _canonical(ours: Game, position: SpielPosition) -> Hashable:
 
 
 def _observation(position: SpielPosition) -> dict[str, Any]:
-    """The mover's observation tensor, which OpenSpiel's networks take."""
+    """Return the mover's observation tensor, which OpenSpiel's networks take."""
     game, state = position._game.game, position._state
     if not game.get_type().provides_observation_tensor:
         return {}
@@ -208,7 +208,7 @@ def _observation(position: SpielPosition) -> dict[str, Any]:
 
 
 def near_spec(name: str) -> str:
-    """The spec of the OpenSpiel game that a person may mean by this name, if there is one."""
+    """Return the spec of the OpenSpiel game that a person may mean by this name, if there is one."""
     wanted = re.sub(r"[^a-z0-9]", "", name.lower())
     try:
         names = [kind.short_name for kind in import_pyspiel().registered_games() if not _obstacles(kind)]
@@ -219,7 +219,7 @@ def near_spec(name: str) -> str:
 
 
 def _bare_rules(memoryless: bool) -> BareRules:
-    """OpenSpiel's own methods, with no Python in between. Players keep OpenSpiel's numbers."""
+    """Return OpenSpiel's own methods, with no Python in between. Players keep OpenSpiel's numbers."""
     state = import_pyspiel().State
     player, history = state.current_player, state.history
     return BareRules(
@@ -292,7 +292,7 @@ def _load(text: str) -> _SpielGame:
 
 
 def _swaps_on_an_oblong(name: str, given: dict[str, Any]) -> bool:
-    """At any depth of wrapping. A wrapped game's parameters are only those that were written."""
+    """Return whether this game, or one that it wraps, is Hex with a swap on a board that is not square."""
     size = given.get("board_size", 11)
     if name == "hex" and given.get("swap") and given.get("num_rows", size) != given.get("num_cols", size):
         return True
@@ -300,7 +300,7 @@ def _swaps_on_an_oblong(name: str, given: dict[str, Any]) -> bool:
 
 
 def _has_chance_nodes(game: Any) -> bool:
-    """A game's type speaks of its default parameters, and a wrapper's need not speak of the game inside."""
+    """Return whether a game has chance. Its declared type covers only its default parameters."""
     return game.max_chance_outcomes() > 0 or game.new_initial_state().is_chance_node()
 
 
@@ -316,7 +316,7 @@ def _obstacles(kind: Any, has_chance_nodes: bool = False) -> list[str]:
 
 @contextlib.contextmanager
 def _error_stream_closed() -> Iterator[None]:
-    """OpenSpiel prints each error that it also raises."""
+    """Hide OpenSpiel's error output, because it prints each error that it also raises."""
     sys.stderr.flush()
     saved, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, 2)

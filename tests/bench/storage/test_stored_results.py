@@ -85,13 +85,14 @@ def test_a_killed_match_resumes_to_the_games_of_an_unbroken_one(tmp_path, monkey
 
 
 COUNTING_BOT = """
-import os, pathlib, time
+import os, time
 
 def choose(position):
     with open("calls", "a") as calls:
         calls.write(".")
-    if (journal := os.environ.get("STALL_AFTER")) and os.path.exists(journal):
-        time.sleep(0.1 * (pathlib.Path(journal).read_text().count("\\n") > 1))
+    if (journal := os.environ.get("PLYMARK_STALL_AFTER")) and os.path.exists(journal):
+        # With "r+" the journal is no dependency of the bot's.
+        time.sleep(0.1 * (open(journal, "r+").read().count("\\n") > 1))
     return position.moves()[-1]
 """
 
@@ -99,7 +100,7 @@ def choose(position):
 def kill_once_written(journal, *command):
     Path("bot.py").write_text(COUNTING_BOT)
     words = [sys.executable, "-m", "plymark.cli", *command, "--jobs", "1", "--out", "out"]
-    with subprocess.Popen(words, env=os.environ | {"STALL_AFTER": str(journal)}) as main:
+    with subprocess.Popen(words, env=os.environ | {"PLYMARK_STALL_AFTER": str(journal)}) as main:
         while not (journal.exists() and journal.read_text().count("\n") > 1):
             assert main.poll() is None
             time.sleep(0.01)
