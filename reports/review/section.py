@@ -116,8 +116,9 @@ def _game_card(manifest: ReviewManifest, game: GameReview) -> Card:
     names = shortened([game.first, game.second], _NAME_LENGTH) if game.first != game.second else SEATS
     boards = [_mistake_board(manifest, each, names[SEATS.index(each.seat)]) for each in shown]
     better = [f"{_either(each.better)} at ply {each.ply}" for each in shown if each.better]
-    sentences = [lead, f"Better: {'; '.join(better)}."] if better else [lead]
-    return Card(short_source(game.source), boards, sentences, commands={"Play": line_command(manifest, game)})
+    if better:
+        lead += f" Better: {'; '.join(better)}."
+    return Card(short_source(game.source), boards, [lead], commands={"Play": line_command(manifest, game)})
 
 
 def _mistake_board(manifest: ReviewManifest, mistake: Mistake, player: str) -> Board:

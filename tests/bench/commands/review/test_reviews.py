@@ -228,6 +228,6 @@ def test_a_report_shows_every_pairing_and_names_players_better_moves_and_forfeit
     section = review_section(review(NOUGHTS, saved(tmp_path, games), jobs=1), "name")
     cards = section.gallery.folds[-1].cards
     captions = [board.caption for card in cards for board in card.boards]
-    assert len(cards) == 20 and all("Better: " in repr(card) for card in cards)
+    assert len(cards) == 20 and all(". Better: " in repr(card) for card in cards)
     assert {caption.split()[1][0] for caption in captions} == set("abcdef")
     assert "time forfeit (1). Lost by: b (1)." in page_text([section], [[]], "")
