@@ -1,8 +1,8 @@
-"""The chances of the moves of users' deterministic bots in a move table, found by asking them.
+"""Find the probabilities of a deterministic bot's moves in a move table, by asking it.
 
 A bot may look at the move cap's clock, and asking every position at every ply would cost dozens of times
 more. So an answer stands for its position at later plies only while a test holds: at each ply the likeliest
-positions are asked afresh, and from the first ply at which one differs, all are.
+positions are asked again, and from the first ply at which one differs, all are.
 """
 
 import contextlib
@@ -24,7 +24,7 @@ from ..answer_cache import AnswerCache, why_not_deterministic
 from ..answers import Answer, ask
 from ..failure_limit import FIRST_FAILURE
 
-_ASKED_AFRESH = 200
+_POSITIONS_ASKED_AGAIN = 200
 
 
 class InexactError(PlymarkError):
@@ -39,7 +39,7 @@ def check_askable(spec: AgentSpec, game: Game) -> None:
         if why := why_inexact(spec, game):
             raise InexactError(why)
     elif spec.temperature:
-        raise InexactError(f"{spec.label} has a temperature, and for a bot only noise is worked out")
+        raise InexactError(f"{spec.label} has a temperature, and only a bot's noise can be computed exactly")
 
 
 @dataclass
@@ -49,7 +49,7 @@ class _Known:
     earliest: np.ndarray
     """For each position, its answer with the most plies left; -1 if it has none."""
     clock: np.ndarray
-    """The plies left then."""
+    """The plies that were left at that answer."""
     by_clock: dict[int, AnswerCache[int, int]] = field(default_factory=dict)
     """For each count of plies left, the answers by the index of their position."""
     minds_clock: int = -1
@@ -71,7 +71,7 @@ class BotMoves:
 
     @contextlib.contextmanager
     def asking(self, specs: Sequence[AgentSpec]) -> Iterator[None]:
-        """Lets the bots among these be asked, once they pass for deterministic. None starts before need."""
+        """Let the bots among these be asked, once they pass as deterministic. Each starts when needed."""
         bots = {_key(spec): replace(spec, noise=0.0, watched=True) for spec in specs if spec.is_bot}
         with contextlib.ExitStack() as stack:
             self._specs = list(bots.values())
@@ -87,20 +87,20 @@ class BotMoves:
             yield
 
     def ask_everywhere(self, spec: AgentSpec, journal: Journal[Answer] | None) -> None:
-        """About every position that play reaches, as early as it can arise."""
+        """Ask about every reachable position, at the earliest ply that it can arise."""
         table = distributions(self._game).table
         with self.asking([spec]):
             self._ask(spec, table.position, journal, table.reachable_live.tolist())
 
     def earliest_chances(self, spec: AgentSpec) -> Callable[[int | None], Chances]:
-        """After `ask_everywhere`: by the plies left, for the positions that first arise then."""
+        """Return the probabilities by plies left, from the answers that `ask_everywhere` got."""
         edges = self._known[_key(spec)].earliest
         return functools.partial(self._with_noise, spec, edges[edges >= 0])
 
     def chances(
         self, spec: AgentSpec, mass: np.ndarray, left: int | None, position: Callable[[int], Position]
     ) -> Chances:
-        """For each edge from the positions that have some `mass`, where the bot is to move."""
+        """Return the probability of each edge from the positions with some `mass`, where the bot moves."""
         known, clock = self._known[_key(spec)], left or 0
         needed = np.flatnonzero(mass * (spec.noise < 1))
         here = known.by_clock.setdefault(clock, AnswerCache())
@@ -108,7 +108,7 @@ class BotMoves:
         if clock > known.minds_clock:
             has_answer = known.clock[needed] >= clock
             old = needed[has_answer]
-            likeliest = old[np.argsort(-mass[old], kind="stable")[:_ASKED_AFRESH]]
+            likeliest = old[np.argsort(-mass[old], kind="stable")[:_POSITIONS_ASKED_AGAIN]]
             here.fill([*likeliest.tolist(), *needed[~has_answer].tolist()], ask_about)
         if clock <= known.minds_clock:
             here.fill(needed.tolist(), ask_about)
