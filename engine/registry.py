@@ -13,6 +13,7 @@ from .game import Game, UserOracle
 from .hosting.dependencies import changed
 from .position import Position, identity
 from .rules import CLASS_PREFIX, MAX_POSITIONS, Rules
+from .validation.watchdog import deadline, rules_seconds
 
 BUILT_IN = {"shift-three": "shift_three", "qubic": "qubic", "connect-four": "connect_four"}
 
@@ -26,7 +27,7 @@ _rules: dict[str, Rules] = {}
 
 
 def load_game(name: str | type[Position] | Game, *, max_positions: int | None = None) -> Game:
-    """The game that a spec such as `shift-three` or `games/nim.py:Nim` names, or that a class defines.
+    """Return the game that a spec such as `shift-three` or `games/nim.py:Nim` names, or that a class defines.
 
     A game that is not built in is explored when its oracle is first needed, up to `max_positions`.
     """
@@ -49,18 +50,23 @@ def with_oracle(game: Game, user_oracle: UserOracle | None) -> Game:
     return dataclasses.replace(game, user_oracle=user_oracle) if user_oracle else game
 
 
-def _load_again(spec: str, max_positions: int | None, user_oracle: UserOracle | None) -> Game:
-    return with_oracle(load_game(spec, max_positions=max_positions), user_oracle)
+def _load_again(spec: str, max_positions: int | None, user_oracle: UserOracle | None, seconds: float) -> Game:
+    with deadline(seconds):
+        return with_oracle(load_game(spec, max_positions=max_positions), user_oracle)
 
 
-# A pickled game is loaded anew: its tables and kernels do not travel.
+# A pickled game is loaded again, so its tables and kernels are not copied.
 copyreg.pickle(
-    Game, lambda game: (_load_again, (game.address or game.name, game.max_positions, game.user_oracle))
+    Game,
+    lambda game: (
+        _load_again,
+        (game.address or game.name, game.max_positions, game.user_oracle, rules_seconds()),
+    ),
 )
 
 
 def load_rules(name: str | type[Position] | Game) -> Rules:
-    """A game's bare rules, unchecked and unexplored."""
+    """Return a game's rules without checking or exploring them."""
     spec = _spec(name)
     if spec.lower() not in BUILT_IN and not (isinstance(name, Game) and not name.address):
         with _lock:
@@ -99,7 +105,7 @@ def _class_address(position_class: type) -> str:
 
 @functools.lru_cache(maxsize=128)
 def _game(rules: Rules, limit: int, name: str) -> Game:
-    """One game may go by several specs, such as a relative and an absolute path. They share its table."""
+    """Return the game under this name. Two names, such as a relative and an absolute path, share a table."""
     from .adapters.games import game_of
 
     if name == rules.name:

@@ -16,9 +16,9 @@ from .move_order import MoveOrder
 from .position import Position
 
 CLASS_PREFIX = "class:"
-"""Begins the address of a class that was given through the API."""
+"""The start of the address of a class that was given through the API."""
 MAX_POSITIONS = 5_000_000
-"""Where exploring stops, unless it is told otherwise."""
+"""The default number of positions at which exploring stops."""
 
 
 def text_digest(value: object) -> bytes:
@@ -43,15 +43,15 @@ class Rules:
     start: Callable[[], Position]
     parse: Callable[[str], Position] | None
     identity: Callable[[Any], Hashable] = itself
-    """What makes a position the one it is, its clock aside."""
+    """Returns a key that is equal for positions that differ only in their clock."""
     fingerprint: Callable[[Any], bytes] = text_digest
-    """16 bytes, the same in every process, that no position of another identity has."""
+    """Returns a 16-byte hash of a position's identity, which is the same in every process."""
     digest: Callable[[str], bytes] = text_digest
-    """16 bytes for a text. In a game with no cap and no `parse`, a position's is its fingerprint."""
+    """Returns a 16-byte hash of a text. With no cap and no `parse`, it gives the fingerprints too."""
     move_sum: Callable[[Any], int] = lambda position: move_sum(position.moves())
-    """32 bits for a position's moves, in order, as exploring stores them."""
+    """Returns a 32-bit checksum of a position's moves, in order."""
     full_state: Callable[[Any], object] = lambda position: position.__reduce_ex__(2)[1:3]
-    """All that a position holds, whether or not `==` looks at it."""
+    """Returns all the data of a position, whether or not `==` looks at it."""
     dependencies: Dependencies = field(default_factory=Dependencies)
     """All that the rules have read so far, in this process or in others."""
     read_on_load: Digests = field(default_factory=dict)
@@ -61,17 +61,17 @@ class Rules:
     code: str = ""
     """What else the rules version depends on, for rules that have no file."""
     explore: Callable[[Rules, int], Any] | None = None
-    """Gives the `Graph` within a limit, for rules that are better explored elsewhere than in Python."""
+    """Returns the `Graph` within a limit, for rules that are explored outside Python."""
     bare: BareRules | None = None
-    """For a search in this process."""
+    """The rules as plain functions, for a search in this process."""
     search_in_node: (
         Callable[[Path, Any, Any, Callable[[], None]], AbstractContextManager[Callable[..., Any]]] | None
     ) = None
     """Starts a search in Node, for rules that run there: see `javascript._search_in_node`."""
     same_as: str = ""
-    """The built-in game that these rules are under other names, so that its solver serves."""
+    """The built-in game that has the same rules under other names. Its solver is used."""
     hashed: bool = False
-    """Whether Python's string hashes, which differ between processes, could steer these rules."""
+    """Whether Python's string hashes, which differ between processes, could affect these rules."""
     fields: Callable[[Any], Mapping[str, Any]] = lambda position: {}
     arrays: Callable[[Any], Mapping[str, Any]] | None = None
     canonical: Callable[[Any], Hashable] | None = None

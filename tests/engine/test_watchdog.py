@@ -1,7 +1,9 @@
 """Python rules that never return, or that exit."""
 
 import concurrent.futures
+import pickle
 import time
+from pathlib import Path
 
 import pytest
 
@@ -90,6 +92,15 @@ def test_many_quick_calls_and_the_users_own_slow_call_are_left_alone(pile):
         while time.monotonic() < until:
             assert str(game.replay(["2"])) == "999998/1"
         assert game.parse("7/0").play("2").left == 5
+
+
+def test_a_worker_gets_the_jobs_deadline_for_loading_the_rules(pile, monkeypatch):
+    monkeypatch.setattr(watchdog, "LOADING_SECONDS", 0.2)
+    game = load_game(path := pile("pass"))
+    with guarding_rules(game, 30):
+        sent = pickle.dumps(game)
+    Path(path).write_text(Path(path).read_text() + "time.sleep(0.4)")
+    assert str(pickle.loads(sent).start()) == "12/0"
 
 
 def test_a_file_that_never_finishes_loading_is_stopped(tmp_path, monkeypatch):
