@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 SHORTEST_STALL_SECONDS = 0.00005
+STALLS_LEFT_OUT_SHARE = 0.05
+"""The largest share of an agent's times that `without_stalls` cuts."""
 _READING_LIFETIME_SECONDS = 0.002
 _WAITS_FILE = "/proc/thread-self/schedstat"
 _HAS_WAITS = os.access(_WAITS_FILE, os.R_OK)
@@ -86,4 +88,4 @@ def without_stalls(ms: NDArray[np.float64], stalled_ms: NDArray[np.float64]) -> 
     if not (stalled_ms > 0).any():
         return ms
     needed = np.nanmax(ms - np.nan_to_num(stalled_ms))
-    return np.minimum(ms, max(needed, np.nanpercentile(ms, 95, method="higher")))
+    return np.minimum(ms, max(needed, np.nanquantile(ms, 1 - STALLS_LEFT_OUT_SHARE, method="higher")))

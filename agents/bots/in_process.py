@@ -4,7 +4,6 @@ Nothing can stop it there, so a move is known to be late only when it arrives.
 """
 
 import contextlib
-import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -15,10 +14,12 @@ from ...engine.printable import printable
 from ...engine.redaction import hide_values
 from ..kinds.python.bot import PythonBot
 from ..kinds.python.global_seeds import borrowed_generators, seed_borrowed
+from ..kinds.python.torch_mode import EvaluationMode
 from ..kinds.python.tracebacks import cause_and_place
 from ..kinds.replies import RawReply
 from ..protocol import Asked, Replies, Reply, Status
 from ..specs.spec import AgentSpec
+from ..stalls import Stopwatch
 from .batches import Batches, batch_seed
 from .judge import Judge
 
@@ -36,6 +37,7 @@ class InProcessBot:
             raise PlymarkError(f"{spec.label} cannot start. {cause}") from (None if spec.secrets else error)
         self._game, self._judge = game, Judge(spec, game, timeout)
         self._batches = Batches(self._batch, self._judge.warn)
+        self._stopwatch, self._mode = Stopwatch(), EvaluationMode()
         self._reset_due = True
         for warning in self._bot.greeting.warnings:
             self._judge.warn(warning)
@@ -72,7 +74,8 @@ class InProcessBot:
         reset, self._reset_due = self._reset_due and self._bot.reset, False
         watch = self._bot.watch
         watched = watch.call if watch else contextlib.nullcontext
-        began = time.perf_counter()
+        self._mode.start()
+        self._stopwatch.start()
         try:
             with borrowed_generators():
                 if reset:
@@ -81,16 +84,21 @@ class InProcessBot:
                         reset()
                 seed_borrowed(seed)
                 with watched():
-                    began = time.perf_counter()
+                    self._stopwatch.start()
                     returned = call()
-                    ms = (time.perf_counter() - began) * 1000 / len(positions)
+                    ms, stalled_ms = (1000 * seconds / len(positions) for seconds in self._stopwatch.stop())
             facts = watch.take_facts() if watch else {}
-            raw_replies = [RawReply(ms, **(self._bot.fields_of(each) | facts)) for each in returned]
+            raw_replies = [
+                RawReply(ms, stalled_ms=stalled_ms, **(self._bot.fields_of(each) | facts))
+                for each in returned
+            ]
         except (Exception, SystemExit) as error:
-            ms = (time.perf_counter() - began) * 1000
+            ms = self._stopwatch.stop()[0] * 1000
             facts = watch.take_facts() if watch else {}
             detail = self._judge.shareable(_detail(error))
             return Reply("", status=Status.CRASH, ms=ms, detail=detail, **facts)
+        finally:
+            self._mode.restore()
         each = zip(raw_replies, positions, strict=True)
         return [self._judge.reply(raw, position, position.moves()) for raw, position in each]
 

@@ -65,7 +65,7 @@ class Judge:
             said = " ".join(printable(move[:_LONGEST_MOVE_CHARS]).split())
             cause = self.shareable(wrong) or _not_legal(move, legal)
             return Reply(said, status=Status.ILLEGAL, ms=raw.ms, detail=cause)
-        reply = Reply(move, ms=raw.ms)
+        reply = Reply(move, ms=raw.ms, stalled_ms=raw.stalled_ms)
         if raw.scores is not None:
             reply.scores = self._scores(raw.scores, legal)
         if policy:

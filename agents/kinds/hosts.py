@@ -65,7 +65,8 @@ class HostConnection:
         if (call := self._reply(process, self._resets, waits)).error:
             return call
         deadline = time.perf_counter() + waits.reset_seconds
-        return [RawReply(call.ms / len(requests), **self._receive(process, deadline)) for _ in requests]
+        ms, stalled_ms = call.ms / len(requests), call.stalled_ms / len(requests)
+        return [RawReply(ms, stalled_ms=stalled_ms, **self._receive(process, deadline)) for _ in requests]
 
     def _send(
         self, process: HostedProcess, requests: Sequence[Request], reset: bool, batch_seed: str | None

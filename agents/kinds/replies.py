@@ -40,6 +40,7 @@ class RawReply:
     """Whether it gave a policy and no move."""
     drew_random: bool = False
     stateless: bool = False
+    stalled_ms: float = 0.0
 
 
 def wrong_type(returned: Any, rule: str) -> dict[str, Any]:

@@ -60,6 +60,7 @@ class Answer(Struct, gc=False):
     """The moves with the best score, and those that the policy can play, as a line."""
     drew_random: bool = False
     stateless: bool = False
+    stalled_ms: float | None = None
 
     @property
     def is_ok(self) -> bool:
@@ -92,6 +93,8 @@ def answer_of(position: str, reply: Reply, host: str = "", keep_scores: bool = T
         drew_random=reply.drew_random,
         stateless=reply.stateless,
     )
+    if reply.stalled_ms:
+        answer.stalled_ms = round(reply.stalled_ms, 4)
     if reply.policy is not None:
         # A game's moves may be a subclass of str, which msgspec does not take as keys.
         chances = {str.__str__(move): round(each, POLICY_DECIMALS) for move, each in reply.policy.items()}

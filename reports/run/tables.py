@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from ...agents.protocol import Status
+from ...agents.stalls import STALLS_LEFT_OUT_SHARE
 from ...bench.commands.run.alarms import alarms
 from ...bench.commands.run.conclusions import play_out_conclusions
 from ...bench.commands.run.curves import beside_published
@@ -12,7 +13,7 @@ from ...bench.commands.run.trends import trends
 from ...bench.statistics.rates import Rate
 from ...bench.suites.grading.summary import BREAKDOWNS, AgentSummary, Depths
 from ..blocks import column_table, failure
-from ..figures import NOTHING, amount, counted, duration, interval, percent, places_for
+from ..figures import NOTHING, amount, counted, duration, interval, listed, percent, places_for
 from ..tables import Block, Table, Verbatim
 from .policy_tables import policy_breakdowns, policy_notes, policy_tables
 from .rows import shown_agents
@@ -256,6 +257,13 @@ def caveats(run: Run) -> Iterator[str]:
                 f"{agent.agent} was given up on, with {counted(agent.not_asked, 'move')} to go. "
                 "Those count as failed, so its rates are lower bounds."
             )
+    stalled = [
+        agent.agent
+        for agent, moves in zip(run.agents, run.played, strict=True)
+        if (moves.stalled_ms > 0).mean() > STALLS_LEFT_OUT_SHARE
+    ]
+    if stalled:
+        yield f"The machine was busy, so the times of {listed(stalled)} are too high."
     if run.play_outs and not run.play_outs[0]:
         yield "No position is won or drawn, so none was played out."
     if unjudged := [game for games in run.play_outs for game in games if not game.is_judged]:

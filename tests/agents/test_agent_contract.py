@@ -60,7 +60,7 @@ def playing(request):
 
 
 def untimed(replies):
-    return [replace(reply, ms=0) for reply in replies]
+    return [replace(reply, ms=0, stalled_ms=0) for reply in replies]
 
 
 def test_the_contract_covers_every_kind_and_every_built_in():

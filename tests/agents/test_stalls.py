@@ -1,6 +1,7 @@
 """A stall by the operating system is not taken for an agent's time."""
 
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -9,6 +10,8 @@ import numpy as np
 import pytest
 
 from plymark.agents.stalls import Retimer, Stopwatch, without_stalls
+from plymark.bench import run
+from plymark.reports.run.tables import caveats
 
 linux_only = pytest.mark.skipif(not os.access("/proc/thread-self/schedstat", os.R_OK), reason="needs Linux")
 
@@ -36,6 +39,26 @@ def test_a_wait_for_a_core_is_a_stall_and_a_sleep_is_not(shared_core):
     time.sleep(0.05)
     seconds, stalled = stopwatch.stop()
     assert stalled > 0.01 and seconds - stalled > 0.095
+
+
+BUSY_BOTS = {
+    "bot.py": "import time\ndef choose(position):\n    until = time.time() + 0.02\n"
+    "    while time.time() < until: pass\n    return position.moves()[0]",
+    "bot.mjs": "export function choose(position) {\n"
+    "  for (const until = Date.now() + 20; Date.now() < until; );\n  return position.moves[0];\n}",
+}
+
+
+@linux_only
+@pytest.mark.parametrize("name", BUSY_BOTS)
+def test_a_bots_stalls_are_stored_and_a_busy_machine_is_named(tmp_path, shared_core, name):
+    if name == "bot.mjs" and not shutil.which("node"):
+        pytest.skip("needs Node")
+    (tmp_path / name).write_text(BUSY_BOTS[name])
+    result = run("shift-three", f"{tmp_path / name}:choose", positions=10, jobs=1)
+    assert result.moves["stalled_ms"].sum() > 10
+    assert result.summary["median_ms"].iloc[0] > 18
+    assert any("machine was busy" in each for each in caveats(result))
 
 
 def test_only_a_record_is_timed_again_and_only_a_much_quicker_repeat_counts():

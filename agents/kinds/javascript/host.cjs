@@ -9,11 +9,11 @@ const { revive } = require("../../../engine/hosting/states.cjs");
 const { deliver, isClass, loadModule } = require("../../../engine/hosting/load_module.cjs");
 const page = require("../../../engine/hosting/page.cjs");
 const { drewRandom, replaceRandom } = require("../../../engine/hosting/random.cjs");
+const { startStopwatch } = require("./stalls.cjs");
 const { optionsForBot } = require("./watch.cjs");
 
 // Taken now: a page's script may declare globals of the same names.
 const { process, setImmediate } = globalThis;
-const { hrtime } = process;
 const FRAMES_SHOWN = 12;
 const BATCH_NAMES = ["choose_batch", "chooseBatch"];
 const OUR_FOLDERS = [__dirname + path.sep, path.join(__dirname, "../../../engine/")];
@@ -166,14 +166,13 @@ function report(error) {
 }
 
 async function timed(call, fieldsOf) {
-  const began = hrtime.bigint();
-  const elapsed = () => Number(hrtime.bigint() - began) / 1e6;
+  const stop = startStopwatch();
   try {
     let returned = call();
     if (typeof returned?.then === "function") returned = await returned;
-    return { ms: elapsed(), ...fieldsOf(returned) };
+    return { ...stop(), ...fieldsOf(returned) };
   } catch (error) {
-    return { ms: elapsed(), error: report(error) };
+    return { ...stop(), error: report(error) };
   }
 }
 

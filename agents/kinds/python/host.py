@@ -8,13 +8,14 @@ import json
 import os
 import pickle
 import sys
-import time
 from collections.abc import Callable, Sequence
 from typing import Any, BinaryIO
 
 from ....engine.errors import PlymarkError
+from ...stalls import Stopwatch
 from .game_modules import GameModules
 from .global_seeds import HostSeeds
+from .torch_mode import NOTICE, EvaluationMode
 from .tracebacks import cause_and_place
 
 Message = dict[str, Any]
@@ -38,6 +39,7 @@ class _Host:
 
     def __init__(self, answers: BinaryIO) -> None:
         self._answers, self._seeds = answers, HostSeeds()
+        self._stopwatch, self._mode = Stopwatch(), EvaluationMode()
 
     def load(self, setup: Message) -> bool:
         """Load the bot, and return whether that worked."""
@@ -62,6 +64,8 @@ class _Host:
                 call = bot.call_for_batch([position_of(sent) for sent, _, _ in requests], seed)
                 timed = self._timed(call, seed, lambda listed: {"each": list(map(bot.fields_of, listed))})
                 facts = self._watch.take_facts() if self._watch else {}
+                if self._mode.mattered:
+                    facts["warnings"] = [NOTICE]
                 each = [fields | facts for fields in timed.pop("each", [])]
                 for message in (timed, *each):
                     self._send(first, message)
@@ -73,6 +77,8 @@ class _Host:
             answer = self._timed(bot.call_for(position_of(sent), seed), seed, bot.fields_of)
             if self._watch:
                 answer |= self._watch.take_facts()
+            if self._mode.mattered:
+                answer["warnings"] = [NOTICE]
             self._send(number, answer)
             has_move = "by_policy" in answer or ("wrong" not in answer and answer.get("move") in legal)
             if not has_move or answer["ms"] > self._ms:
@@ -90,16 +96,23 @@ class _Host:
         return self._call(call, fields_of)
 
     def _call(self, call: Callable[[], Any], fields_of: Callable[[Any], Message]) -> Message:
-        began = time.perf_counter()
+        if self._game:  # A Kaggle submission plays as it would there.
+            self._mode.start()
+        self._stopwatch.start()
         try:
             returned = call()
-            ms = (time.perf_counter() - began) * 1000
-            return {"ms": ms, **fields_of(returned)}
+            seconds, stalled = self._stopwatch.stop()
+            message = {"ms": seconds * 1000, **fields_of(returned)}
         except BaseException as error:
-            return {"ms": (time.perf_counter() - began) * 1000, "error": _report(error)}
+            return {"ms": self._stopwatch.stop()[0] * 1000, "error": _report(error)}
+        if stalled:
+            message["stalled_ms"] = stalled * 1000
+        self._mode.settle()
+        return message
 
     def _send(self, number: int, message: Message) -> None:
-        if len(message) == 2 and "move" in message:  # The usual answer, written in half the time.
+        # The usual answer is written in half the time. An answer of a batch has no "ms".
+        if len(message) == 2 and "move" in message and "ms" in message:
             text = f'{{"ms": {message["ms"]}, "move": {json.dumps(message["move"])}}}'
         else:
             text = json.dumps(message)

@@ -28,7 +28,7 @@ from .findings import find_bugs
 if TYPE_CHECKING:
     import pandas as pd
 
-_NUMBERS = {"ms": "float64", "fastest": "Int8", "guarded": "Int8"}
+_NUMBERS = {"ms": "float64", "stalled_ms": "float64", "fastest": "Int8", "guarded": "Int8"}
 _NUMBERS |= dict.fromkeys(("nodes", "depth", "plies", "batch"), "Int64")
 _NUMBERS |= dict.fromkeys(("policy_mass", "illegal_mass", "predicted_value"), "float64")
 _NUMBERS |= dict.fromkeys(("optimal", "decisive", "unproved"), "int8")

@@ -15,6 +15,7 @@ from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
 from ....agents.protocol import Status
+from ....agents.stalls import without_stalls
 from ....engine.feedback import log
 from ....oracle.protocol import Solution, Value
 from ...execution.pool import Pool
@@ -59,6 +60,8 @@ class MoveRow(Struct, gc=False):
     policy_mass: float | None = None
     illegal_mass: Chance | None = None
     predicted_value: Annotated[float, Meta(ge=-1, le=1)] | None = None
+    stalled_ms: Annotated[float, Meta(ge=0, le=1e12)] | None = None
+    """The part of `ms` that the agent waited for a core. None if no such wait was noticed."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,7 @@ class Moves:
     optimal: NDArray[np.bool_]
     status: NDArray[np.object_]
     ms: NDArray[np.float64]
+    """The times for every figure and chart, in which no stall passes for the worst move."""
     nodes: NDArray[np.float64]
     depth: NDArray[np.float64]
     move_value: NDArray[np.object_]
@@ -82,6 +86,7 @@ class Moves:
     policy_mass: NDArray[np.float64]
     illegal_mass: NDArray[np.float64]
     predicted_value: NDArray[np.float64]
+    stalled_ms: NDArray[np.float64]
 
     @property
     def failed(self) -> NDArray[np.bool_]:
@@ -93,11 +98,12 @@ class Moves:
 
     @classmethod
     def of(cls, rows: Sequence[MoveRow]) -> "Moves":
-        numbers = dict.fromkeys(("ms", "nodes", "depth", "fastest", "guarded"), float)
+        numbers = dict.fromkeys(("ms", "nodes", "depth", "fastest", "guarded", "stalled_ms"), float)
         numbers |= dict.fromkeys(NETWORK_COLUMNS, float)
         types = {"optimal": bool, "unproved": bool, **numbers, "policy": object}
         columns = {field.name: list(map(operator.attrgetter(field.name), rows)) for field in fields(cls)}
-        return cls(**{name: _array(column, types.get(name, object)) for name, column in columns.items()})
+        moves = cls(**{name: _array(column, types.get(name, object)) for name, column in columns.items()})
+        return replace(moves, ms=without_stalls(moves.ms, moves.stalled_ms))
 
 
 def _array(column: list[Any], dtype: type) -> NDArray[Any]:
@@ -154,6 +160,7 @@ def _graded(label: str, suite: Suite, at: int, played: Answer | MoveRow) -> Move
         _policy_mass(played.policy, solution) if played.policy else None,
         played.illegal_mass,
         played.predicted_value,
+        played.stalled_ms,
     )
 
 

@@ -147,7 +147,7 @@ def test_a_diagnosis_resumes_from_any_point_to_the_same_result(tmp_path):
     assert asked(out=cut, resume=True).to_dict() == whole.to_dict()
 
     def untimed(path):
-        return [row | {"ms": ""} for row in csv.DictReader(path.read_text().splitlines())]
+        return [row | {"ms": "", "stalled_ms": ""} for row in csv.DictReader(path.read_text().splitlines())]
 
     assert all(untimed(path) == untimed(whole.folder / "answers" / path.name) for path in cut.glob("*/*"))
 

@@ -259,9 +259,9 @@ def break_off(folder, rows, without=()):
 
 def test_a_run_that_resumes_in_mid_batch_ends_as_an_unbroken_one_and_older_columns_are_kept(tmp_path, caplog):
     options = {"positions": 50, "batch": 16, "out": (folder := tmp_path / "run")}
-    whole = run(GAME, bot := written(tmp_path, LUCKY), **options).moves.drop(columns="ms")
+    whole = run(GAME, bot := written(tmp_path, LUCKY), **options).moves.drop(columns=["ms", "stalled_ms"])
     break_off(folder, 21)
-    assert run(GAME, bot, resume=True, **options).moves.drop(columns="ms").equals(whole)
+    assert run(GAME, bot, resume=True, **options).moves.drop(columns=["ms", "stalled_ms"]).equals(whole)
     with pytest.raises(PlymarkError, match="--batch was 16"):
         run(GAME, bot, resume=True, **options | {"batch": 8})
 
