@@ -64,7 +64,7 @@ class MoveRow(Struct, gc=False):
     """The part of `ms` that the agent waited for a core. None if no such wait was noticed."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Moves:
     """One agent's rows as columns, which take a fraction of the memory. A missing number is NaN."""
 

@@ -141,6 +141,7 @@ def summarise(
     )
 
 
+@functools.lru_cache(maxsize=2)
 def blunders(moves: Moves, suite: Suite) -> Tactics:
     """Return where the agent missed a win or a block. A failed or late move misses both."""
     played = moves.move.copy()
