@@ -109,7 +109,7 @@ def test_a_large_game_with_no_mistake_to_make_is_refused_with_that_cause(tmp_pat
         def outcome(self):
             return None if self.moves() else 0
 
-    monkeypatch.setattr(endgames, "_BARREN_GAMES", 2)
+    monkeypatch.setattr(endgames, "_MAX_GAMES_WITH_NOTHING_NEW", 2)
     game = load_game(Drawn, max_positions=5)
     with pytest.raises(PlymarkError, match=r"some move is a mistake\. .* too large .* --sample play"):
         drawn(game)

@@ -126,7 +126,7 @@ def test_what_run_draws_is_left_out_whatever_the_seed_and_as_configured(tmp_path
 
 @pytest.mark.parametrize("sample", ["uniform", "deep", "won", "balanced", "play", "games"])
 def test_every_sample_makes_up_for_what_is_left_out(sample, monkeypatch):
-    monkeypatch.setattr(solving, "_BARREN_GAMES", 20)
+    monkeypatch.setattr(solving, "_MAX_GAMES_WITH_NOTHING_NEW", 20)
     options = {"positions": 30, "sample": sample, "jobs": 1}
     first = dataset("shift-three", **options)
     second = dataset("shift-three", leave_out=first, **options)
@@ -134,7 +134,7 @@ def test_every_sample_makes_up_for_what_is_left_out(sample, monkeypatch):
 
 
 def test_games_go_on_past_an_earlier_set_of_the_same_seed(games, monkeypatch):
-    monkeypatch.setattr(whole_games, "_BARREN_GAMES", 5)
+    monkeypatch.setattr(whole_games, "_MAX_GAMES_WITH_NOTHING_NEW", 5)
     assert len(dataset("connect-four", positions=100, leave_out=games, **QUICK)) == 100
 
 
