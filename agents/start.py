@@ -17,7 +17,7 @@ def start_agent(
 
     With `warm_up`, a bot first makes one untimed move.
     """
-    check_timeout(timeout)
+    check_timeout(timeout := spec.timeout or timeout)
     if not spec.is_bot:
         agent: Agent = BuiltIn(spec, game, timeout)
     elif spec.in_process:

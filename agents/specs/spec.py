@@ -37,6 +37,8 @@ class AgentSpec:
     preset: bool = False
     in_process: bool = field(default=False, kw_only=True)
     """Whether a Python object plays in the caller's process, and not as a copy in its own."""
+    timeout: float | None = field(default=None, kw_only=True)
+    """The seconds that it has for a move, if not the job's."""
     watched: bool = field(default=False, kw_only=True, compare=False)
     """Whether to observe the bot's random draws and state for its replies. That slows each call a little."""
     variables: Mapping[str, str] = field(

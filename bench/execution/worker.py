@@ -28,7 +28,8 @@ from ..settings import Settings
 
 Outcome = TypeVar("Outcome")
 
-_AGENTS_KEPT = 4
+# Two players in both seats, and one that a seat is handed over to.
+_AGENTS_KEPT = 5
 _is_local_worker = threading.Event()
 
 

@@ -27,7 +27,8 @@ class HandOver(NamedTuple):
 
     seat: int
     agent: int
-    applies: Callable[[Position], bool]
+    applies: Callable[[int, Position], bool]
+    """Takes the plies played and the position."""
 
 
 class Fixture(NamedTuple):
@@ -158,7 +159,7 @@ def play_game(
                     break
                 game.play(move)
                 continue
-            is_handed_over = other and other.seat == game.seat and other.applies(position)
+            is_handed_over = other and other.seat == game.seat and other.applies(plies, position)
             at = -1 if is_handed_over else 0 if scripts else game.seat
             seed = seed_at(plies, position) if seed_at else move_seed(fixture.seed, plies, position)
             game.take(numbers[at], agents[at].choose(position, seed))

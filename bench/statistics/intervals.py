@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 
-_Z = NormalDist().inv_cdf(0.975)
+Z = NormalDist().inv_cdf(0.975)
 
 
 class Mean(Struct, frozen=True):
@@ -22,8 +22,8 @@ class Mean(Struct, frozen=True):
 
 def wilson(count: float, of: float) -> tuple[float, float]:
     """Return Wilson's interval. SciPy's is the same, but scipy.stats is too slow to import for every run."""
-    centre = (count + _Z**2 / 2) / (of + _Z**2)
-    half = _Z * math.sqrt(count * (of - count) / of + _Z**2 / 4) / (of + _Z**2)
+    centre = (count + Z**2 / 2) / (of + Z**2)
+    half = Z * math.sqrt(count * (of - count) / of + Z**2 / 4) / (of + Z**2)
     return (centre - half if count > 0 else 0.0), (centre + half if count < of else 1.0)
 
 
@@ -35,7 +35,7 @@ def mean(numbers: Floats, least: float, most: float, census: bool = False) -> Me
     own, padded = float(numbers.mean()), np.append(numbers, (least, most))
     if census:
         return Mean(own, len(numbers), own, own)
-    centre, half = float(padded.mean()), _Z * math.sqrt(padded.var(ddof=1) / len(padded))
+    centre, half = float(padded.mean()), Z * math.sqrt(padded.var(ddof=1) / len(padded))
     return Mean(own, len(numbers), min(own, max(least, centre - half)), max(own, min(most, centre + half)))
 
 
@@ -83,7 +83,7 @@ def _margin(errors: Floats, largest: float) -> float:
 
     def slack(margin: float) -> float:
         gaps = margin - distinct
-        return float(counts @ (gaps / (1 + gaps * _Z**2 / (size * margin))))
+        return float(counts @ (gaps / (1 + gaps * Z**2 / (size * margin))))
 
-    least = largest * _Z**2 / (size + _Z**2) * (1 + 1e-12)
+    least = largest * Z**2 / (size + Z**2) * (1 + 1e-12)
     return least if slack(least) >= 0 else float(brentq(slack, least, largest))  # pyright: ignore[reportArgumentType]

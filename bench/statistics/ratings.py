@@ -5,13 +5,15 @@ ratings are on the scale of a pair's Elo. Intervals come from a Bayesian bootstr
 """
 
 import collections
+import math
 from collections.abc import Mapping, Sequence
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
 
-from .intervals import Floats, within_group_errors
+from .intervals import Floats, Z, within_group_errors
 from .scores import ELO_PER_LOG_ODDS, ScoredGame
 
 _BOOTSTRAP_DRAWS = 2000
@@ -22,6 +24,11 @@ _EXACT_GAMES = 10_000
 _RIDGE = 1e-5
 _LONGEST_STEP = 2.0
 _MOST_STEPS = 60
+# One drawn game is added to an agent's results, so that its rating is finite if it wins or loses them all.
+_ADDED_PAIRS = 0.5
+# The scatter of pairs is estimated as if this many more had been two unrelated games between equals.
+_ADDED_PAIRS_OF_SCATTER = 10
+_WIDEST_GAP_ELO = 1500
 
 
 class Rating(Struct, frozen=True):
@@ -34,16 +41,43 @@ class Rating(Struct, frozen=True):
     """Whether it is clearly below the best: the 95% interval of their difference leaves out 0."""
 
 
-class Advantage(Struct, frozen=True):
+class Elo(Struct, frozen=True):
+    """A figure on the Elo scale, with its 95% interval."""
+
     elo: float
     low: float
     high: float
+
+    def beats(self, other: "Elo", among: int = 1) -> bool:
+        """Return whether it is higher at the 5% level, when the pair was picked `among` several."""
+        error = math.hypot(self.elo - self.low, other.high - other.elo) / Z
+        return self.elo - other.elo > NormalDist().inv_cdf(1 - 0.025 / among) * error
 
 
 class Ratings(NamedTuple):
     agents: list[Rating]
     """Best first."""
-    first_move: Advantage
+    first_move: Elo
+
+
+def performance(pairs: Sequence[tuple[float, float]]) -> Elo:
+    """Rate one agent from its pairs of games: for each, the opponent's fixed rating and the mean score.
+
+    The rating is the one at which the expected points equal those scored. Its interval inverts the score
+    test, with the scatter of the pairs themselves, which draws and one-sided openings make smaller.
+    """
+    opponents, scores = np.array([*pairs, (pairs[-1][0], 0.5)]).T
+    weights = np.append(np.ones(len(pairs)), _ADDED_PAIRS)
+    met, which = np.unique(opponents, return_inverse=True)
+    counts = np.bincount(which, weights)
+    ratings = np.arange(round(met[0]) - _WIDEST_GAP_ELO, round(met[-1]) + _WIDEST_GAP_ELO)
+    expected = 0.5 + 0.5 * np.tanh((ratings[:, None] - met) / ELO_PER_LOG_ODDS / 2)
+    excess, variance = weights @ scores - expected @ counts, (expected * (1 - expected)) @ counts
+    best = np.abs(excess).argmin()
+    squares = weights @ (scores - expected[best, which]) ** 2
+    scatter = (squares + _ADDED_PAIRS_OF_SCATTER / 8) / (variance[best] + _ADDED_PAIRS_OF_SCATTER / 4)
+    likely = ratings[excess**2 <= Z**2 * scatter * variance]
+    return Elo(int(ratings[best]), int(likely[0]), int(likely[-1]))
 
 
 def exact_ratings(labels: Sequence[str], first_scores: Mapping[tuple[str, str], float]) -> Ratings:
@@ -153,4 +187,4 @@ def _ratings(labels: Sequence[str], best: Floats, draws: Floats) -> Ratings:
         Rating(label, elo, least, most, is_behind)
         for label, (elo, least, most), is_behind in zip(labels, rated, behind, strict=True)
     ]
-    return Ratings(sorted(agents, key=lambda each: -each.elo), Advantage(*advantage))
+    return Ratings(sorted(agents, key=lambda each: -each.elo), Elo(*advantage))

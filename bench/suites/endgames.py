@@ -8,22 +8,16 @@ import contextlib
 import statistics
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
 
 import msgspec
-from filelock import FileLock
 from msgspec import Struct
 
-from ... import agents
 from ...agents.registry import resolve_agents
 from ...agents.seeding import digest
-from ...engine.adapters.versions import whole_games_digest
-from ...engine.cache import cache_folder
 from ...engine.errors import PlymarkError
 from ...engine.feedback import progress
 from ...engine.game import Game
 from ...engine.position import identity
-from ...oracle.proof_cache import SOURCES, source_digest
 from ...oracle.protocol import Solution
 from ...oracle.registry import load_oracle
 from ..execution.pool import open_pool
@@ -32,6 +26,7 @@ from ..execution.worker import WorkerState
 from ..measure.game_loop import Fixture, play_game
 from ..measure.truth import solve_backwards
 from ..settings import Settings
+from ..storage.cached_journal import cached_journal
 from ..storage.journal import Journal
 from .suite import Stretch
 
@@ -104,12 +99,8 @@ def _journal(game: Game, settings: Settings) -> Iterator[Journal[_Walk] | None]:
     if game.user_oracle:
         yield None
         return
-    code = source_digest(*SOURCES, Path(agents.__file__).parent, Path(__file__).parent)
-    rules = game.rules and (game.rules.content, whole_games_digest(game.rules))
-    key = digest(code, game.rules_version, rules, settings.seed, settings.budget)
-    path = cache_folder("endgames") / f"{key:032x}.csv"
-    with FileLock(f"{path}.lock"):
-        yield Journal(path, _Walk)
+    with cached_journal(game, "endgames", _Walk, settings.seed, settings.budget) as journal:
+        yield journal
 
 
 def _walk_games(state: WorkerState, numbers: range) -> Iterator[_Walk]:

@@ -6,7 +6,7 @@ from ...bench.commands.conclusion import Conclusion
 from ...bench.commands.match.conclusions import Forfeits, MatchConclusion
 from ...bench.commands.match.results import Match
 from ...bench.measure.matches.pairings import Pair, Standing
-from ...bench.statistics.ratings import Advantage, Rating
+from ...bench.statistics.ratings import Elo, Rating
 from ...bench.statistics.sprt import Sprt
 from ..figures import EXACT_PLACES, counted, interval, listed, percent
 
@@ -59,7 +59,7 @@ def elo_text(elo: float) -> str:
     return f"{round(elo):+d}" if round(elo) else "0"
 
 
-def elo_range(rating: Rating | Advantage) -> str:
+def elo_range(rating: Rating | Elo) -> str:
     return f"{elo_text(rating.low)} to {elo_text(rating.high)}"
 
 

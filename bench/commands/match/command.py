@@ -15,6 +15,7 @@ from ...config import Config
 from ...execution.pool import Pool
 from ...job import JobOptions, command, open_job
 from ...measure.answers import Answer
+from ...measure.balance import Balance
 from ...measure.game_loop import ply_limit
 from ...measure.games import GameRow
 from ...measure.matches.bot_moves import BotMoves, check_askable
@@ -22,13 +23,13 @@ from ...measure.matches.folder import ANSWER_COLUMNS, ANSWERS, GAME_COLUMNS, GAM
 from ...measure.matches.meetings import MatchRules, Meeting, check_games, play_games, seatings_of
 from ...measure.matches.pairings import Pair, Pairing, exact_pair, sampled_pair, sampled_pairing, standings
 from ...measure.matches.scores import exact_pairings
+from ...measure.random_openings import Openings
 from ...settings import Settings
 from ...statistics.ratings import Ratings, exact_ratings, sampled_ratings
 from ...statistics.sprt import SPRT_GAMES, Hypotheses, SequentialTest, read_hypotheses
 from ...storage.folder import Folder
 from ...storage.journal import Journal, JournalOfRounds
-from ...suites.balance import Balance
-from ...suites.openings import MAX_OPENINGS, Openings, build_openings, sprt_openings
+from ...suites.openings import MAX_OPENINGS, build_openings, sprt_openings
 from ...suites.request import Positions
 from .results import Match, load_match
 

@@ -8,9 +8,9 @@ from ....engine.game import Game
 from ....engine.position import identity
 from ....oracle.registry import has_solver
 from ....oracle.retrograde import table_oracle
+from ...measure.random_openings import random_line
 from ...measure.truth import solve_for_blunders
 from ...settings import Settings
-from ...suites.openings import random_line
 from ...suites.request import SuiteRequest
 from ...suites.samples import build_suite, suite_of
 from ...suites.suite import Suite, allows_blunder

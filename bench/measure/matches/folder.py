@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import field
 
 from ....engine.notation import write_line
-from ...statistics.ratings import Advantage, Rating
+from ...statistics.ratings import Elo, Rating
 from ...storage.journal import Journal
 from ...storage.manifest import MATCH, Header, damaged, load_manifest
 from ..games import DRAW, GameRow
@@ -33,7 +33,7 @@ class MatchManifest(Header, frozen=True, kw_only=True):
     unproved_openings: int = 0
     """The balanced openings that are not proved drawn."""
     ratings: list[Rating] = field(default_factory=list)
-    first_move: Advantage | None = None
+    first_move: Elo | None = None
 
     def __post_init__(self) -> None:
         named = {label for each in self.pairings for label in (each.first, each.second)}

@@ -69,7 +69,7 @@ def test_a_game_against_a_script_is_cut_off_at_its_calls(pool):
 
 
 def test_a_seat_is_handed_over_only_where_that_applies(pool):
-    after_the_start = HandOver(0, 1, lambda position: position != GAME.start())
+    after_the_start = HandOver(0, 1, lambda plies, position: plies > 0)
     game = play_game(pool.here, Fixture((0, 2), START, 0, max_plies=4, hand_over=after_the_start))
     assert [turn.agent for turn in game.turns] == [0, 2, 1, 2]
 

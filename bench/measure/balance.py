@@ -4,7 +4,7 @@ from ...engine.game import Game
 from ...engine.position import Position
 from ...oracle.protocol import Value
 from ...oracle.registry import load_oracle
-from ..measure.truth import value_of
+from .truth import value_of
 
 # If the first few proofs all fail, the openings are beyond the oracle, and the rest get a part of its budget.
 _FIRST_TRIES = 3
