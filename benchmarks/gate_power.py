@@ -14,9 +14,9 @@ from scoreboard import figure
 
 from plymark.agents.registry import resolve_agents
 from plymark.bench import run
-from plymark.bench.commands.check.parts import BLUNDERS, GAMES, OPENINGS, compare_part
 from plymark.bench.commands.check.plan import DEFAULT_GAMES, DEFAULT_OPPONENT
-from plymark.bench.commands.check.probing import ask_probes, play_whole_games
+from plymark.bench.commands.check.probes import ask_probes, play_whole_games
+from plymark.bench.commands.check.subtests import BLUNDERS, GAMES, OPENINGS, compare_part
 from plymark.bench.execution.pool import open_pool
 from plymark.bench.settings import Settings
 from plymark.bench.statistics.paired import PairedTest, Verdict

@@ -1,1 +1,1 @@
-"""A check, shown."""
+"""The reports of a check: text, CSV, JUnit and an assertion."""

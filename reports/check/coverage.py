@@ -27,5 +27,5 @@ def coverage(game: GameCheck) -> Iterator[str]:
     if game.oracle and game.positions:
         yield f"The right moves are on the word of {game.oracle}, and are not proved."
     if gaps:
-        remedy = " A new baseline covers more: record one with --update." * game.is_baseline_partial
+        remedy = " A new baseline covers more: record one with --update." if game.is_baseline_partial else ""
         yield f"Not covered: {listed(gaps, len(gaps))}.{remedy}"

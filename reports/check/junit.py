@@ -14,7 +14,7 @@ _COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skip
 
 
 def to_junit(check: Check) -> str:
-    """An inconclusive agent is skipped, unless the check is strict."""
+    """Return a check as XML. An inconclusive agent is skipped, unless the check is strict."""
     root = Element("testsuites", name="plymark check")
     for game in check.games:
         name = printable(game.game.name)
@@ -33,7 +33,7 @@ def to_junit(check: Check) -> str:
 
 
 def error_to_junit(message: str) -> str:
-    """For a check that could not be made, so that an earlier pass is not left standing."""
+    """Return the XML of a check that could not be made, which replaces that of an earlier pass."""
     root = Element("testsuites", name="plymark check")
     case = SubElement(
         SubElement(root, "testsuite", name="plymark"), "testcase", classname="plymark", name="check"

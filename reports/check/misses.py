@@ -8,7 +8,8 @@ from ...engine.game import Game
 from ..tables import Block, Table, Verbatim
 from ..text_boards import text_board
 
-_BOARDS_SHOWN, _MISSES_SHOWN = 3, 20
+_BOARDS_SHOWN = 3
+_MISSES_SHOWN = 20
 _SETTINGS = {
     "win": "A won position",
     "draw": "A drawn position",
@@ -22,7 +23,7 @@ _FAILED = {"illegal": "an illegal move", "timeout": "a timeout", "crash": "a cra
 def missed_blocks(
     game: Game, agent: str, what: str, missed: Sequence[Miss], briefly: bool = False
 ) -> Iterator[Block]:
-    """`what` heads each, as "Newly missed" does."""
+    """Draw the first misses, and list the next. `what` is their heading, such as "Newly missed"."""
     boards, shown = (1, 5) if briefly else (_BOARDS_SHOWN, _MISSES_SHOWN)
     # A wrong move tells more than a failed one, whose cause is given above.
     misses = sorted(missed, key=lambda miss: miss.status != Status.OK)

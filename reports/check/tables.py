@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ...bench.commands.check.parts import BLUNDERS, GAMES, OPENINGS, PARTS
 from ...bench.commands.check.results import AgentCheck, Check, Comparison, GameCheck, Limit, Part
+from ...bench.commands.check.subtests import BLUNDERS, GAMES, OPENINGS, PARTS
 from ...bench.commands.exploit.results import BEATEN, UNBEATABLE, UNKNOWN, SeatResult
 from ...bench.statistics.paired import Verdict
 from ...bench.statistics.sprt import Sprt
@@ -28,7 +28,7 @@ _UNITS = {
 
 
 def check_blocks(check: Check) -> list[Block]:
-    """All that `plymark check` prints."""
+    """Return all that `plymark check` prints."""
     blocks: list[Block] = []
     for game in check.games:
         blocks.append(_verdict_table(game))
@@ -42,7 +42,7 @@ def check_blocks(check: Check) -> list[Block]:
 
 
 def check_rows(check: Check) -> list[Sequence[Any]]:
-    """A header, and a row for each agent."""
+    """Return a header, and a row for each agent."""
     compared = ("lost", "gained", "drop", "drop_low", "drop_high", "p_value", "positions_needed")
     header = ["game", "agent", "verdict", "positions", "optimal", "baseline", *compared, "smallest_drop"]
     rows: list[Sequence[Any]] = [[*header, "limits_failed", "parts_failed", "stretch", "oracle"]]
@@ -61,10 +61,10 @@ def check_rows(check: Check) -> list[Sequence[Any]]:
 def _conclusion(check: Check) -> str:
     verdicts = [agent.verdict for game in check.games for agent in game.agents]
     tally = ", ".join(f"{verdicts.count(verdict)} {verdict}" for verdict in Verdict if verdict in verdicts)
-    strictly = any(game.strict for game in check.games)
-    note = f" Inconclusive fails {'' if strictly else 'only '}under --strict." * (
-        Verdict.INCONCLUSIVE in verdicts
-    )
+    note = ""
+    if Verdict.INCONCLUSIVE in verdicts:
+        is_strict = any(game.strict for game in check.games)
+        note = f" Inconclusive fails {'' if is_strict else 'only '}under --strict."
     return f"Check {'passed' if check.passed else 'FAILED'}: {tally}.{note}"
 
 
@@ -102,7 +102,8 @@ def _parts_table(game: GameCheck) -> Iterator[Table]:
             columns[headings[name].format(parts[0].of)] = [_part_cell(part) for part in parts]
     if agents:
         is_compared = any(part.baseline is not None for agent in agents for part in agent.parts)
-        yield column_table("Beyond those positions" + ", with the baseline's figures" * is_compared, columns)
+        note = ", with the baseline's figures" if is_compared else ""
+        yield column_table(f"Beyond those positions{note}", columns)
 
 
 def _part_cell(part: Part) -> str:
@@ -119,8 +120,9 @@ def _part_figure(part: Part, score: float) -> str:
 def _part_text(game: GameCheck, part: Part) -> str:
     if part.first_blunders:
         found = f"It blunders in {counted(len(part.missed), 'position')}, and in the baseline it never did."
-        lucky = " Asked again it does not always, so that may be its own luck: have it use `rng`."
-        return found + lucky * (part.verdict == Verdict.INCONCLUSIVE)
+        if part.verdict == Verdict.INCONCLUSIVE:
+            found += " Asked again, it does not always blunder, so it may be random: have it use `rng`."
+        return found
     now, before = (_part_figure(part, score or 0) for score in (part.score, part.baseline))
     found = {
         OPENINGS: f"Weaker in the opening: right in {now} of {part.of:,} positions, down from {before}",
@@ -139,12 +141,12 @@ def _title(game: GameCheck) -> str:
         return f"{game.game.title}: whole games, seed {game.seed}"
     kind = "listed" if game.sample == "file" else game.sample
     source = f"of {game.baseline}" if game.baseline and not game.update else f"with seed {game.seed}"
-    positions = "all " * game.census + counted(game.positions, f"{kind} position")
-    return f"{game.game.title}: {positions} {source}" + f", from {game.stretch}" * bool(game.stretch)
+    positions = ("all " if game.census else "") + counted(game.positions, f"{kind} position")
+    return f"{game.game.title}: {positions} {source}" + (f", from {game.stretch}" if game.stretch else "")
 
 
 def findings(game: GameCheck, agent: AgentCheck) -> list[str]:
-    """The sentences behind an agent's verdict, the worst first."""
+    """Return the sentences behind an agent's verdict, the worst first."""
     found = [
         (limit.verdict, _limit_text(limit, agent))
         for limit in agent.limits
@@ -152,14 +154,14 @@ def findings(game: GameCheck, agent: AgentCheck) -> list[str]:
     ]
     found += [(part.verdict, _part_text(game, part)) for part in agent.parts if part.verdict != Verdict.PASS]
     if game.update:
-        found.insert(0, (Verdict.PASS, _sight(agent, "this baseline can catch", game.census)))
+        found.insert(0, (Verdict.PASS, _power_text(agent, "this baseline can catch", game.census)))
     elif agent.comparison:
         found.insert(0, (agent.comparison.verdict, _comparison_text(game, agent, agent.comparison)))
     return [text for _, text in sorted(found, key=lambda each: -list(Verdict).index(each[0]))]
 
 
 def agent_blocks(game: GameCheck, agent: AgentCheck) -> Iterator[Block]:
-    """An agent's findings and, where it has not passed, the positions behind them."""
+    """Yield an agent's findings and, if it has not passed, the positions behind them."""
     yield from (f"{agent.agent}: {finding}" for finding in findings(game, agent))
     yield from (finding_sentence(agent.agent, each) for each in agent.findings)
     failed = {limit.name for limit in agent.limits if limit.verdict == Verdict.FAIL}
@@ -209,10 +211,10 @@ def _comparison_text(game: GameCheck, agent: AgentCheck, versus: Comparison) -> 
         found = f"Weaker by {_points(versus.drop)} ({bounds}), which is within {margin}."
     else:
         found = f"Any drop is at most {_figure(versus.drop_high, math.ceil)} points, within {margin}."
-    return f"{found} {_sight(agent, 'it could have caught', versus.exact)}"
+    return f"{found} {_power_text(agent, 'it could have caught', versus.exact)}"
 
 
-def _sight(agent: AgentCheck, catches: str, is_exact: bool) -> str:
+def _power_text(agent: AgentCheck, catches: str, is_exact: bool) -> str:
     least, most = agent.smallest_drop_without_gains, agent.smallest_drop
     if least is None or most is None:
         return "This baseline is too small, or too weak, to be sure of catching any drop."
@@ -223,7 +225,7 @@ def _sight(agent: AgentCheck, catches: str, is_exact: bool) -> str:
 
 
 def _sprt_text(test: Sprt, against: str | None) -> str:
-    """A verdict rejects one bound. It does not show that the lead is as much as the other."""
+    """Say which bound the test rejected. That does not show that the lead is as much as the other."""
     basis = f"SPRT: {test.verdict} after {counted(test.games, 'game')}, LLR {test.llr:.2f}"
     if test.verdict == "h1":
         return f"Its lead over {against} is more than {test.elo0:g} Elo ({basis})."
@@ -274,7 +276,8 @@ def _measured(limit: Limit, scale: int) -> str:
             return f"time, {value}× that of {limit.against} ({span})"
         case _:
             # An agent that is past the limit is not asked everything.
-            return f"count of failed moves, {limit.value:,}" + " or more" * (limit.verdict == Verdict.FAIL)
+            more = " or more" if limit.verdict == Verdict.FAIL else ""
+            return f"count of failed moves, {limit.value:,}{more}"
 
 
 def _limit_caveats(limit: Limit) -> Iterator[str]:
@@ -288,7 +291,7 @@ def _limit_caveats(limit: Limit) -> Iterator[str]:
 
 
 def _apart(value: float, other: float, places: int) -> str:
-    """`value`, to as many places as it takes not to read as 0 or as `other`, unless it is."""
+    """Format `value` with enough places not to read as 0 or as `other`, unless it is."""
     while places < 8 and value not in (0, other) and round(value, places) in (0, round(other, places)):
         places += 1
     return f"{value:.{places}f}" if abs(value - other) > 1e-8 else f"{other:g}"
@@ -300,5 +303,5 @@ def _points(share: float) -> str:
 
 
 def _figure(share: float, outwards: Any) -> str:
-    """A bound in points, rounded away from the estimate."""
+    """Format a bound in points, rounded away from the estimate."""
     return f"{outwards(10_000 * share) / 100:.2f}"

@@ -63,9 +63,8 @@ def quality_by_agent(run: Run) -> Chart:
         ax.set_xlabel("Optimal moves")
         return [*key, (line, "random play")]
 
-    note = caption(
-        run, intervals_note(run), "The figures and the line are for all positions." * both, rows_note(run)
-    )
+    scope = "The figures and the line are for all positions." if both else ""
+    note = caption(run, intervals_note(run), scope, rows_note(run))
     return Chart("quality-by-agent", "Quality of each agent", note, draw, rows_height(len(agents), 0.27))
 
 
@@ -170,7 +169,7 @@ def mistakes_by(run: Run, by: str) -> Chart | None:
         ax.set_xlabel(_BY[by][2])
         return []
 
-    failed = "A failed move counts as one." * any(agent.failures for agent in agents)
+    failed = "A failed move counts as one." if any(agent.failures for agent in agents) else ""
     reading = "Each cell is the share of a column's n decisive positions in which the agent made a mistake."
     stem, words, axis = _BY[by]
     height = 0.4 + 0.24 * len(agents) + 0.14 * max(text.count("\n") + bool(axis) for text in headings)
@@ -180,11 +179,11 @@ def mistakes_by(run: Run, by: str) -> Chart | None:
 
 
 def _distance_columns(names: Sequence[str]) -> dict[str, list[str]]:
-    """Neighbouring distances share a column where there are too many."""
+    """Group the distances into columns. Neighbours share one where there are too many."""
     distances = [name for name in names if name.isdigit()]
     step = math.ceil(len(distances) / _MOST_DISTANCES) or 1
     runs = [distances[at : at + step] for at in range(0, len(distances), step)]
-    columns = {each[0] + f"–{each[-1]}" * (len(each) > 1): each for each in runs}
+    columns = {f"{each[0]}–{each[-1]}" if len(each) > 1 else each[0]: each for each in runs}
     return columns | {name: [name] for name in names if not name.isdigit()}
 
 

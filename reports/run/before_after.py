@@ -26,13 +26,13 @@ _WORDS = ("before", "after")
 
 
 def points(change: Change) -> str:
-    """The gain in percentage points, with its sign, and never rounded to nothing."""
+    """Format the gain in percentage points, with its sign. A gain is never rounded to zero."""
     size, net = change.after.optimal.of or 1, change.fixed - change.broken
     return f"{'+' if net > 0 else '−'}{percent(abs(net) / size, places_for(size))[:-1]}" if net else "0"
 
 
 def before_after(run: Run, changes: Sequence[Change], names: Sequence[str] = _WORDS) -> Chart:
-    """`run` is either of the two, and `names` are theirs."""
+    """Chart the changes. `run` is either of the two runs, and `names` are their names."""
     shown = changes[:MOST_AGENTS]
     old, new = (
         word if name == word else f"{word}: {name}"
@@ -44,7 +44,7 @@ def before_after(run: Run, changes: Sequence[Change], names: Sequence[str] = _WO
         before, after = [each.before.optimal for each in shown], [each.after.optimal for each in shown]
         was = rate_marks(ax, "x", [row - 0.17 for row in rows], before, theme.muted, mfc=theme.paper)
         now = rate_marks(ax, "x", [row + 0.17 for row in rows], after, theme.main)
-        row_figures(ax, [points(each) + " *" * each.is_clear for each in shown], theme)
+        row_figures(ax, [points(each) + (" *" if each.is_clear else "") for each in shown], theme)
         row_scale(ax, [each.label for each in shown])
         stripe_rows(ax, len(shown), theme)
         percent_scale(ax, "x", bounds([*before, *after]))

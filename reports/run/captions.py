@@ -11,7 +11,7 @@ from .tables import run_title
 
 
 def finishers(run: Run) -> list[AgentSummary]:
-    """The agents that were asked every position. The others' rates are no measure to set against cost."""
+    """Return the agents that were asked every position. The others' rates are only lower bounds."""
     return [agent for agent in run.agents if not agent.not_asked]
 
 
@@ -28,14 +28,16 @@ def intervals_note(run: Run) -> str:
 
 
 def coverage_note(run: Run, agents: Iterable[AgentSummary], answer: str) -> str:
-    """The positions that a bot left ungraded are no random ones, so the rest may flatter it."""
+    """Warn if a bot gave a policy or value in only some positions, which may be the easy ones."""
     fewest = min(filter(None, (agent.graded.get(answer) for agent in agents)), default=len(run.suite))
-    return f"Only positions with a usable {answer} count: as few as {fewest:,}." * (fewest < len(run.suite))
+    if fewest == len(run.suite):
+        return ""
+    return f"Only positions with a usable {answer} count: as few as {fewest:,}."
 
 
 def lateness_note(run: Run) -> str:
     late = any(agent.failures_by_kind[Status.TIMEOUT] for agent in run.agents)
-    return "A late move counts at its deadline." * late
+    return "A late move counts at its deadline." if late else ""
 
 
 def rows_note(run: Run) -> str:

@@ -7,7 +7,7 @@ from ..commands import agent_words, command_line, has_spec, limit_words, swept_s
 
 
 def run_command(manifest: RunManifest, spec: StoredSpec, position: str) -> str:
-    """For the folder that the run began in. Empty where only Python can name agent, game or oracle."""
+    """Return the command that replays a move, or "" if only Python can name its agent, game or oracle."""
     agent = agent_words(manifest, spec) or _sweep_words(manifest, spec)
     if not (agent and has_spec(manifest.game)) or (manifest.oracle and not manifest.oracle_spec):
         return ""
@@ -17,7 +17,7 @@ def run_command(manifest: RunManifest, spec: StoredSpec, position: str) -> str:
 
 
 def _sweep_words(manifest: RunManifest, spec: StoredSpec) -> list[str]:
-    """A sweep can say what a spec cannot: a path with a comma, or the option of a UGI engine."""
+    """Name an agent by a sweep, which can hold what a spec cannot: a comma, or a UGI engine's option."""
     swept = swept_settings(spec)
     if not (swept and spec.typed) or any(
         name.startswith("#") or not isinstance(value, str | int | float)
@@ -25,12 +25,8 @@ def _sweep_words(manifest: RunManifest, spec: StoredSpec) -> list[str]:
     ):
         return []
     config = ["--config", manifest.config] if manifest.config else []
-    return [
-        *config,
-        "-a",
-        spec.typed,
-        *(word for item in swept.items() for word in ("--sweep", sweep_text(*item))),
-    ]
+    sweeps = [word for item in swept.items() for word in ("--sweep", sweep_text(*item))]
+    return [*config, "-a", spec.typed, *sweeps]
 
 
 def diagnose_command(manifest: RunManifest, spec: StoredSpec) -> str:
@@ -43,12 +39,5 @@ def diagnose_command(manifest: RunManifest, spec: StoredSpec) -> str:
 
 
 def play_command(manifest: RunManifest, position: str) -> str:
-    words = [
-        "plymark",
-        "play",
-        manifest.game,
-        "--position",
-        position,
-        *limit_words(manifest, "max_positions"),
-    ]
-    return command_line(words) if has_spec(manifest.game) else ""
+    words = ["plymark", "play", manifest.game, "--position", position]
+    return command_line([*words, *limit_words(manifest, "max_positions")]) if has_spec(manifest.game) else ""

@@ -25,16 +25,20 @@ from .captions import caption, finishers, finishers_note, intervals_note
 from .rows import spread
 
 _COSTS = {"time": ("Mean time for a move", duration), "nodes": ("Mean nodes for a move", amount)}
-_PRESET, _OTHER, _REST = "preset", "other agent", "on other curves"
+_PRESET = "preset"
+_OTHER = "other agent"
+_REST = "on other curves"
 _FRONTS = {False: ("front of moves timed alone", "-"), True: ("front of shares of a batch", ":")}
 # Of the curves. The presets and the front have the other two colours.
-_COLOURS, _MARKERS = (0, 3, 4, 5), "o^vP"
-_MOST_DEPTHS, _MOST_VALUES = 40, 6
+_COLOURS = (0, 3, 4, 5)
+_MARKERS = "o^vP"
+_MOST_DEPTHS = 40
+_MOST_VALUES = 6
 """How many points of a curve are labelled. Tied depths share a label."""
 _JOINED = 3
-"""A curve whose cost changes less than so many times would be a scribble, so it has no line."""
+"""A curve is joined by a line only if its cost changes by more than this factor."""
 _INCHES_OF_NAMES = 5.5
-"""More would bury the points."""
+"""Names that are wider than this in all would hide the points."""
 
 Pair = tuple[float, float]
 
@@ -59,7 +63,7 @@ class _Entry:
 
 
 def pareto_front(points: Sequence[Pair]) -> list[Pair]:
-    """Of pairs of cost and quality, those better than every cheaper one; cheapest first."""
+    """Return the (cost, quality) pairs that are better than every cheaper one, cheapest first."""
     front: list[Pair] = []
     for cost, quality in sorted(points, key=lambda point: (point[0], -point[1])):
         if not front or quality > front[-1][1]:
@@ -94,7 +98,8 @@ def quality_by_cost(run: Run, cost: str = "time") -> Chart | None:
             if entry.label:
                 is_numbered = entry.curve is not None and drawn[entry.curve].is_depth
                 points.append(Point(*entry.place, entry.label, look["colour"], is_numbered))
-            named += [(mark, f"{entry.label}: {entry.name}")] * bool(entry.name)
+            if entry.name:
+                named.append((mark, f"{entry.label}: {entry.name}"))
         for number, curve in enumerate(drawn):
             if _cost_span(curve, prices) > _JOINED and not curve.is_depth:
                 path = [(prices[each.agent.agent], each.agent.optimal.rate) for each in curve.points]
@@ -116,11 +121,12 @@ def quality_by_cost(run: Run, cost: str = "time") -> Chart | None:
             ax.add_artist(PointLabels(ax, points, lines, theme))
         return [*key, *named]
 
+    hollow = "Hollow marks are shares of a batch's time, which do not compare with moves timed alone."
     note = caption(
         run,
         intervals_note(run),
         "The front is the best rate to be had for each cost.",
-        "Hollow marks are shares of a batch's time, which do not compare with moves timed alone." * is_mixed,
+        hollow if is_mixed else "",
         finishers_note(run),
         left_out_note(len(finishers(run)) - len(prices), "for counting no nodes"),
         left_out_note(len(_apart(run, prices, [*drawn, *hidden])) - MOST_AGENTS),
@@ -133,13 +139,13 @@ def _cost(agent: AgentSummary, cost: str) -> float | None:
 
 
 def _cost_span(curve: Curve, prices: Mapping[str, float]) -> float:
-    """The ratio between the costs of its ends."""
+    """Return the ratio between the costs of a curve's two ends."""
     ends = [prices[curve.points[at].agent.agent] for at in (0, -1)]
     return max(ends) / min(ends)
 
 
 def _curves(run: Run, prices: Mapping[str, float]) -> tuple[list[Curve], list[Curve]]:
-    """Those of the option that moves the cost most: the ones that there is room for, and the rest."""
+    """Return the curves of the option that changes the cost most: those that fit, and the rest."""
     options = []
     for found in varied_options(run).values():
         priced = (replace(c, points=[p for p in c.points if p.agent.agent in prices]) for c in found)
@@ -151,7 +157,7 @@ def _curves(run: Run, prices: Mapping[str, float]) -> tuple[list[Curve], list[Cu
 
 
 def _apart(run: Run, prices: Mapping[str, float], curves: Sequence[Curve]) -> list[str]:
-    """The agents that go by their own labels."""
+    """Return the labels of the presets, and of the agents that are on no curve."""
     on_curves = {point.spec.agent for curve in curves for point in curve.points if not point.spec.preset}
     return [label for label in prices if label not in on_curves]
 
@@ -159,7 +165,7 @@ def _apart(run: Run, prices: Mapping[str, float], curves: Sequence[Curve]) -> li
 def _entries(
     run: Run, prices: Mapping[str, float], shares: Set[str], drawn: Sequence[Curve], hidden: Sequence[Curve]
 ) -> list[_Entry]:
-    """On a curve, an agent's value stands for its label. Curves with the same values are labelled once."""
+    """Return the points to draw. A point on a curve is labelled by its value, once for like curves."""
     presets = {spec.agent for spec in run.manifest.specs if spec.preset}
     on_curves: dict[str, tuple[str, str, int | None]] = {
         point.agent.agent: (_REST, "", None) for curve in hidden for point in curve.points
@@ -174,7 +180,8 @@ def _entries(
         for point, name in zip(
             curve.points, shortened([each.name for each in curve.points], 16), strict=True
         ):
-            on_curves[point.agent.agent] = f"{family}, by {curve.option}", name * (point in told), number
+            text = name if point in told else ""
+            on_curves[point.agent.agent] = f"{family}, by {curve.option}", text, number
     priced = [agent for agent in run.agents if agent.agent in prices]
     apart = _apart(run, prices, [*drawn, *hidden])[:MOST_AGENTS]
     names = dict(zip(apart, shortened(apart, 26), strict=True))
@@ -196,7 +203,7 @@ def _entries(
 
 
 def _lettered(entries: list[_Entry]) -> list[_Entry]:
-    """Where the names are too many or too long, each gets a letter, and goes to the legend."""
+    """Replace the names by letters, explained in the legend, if they would crowd the chart."""
     if sum(width_of(entry.label) for entry in entries if entry.group == _OTHER) <= _INCHES_OF_NAMES:
         return entries
     letters = iter(string.ascii_uppercase + string.ascii_lowercase)
@@ -214,6 +221,6 @@ def _look(entry: _Entry, theme: Theme) -> dict[str, Any]:
 
 
 def _front_corners(points: Sequence[Pair], end: float) -> list[Pair]:
-    """The front as a staircase, which runs on to the cost `end`."""
+    """Return the corners of the front as a staircase, which runs on to the cost `end`."""
     steps = itertools.pairwise([*pareto_front(points), (end, 0)])
     return [corner for (cost, share), (later, _) in steps for corner in ((cost, share), (later, share))]

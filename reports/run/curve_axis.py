@@ -16,7 +16,8 @@ from ...bench.commands.run.curves import Curve, Point
 from ..charts.labels import literal, shortened, width_of
 from ..charts.theme import Theme
 
-_INCHES, _LONGEST_NAME = 4.4, 18
+_INCHES = 4.4
+_LONGEST_NAME = 18
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class CurveAxis:
 
     @cached_property
     def values(self) -> list[Any]:
-        """Numbers, or else names, which stand at 0, 1, 2 and so on."""
+        """Return the sorted numbers, or else the names, which stand at 0, 1, 2 and so on."""
         points = [point for curve in self.curves for point in curve.points]
         if self.is_numeric:
             return sorted({point.value for point in points})
@@ -38,7 +39,7 @@ class CurveAxis:
 
     @cached_property
     def scale(self) -> ScaleBase:
-        """Logarithmic where that spreads the values more evenly. Zero then stands a step before the rest."""
+        """Choose a log scale if it spreads the values more evenly. Zero is then a step before the rest."""
         positive = [value for value in self.values if self.is_numeric and value > 0]
         is_wide = len(positive) > 2 and positive[-1] >= 8 * positive[0] and self.values[0] >= 0
         if not is_wide or self.curves[0].is_depth or _widest_gap(np.log(positive)) >= _widest_gap(positive):
@@ -53,7 +54,7 @@ class CurveAxis:
         return [self._at(1.18 + 0.12 * at) for at in range(len(self.others))]
 
     def places(self, curve: Curve) -> list[float]:
-        """A curve stands a little aside where it shares a value, so that neither hides the other."""
+        """Return a curve's x positions, moved a little aside where it would hide another curve."""
         step = min(0.012, 0.5 / len(self.values) / len(self.curves))
         having = [(each, set(map(self._place, each.points))) for each in self.curves]
         places = []
@@ -73,7 +74,7 @@ class CurveAxis:
         for label in ax.get_xticklabels()[0 if is_slanted else len(ticks) :]:
             label.set(rotation=40, ha="right", rotation_mode="anchor")
         ax.set_xlim(self._at(-0.06), self._at(end))
-        ax.set_xlabel(literal(self._title()) + ", and other agents" * bool(self.others))
+        ax.set_xlabel(literal(self._title()) + (", and other agents" if self.others else ""))
         if self.others:
             ax.axvline(self._at(1.09), color=theme.muted, linewidth=0.8)
 
@@ -81,10 +82,10 @@ class CurveAxis:
         if self.curves[0].is_depth:
             budgeted = any(curve.capabilities.budgeted for curve in self.curves)
             return "Depth limit (plies)" if budgeted else "Search depth (plies)"
-        return self.curves[0].option + " (log scale)" * (not isinstance(self.scale, LinearScale))
+        return self.curves[0].option + (" (log scale)" if not isinstance(self.scale, LinearScale) else "")
 
     def _ticks(self, inches: float) -> tuple[dict[float, str], bool]:
-        """Their texts by their places, and whether they must slant."""
+        """Return the ticks' texts by their positions, and whether they must slant."""
 
         def fit(ticks: dict[float, str]) -> bool:
             return all(
@@ -130,7 +131,7 @@ class CurveAxis:
 
     @cached_property
     def _ends(self) -> tuple[float, float]:
-        """Where the values start on the scale, and their span."""
+        """Return where the values start on the scale, and their span."""
         ends = [self.values[0], self.values[-1]] if self.is_numeric else [0, len(self.values) - 1]
         first, last = self.scale.get_transform().transform(np.array(ends, float)).tolist()
         return first, last - first or 1

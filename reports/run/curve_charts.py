@@ -40,11 +40,11 @@ class Layout:
     """The curves of one option that a chart has room for, and the agents that are on none."""
 
     run: Run
-    """Of several, the last."""
+    """The run, or the last of several."""
     curves: list[Curve]
     others: list[AgentSummary]
     note: str
-    """Who is left out."""
+    """A sentence on who is left out."""
 
     @cached_property
     def axis(self) -> CurveAxis:
@@ -65,16 +65,16 @@ class Layout:
 
     def chart(self, what: str, note: str, draw: Callable[[Axes, Theme], Key], by: str = "") -> Chart:
         # `quality-by-nodes` is the chart of cost.
-        option = self.option + "-option" * (self.option.lower() in ("agent", "nodes", "time"))
+        option = self.option + ("-option" if self.option.lower() in ("agent", "nodes", "time") else "")
         stem = "-".join(filter(None, [what.lower(), "by", option, by and f"and-{by}"]))
         name = "".join(char if char.isalnum() else "-" for char in stem)
-        title = f"{what} against {self.option}" + f", by {by}" * bool(by)
+        title = f"{what} against {self.option}" + (f", by {by}" if by else "")
         height = 3.4 if self.others or not self.axis.is_numeric else 3.0
         return Chart(name, title, caption(self.run, note, self.note), draw, height)
 
 
 def layouts(run: Run) -> list[Layout]:
-    """One for each option that makes a curve, the longest first."""
+    """Return a layout for each option that makes a curve, the longest first."""
     found = (layout_of(run, option) for option in varied_options(run))
     return [each for each in found if each and any(len(curve.points) > 1 for curve in each.curves)]
 
@@ -95,7 +95,7 @@ def layout_of(run: Run, option: str) -> Layout | None:
 
 
 def fitting(found: Sequence[Curve]) -> tuple[list[Curve], list[Curve]]:
-    """As many as there are colours, from all over a grid; and those of several points that are left out."""
+    """Choose as many curves as there are colours. Return them, and the real curves that are left out."""
     long = [curve for curve in found if len(curve.points) > 1]
     shown = [*spread(long, len(MARKERS)), *(curve for curve in found if len(curve.points) == 1)][
         : len(MARKERS)
@@ -104,7 +104,7 @@ def fitting(found: Sequence[Curve]) -> tuple[list[Curve], list[Curve]]:
 
 
 def asked_curve(runs: Run | Runs, option: str | None, metric: str, by: str | None) -> Chart:
-    """What `plot_curve` draws."""
+    """Return the chart that `plot_curve` draws."""
     if metric not in (*METRICS, "latency"):
         raise unknown("metric", metric, [*METRICS, "latency"])
     if by is not None and by not in BREAKDOWNS:
@@ -118,7 +118,7 @@ def asked_curve(runs: Run | Runs, option: str | None, metric: str, by: str | Non
         return latency_curve(layout)
     chart = curve_by(layout, by, METRICS[metric]) if by else metric_curve(layout, METRICS[metric])
     if chart is None:
-        what = metric + f" by {by}" * bool(by)
+        what = f"{metric} by {by}" if by else metric
         raise PlymarkError(f"No agent on a curve of {layout.option} has {what}, so there is nothing to draw.")
     return chart
 
@@ -145,7 +145,7 @@ def _curves_note(left_out: Sequence[Curve]) -> str:
 
 
 def metric_curve(layout: Layout, metric: Metric = QUALITY) -> Chart | None:
-    """A line for each curve."""
+    """Chart a metric with a line for each curve, or return None if no agent has it."""
     run = layout.run
     kept = [replace(c, points=[p for p in c.points if metric.of(p.run, p.agent)]) for c in layout.curves]
     if not any(curve.points for curve in kept):
@@ -162,7 +162,7 @@ def metric_curve(layout: Layout, metric: Metric = QUALITY) -> Chart | None:
         each for each in beside_published(run) if is_study and each.theirs.depth in layout.axis.values
     ]
     published = {each.theirs.depth: each.theirs.optimal / each.theirs.of for each in replicas}
-    shown = [*published.values(), *_bounds([*lines, others.values()]), *[1.0] * is_study]
+    shown = [*published.values(), *_bounds([*lines, others.values()]), *([1.0] if is_study else [])]
     floors = _floors(lines)
     # Far below a good agent, random play would flatten its curve.
     is_far = metric is QUALITY and (is_study or min(floors) < 1.5 * min(shown) - 0.5 * max(shown))
@@ -192,7 +192,7 @@ def metric_curve(layout: Layout, metric: Metric = QUALITY) -> Chart | None:
 
 
 def curve_by(layout: Layout, by: str, metric: Metric = QUALITY) -> Chart | None:
-    """One curve, with a line for each group of positions: a user's bot if there is one, and the longest."""
+    """Chart one curve with a line for each group of positions. It prefers a bot's, then the longest."""
 
     def rank(curve: Curve) -> tuple[bool, int]:
         return len(curve.points) > 1 and curve.points[0].spec.is_bot, len(curve.points)
@@ -219,14 +219,14 @@ def curve_by(layout: Layout, by: str, metric: Metric = QUALITY) -> Chart | None:
         key += _draw_floors(ax, layout, lines, metric, theme)
         layout.axis.draw(ax, theme)
         _metric_scale(ax, metric, [*_bounds(lines), *_floors(lines)])
-        ax.set_ylabel(metric.axis + " in decisive positions" * (metric is QUALITY))
+        ax.set_ylabel(metric.axis + (" in decisive positions" if metric is QUALITY else ""))
         return key
 
     notes = [
         f"Agent: {shortened([curve.name], 36)[0]}.",
         _intervals_note(layout, lines),
         _coverage_note([curve], metric),
-        f"Left out for lack of room: {counted(len(names) - len(shown), 'group')}." * (names != shown),
+        f"Left out for lack of room: {counted(len(names) - len(shown), 'group')}." if names != shown else "",
     ]
     return layout.chart(metric.title, " ".join(filter(None, notes)), draw, by)
 
@@ -270,12 +270,14 @@ def latency_curve(layout: Layout) -> Chart:
         return key
 
     whose = "" if several else f"Agent: {layout.names[0]}."
-    shares = f"The times of {listed(batched)} are shares of a batch, not moves timed alone." * bool(batched)
+    shares = ""
+    if batched:
+        shares = f"The times of {listed(batched)} are shares of a batch, not moves timed alone."
     return layout.chart("Latency", " ".join(filter(None, [whose, lateness_note(layout.run), shares])), draw)
 
 
 def curve_charts(run: Run) -> list[Chart]:
-    """All that a report shows of a run's curves."""
+    """Return every chart that a report shows of a run's curves."""
     charts: list[Chart | None] = []
     for layout in layouts(run):
         charts += [metric_curve(layout, metric) for metric in METRICS.values()]
@@ -288,12 +290,12 @@ def _bounds(lines: Iterable[Iterable[Score]]) -> list[float]:
 
 
 def _floors(lines: Lines) -> list[float]:
-    """The different ones. The same positions in another order may differ in the last digits."""
+    """Return the distinct floors, rounded, since sums in another order differ in the last digits."""
     return sorted({round(score.floor, 9) for line in lines for score in line if score.floor is not None})
 
 
 def _line(ax: Axes, layout: Layout, at: int, scores: Sequence[Score], theme: Theme) -> Line2D:
-    """Alternatives have nothing between them, so only a dotted line joins those."""
+    """Draw one curve. Its line is dotted if its values have no order."""
     curve, rates = layout.curves[at], [score.rate for score in scores]
     places, dashes = layout.axis.places(curve), "-" if curve.is_ordered else ":"
     style: dict[str, Any] = {"marker": MARKERS[at], "ls": dashes if len(rates) > 1 else ""}
@@ -305,7 +307,7 @@ def _line(ax: Axes, layout: Layout, at: int, scores: Sequence[Score], theme: The
 
 
 def _draw_floors(ax: Axes, layout: Layout, lines: Lines, metric: Metric, theme: Theme) -> Key:
-    """Lines that were graded in different positions each have their own."""
+    """Draw the floor, or one for each line if they were graded in different positions."""
     style: dict[str, Any] = {"color": theme.muted, "ls": "--", "lw": 1, "zorder": 1}
     if len(floors := _floors(lines)) < 2:
         return [(ax.axhline(floor, **style), metric.floor_name) for floor in floors]
@@ -329,4 +331,4 @@ def _coverage_note(curves: Sequence[Curve], metric: Metric) -> str:
 
 def _intervals_note(layout: Layout, lines: Lines) -> str:
     has_width = any(score.rate.low != score.rate.high for line in lines for score in line)
-    return f"{'Bands' if layout.is_dense else 'Bars'} are 95% intervals." * has_width
+    return f"{'Bands' if layout.is_dense else 'Bars'} are 95% intervals." if has_width else ""

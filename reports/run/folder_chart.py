@@ -16,9 +16,9 @@ _QUICKLY: dict[str, Any] = {"dpi": 150, "pil_kwargs": {"compress_level": 2}}
 
 
 def save_run_chart(run: Run, folder: Path) -> Path:
-    """Quality and latency side by side, against an option that varies or else agent by agent.
+    """Save quality and latency side by side, against an option that varies or else agent by agent.
 
-    Where two options vary, it is quality against each.
+    Where two options vary, the charts show quality against each.
     """
     first, second, *_ = *layouts(run), None, None
     if first is None:

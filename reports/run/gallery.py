@@ -15,7 +15,9 @@ from ..contents import Card, Fold, Gallery, Move
 from ..figures import counted, plies_text
 from .commands import play_command, run_command
 
-_MOST_BOARDS, _MOST_EACH, _MOST_LISTED = 90, 6, 12
+_MOST_BOARDS = 90
+_MOST_EACH = 6
+_MOST_LISTED = 12
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Example:
     mistake: Mistake
     board: Board
     mover: str
-    """Empty where the game is not at hand."""
+    """The name of the side to move, or "" if the game is not built in."""
     run_command: str
     play_command: str
 
@@ -48,7 +50,7 @@ def mistake_gallery(run: Run, mistakes: Mistakes) -> Gallery:
 
 
 def gallery(run: Run, mistakes: Mistakes) -> list[Exhibit]:
-    """Agents with a sign of a bug first, then the strongest: their mistakes are the telling ones."""
+    """Choose examples for each agent. Those with a sign of a bug come first, then the strongest."""
     specs = [spec for spec in run.manifest.specs if mistakes[spec.agent]]
     each = max(1, min(_MOST_EACH, _MOST_BOARDS // max(len(specs), 1)))
     game = built_in_game(run.manifest)
@@ -61,7 +63,7 @@ def gallery(run: Run, mistakes: Mistakes) -> list[Exhibit]:
 
 
 def mistake_rows(run: Run, mistakes: Mistakes) -> Iterator[Sequence[Any]]:
-    """A header, then every mistake."""
+    """Yield a header, and then a row for every mistake."""
     asked = "agent", "position", "value", "plies"
     yield *asked, "move", "move_value", "move_plies", "optimal_moves", "within_depth"
     for label, made in mistakes.items():
@@ -73,7 +75,7 @@ def mistake_rows(run: Run, mistakes: Mistakes) -> Iterator[Sequence[Any]]:
 
 
 def _plainest(mistakes: Sequence[Mistake], count: int) -> list[Mistake]:
-    """Those within the agent's depth, then the shortest to see through; each kind in turn."""
+    """Choose the mistakes within the agent's depth, then the shallowest, taking each kind in turn."""
     seen: collections.Counter[tuple[bool, str]] = collections.Counter()
 
     def turn(mistake: Mistake) -> tuple[bool, int]:
@@ -99,7 +101,7 @@ def _fold(exhibit: Exhibit, is_first: bool) -> Fold:
     )
     return Fold(
         exhibit.agent,
-        counted(exhibit.count, "mistake") + f", {shown} shown" * (exhibit.count > shown),
+        counted(exhibit.count, "mistake") + (f", {shown} shown" if exhibit.count > shown else ""),
         list(map(_card, exhibit.examples)),
         badge=f"{within:,} within its stated depth" if within else "",
         note="" if exhibit.examples[0].run_command else unnamed,
@@ -115,7 +117,7 @@ def _card(example: Example) -> Card:
         Move(mistake.move, PLAYED),
         f", which {_outlook(mistake.verdict)}. Optimal:",
         *(part for move in optimal[:_MOST_LISTED] for part in (" ", Move(move, OPTIMAL))),
-        f" and {len(optimal) - _MOST_LISTED} more" * (len(optimal) > _MOST_LISTED),
+        f" and {len(optimal) - _MOST_LISTED} more" if len(optimal) > _MOST_LISTED else "",
     ]
     return Card(
         mistake.kind.capitalize(),

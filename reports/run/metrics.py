@@ -18,7 +18,7 @@ class Score(NamedTuple):
 
 
 Scores = Callable[[Run, AgentSummary, str], dict[str, Score]]
-"""By group of a breakdown, or under "" for all positions where that is "". Empty if the agent has none."""
+"""Returns an agent's scores by group of a breakdown. The breakdown "" has one group, "", of all positions."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Metric:
     scores: Scores
     floor_name: str = ""
     is_share: bool = True
-    """If not, it is a loss."""
+    """Whether it is a share. If not, it is a loss."""
     answer: str = ""
     """What it grades, if not the move: `policy` or `value`."""
 

@@ -12,8 +12,9 @@ from .rows import spread
 
 _MOST_LINES = 4
 _FEWEST_JOINED = 10
-"""A line to a mark of fewer positions would draw their luck as a trend."""
-_LARGEST_MARK, _SMALLEST_MARK = 160, 8
+"""A line to a mark of fewer positions would draw noise as a trend."""
+_LARGEST_MARK = 160
+_SMALLEST_MARK = 8
 
 
 def calibration(run: Run) -> Chart | None:
@@ -46,8 +47,10 @@ def calibration(run: Run) -> Chart | None:
         ax.grid(True)
         return key
 
-    picked = f"{len(shown)} of the {len(valued)} agents are shown, evenly from first to last."
+    picked = ""
+    if len(shown) < len(valued):
+        picked = f"{len(shown)} of the {len(valued)} agents are shown, evenly from first to last."
     reading = "Each mark is a tenth of the range of predictions; its area grows with the positions in it."
     coverage = coverage_note(run, [agent for agent in run.agents if agent.agent in dict(shown)], "value")
-    note = caption(run, reading, intervals_note(run), coverage, picked * (len(shown) < len(valued)))
+    note = caption(run, reading, intervals_note(run), coverage, picked)
     return Chart("calibration", "Calibration of values", note, draw, 3.4)

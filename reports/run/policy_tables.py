@@ -87,7 +87,7 @@ def _breakdown(run: Run, by: str, metric: Metric) -> Table | None:
 
 
 def policy_notes(run: Run) -> Iterator[str]:
-    """What a reader must know before trusting those tables."""
+    """Yield what a reader must know before trusting the policy and value tables."""
     for agent in run.agents:
         yield from _coverage(agent, len(run.suite))
     valued = [(agent.agent, agent.value) for agent in run.agents if agent.value]
@@ -101,7 +101,7 @@ def policy_notes(run: Run) -> Iterator[str]:
         return
     has_losses = any(each.value is Value.LOSS for each in run.suite.solutions)
     for agent, moves in zip(run.agents, run.played, strict=True):
-        # Many distinct values: a constant one is no chance.
+        # It takes many distinct values to tell a probability from a constant.
         given = np.unique(moves.predicted_value[~np.isnan(moves.predicted_value)])
         if has_losses and len(given) >= _MANY_VALUES and given[0] >= 0 and given[-1] > 0.5:
             yield f"No value of {agent.agent} is below 0. If it is a chance of winning, return 2 × value − 1."

@@ -15,13 +15,13 @@ _ROWS_FOR_CURVES = 12
 
 
 def spread(items: Sequence[Item], most: int) -> list[Item]:
-    """Evenly, with the first and the last."""
+    """Pick at most `most` evenly spaced items, including the first and the last."""
     places = np.linspace(0, len(items) - 1, min(most, len(items)))
     return [items[at] for at in places.round().astype(int).tolist()]
 
 
 def shown_numbers(run: Run) -> list[int]:
-    """The agents that get a row. Of too many, the curves are thinned out: they have charts of their own."""
+    """Return the indices of the agents that get a row. If there are too many, curves are thinned."""
     everyone = range(len(run.agents))
     if len(everyone) <= MOST_AGENTS:
         return list(everyone)

@@ -106,11 +106,11 @@ def _run_charts(run: Run) -> list[Chart]:
 
 
 def comparison_section(before: Run, after: Run, names: Sequence[str]) -> Section | None:
-    """None where the runs have no agents to pair."""
+    """Return the section on two runs, or None if they have no agents to pair."""
     if not (found := changes(before, after)):
         return None
     places = places_for(len(before.suite))
-    header = ["agent", "before", "after", "change\n(points)", "mended", "newly\nmissed", "p"]
+    header = ["agent", "before", "after", "change\n(points)", "newly\nright", "newly\nmissed", "p"]
     rows = [
         [
             each.label,
@@ -121,7 +121,15 @@ def comparison_section(before: Run, after: Run, names: Sequence[str]) -> Section
         for each in found
     ]
     sheet = [
-        ("agent_before", "agent_after", "optimal_before", "optimal_after", "mended", "newly_missed", "p"),
+        (
+            "agent_before",
+            "agent_after",
+            "optimal_before",
+            "optimal_after",
+            "newly_right",
+            "newly_missed",
+            "p",
+        ),
         *(
             (
                 *(each.before.agent, each.after.agent),

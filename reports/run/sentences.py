@@ -109,7 +109,7 @@ def run_sentence(run: Run, conclusion: RunConclusion) -> str:
 
 
 def diagnose_hints(run: Run, doubts: Iterable[Alarm]) -> Iterator[tuple[str, str]]:
-    """A sentence and a command, for each of the user's bots that these findings are about."""
+    """Yield a sentence and a command for each of the user's bots that these alarms are about."""
     labels = {subject(each) for each in doubts if each.kind != "weak_on_curve"}
     for spec in run.manifest.specs:
         if spec.is_bot and spec.agent in labels:
@@ -124,7 +124,7 @@ def change_sentence(conclusion: ChangeConclusion) -> str:
         return f"No change for {each.label}: the very same positions were played optimally.{edits}"
     return (
         f"{each.label} {_CHANGED[conclusion.kind]}: from {_share(each.before.optimal)} to "
-        f"{_share(each.after.optimal)} optimal, with {counted(each.fixed, 'position')} mended and "
+        f"{_share(each.after.optimal)} optimal, with {counted(each.fixed, 'position')} newly right and "
         f"{each.broken:,} newly missed (p {p_text(each.p_value)}).{edits}"
     )
 
@@ -147,10 +147,10 @@ def _names(agents: Sequence[AgentSummary]) -> str:
 
 
 def _name(run: Run, agent: AgentSummary) -> str:
-    """With the other labels of the same agent."""
+    """Return an agent's label, with the other labels of the same agent."""
     group = next(group for group in twins(run) if run.agents.index(agent) in group)
     others = [run.agents[at] for at in group if run.agents[at] is not agent]
-    return agent.agent + f" (the same agent as {_names(others)})" * bool(others)
+    return f"{agent.agent} (the same agent as {_names(others)})" if others else agent.agent
 
 
 def _converted(agent: AgentSummary) -> str:
@@ -170,7 +170,9 @@ def _record(run: Run, agent: AgentSummary) -> str:
 
 
 def _pace(agent: AgentSummary) -> str:
-    return f"at a mean of {duration(agent.ms.mean)} a move" + " as its share of a batch" * bool(agent.batch)
+    return f"at a mean of {duration(agent.ms.mean)} a move" + (
+        " as its share of a batch" if agent.batch else ""
+    )
 
 
 def _cheapest(run: Run, agents: Sequence[AgentSummary]) -> str:
@@ -204,15 +206,17 @@ def _trend_sentence(run: Run, kind: str, trend: Trend, gain: int) -> str:
         return f"{curve.option}{' ' if curve.is_depth else '='}{point.name}"
 
     def named(point: Point) -> str:
-        """With its row's label where that does not show the value, and with its rate on a long curve."""
+        """Name a point, adding its label if that lacks the value, and its rate unless it is a depth."""
         label = point.agent.agent
-        more = [label] * (f"{curve.option}=" not in label) + [_share(point.agent.optimal)] * (
-            not curve.is_depth
-        )
-        return plain(point) + f" ({', '.join(more)})" * bool(more)
+        more = [] if f"{curve.option}=" in label else [label]
+        if not curve.is_depth:
+            more.append(_share(point.agent.optimal))
+        return f"{plain(point)} ({', '.join(more)})" if more else plain(point)
 
-    picked = f", even for the best of {size}" * (size > 2)
-    doubt = f", whose lead over {named(trend.level)} is close enough to be chance" * (trend.level is not best)
+    picked = f", even for the best of {size}" if size > 2 else ""
+    doubt = ""
+    if trend.level is not best:
+        doubt = f", whose lead over {named(trend.level)} is close enough to be chance"
     found = {
         "curve_gains": f"{named(end)} still gains on {named(start)}, by {lead}",
         "curve_unclear": f"No clear gain from {named(start)} to {named(end)}: "

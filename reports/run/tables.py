@@ -35,13 +35,14 @@ _LEFT_OUT = {
     "repeated": "repeated",
 }
 _FAILED = {"illegal": "illegal move", "timeout": "timeout", "crash": "crash"}
-_POSITIONS_SHOWN, _FAILURES_SHOWN = 3, 6
+_POSITIONS_SHOWN = 3
+_FAILURES_SHOWN = 6
 # With fewer chances, an agent that misses one in seven may well show none.
 _FEW_TACTICS = 20
 
 
 def run_blocks(run: Run, breakdowns: Sequence[str] | None = None) -> list[Block]:
-    """All that `plymark run` prints. The game and the sample decide the breakdown, if none is asked for."""
+    """Return all that `plymark run` prints. The game and the sample choose the default breakdown."""
     usual = "distance" if run.suite.sample == "deep" else run.manifest.breakdown
     networks = [*policy_tables(run), *policy_breakdowns(run, breakdowns or ())]
     breakdowns = breakdowns or ([usual] if usual in BREAKDOWNS else [])
@@ -67,7 +68,7 @@ def run_blocks(run: Run, breakdowns: Sequence[str] | None = None) -> list[Block]
 
 
 def _thinned(run: Run, tables: Iterable[Table]) -> Iterator[Block]:
-    """A long sweep would fill screen after screen."""
+    """Leave out of each table the agents of a long sweep that get no row."""
     hidden = {agent_label(agent) for agent in run.agents} - set(map(agent_label, shown_agents(run)))
     for table in tables:
         rows = [row for row in table.rows if row[0] not in hidden]
@@ -92,7 +93,7 @@ def stretch_note(run: Run) -> str:
 
 
 def agent_label(agent: AgentSummary) -> str:
-    return agent.agent + " (given up)" * bool(agent.not_asked)
+    return f"{agent.agent} (given up)" if agent.not_asked else agent.agent
 
 
 def summary_table(run: Run) -> Table:
@@ -124,7 +125,7 @@ def summary_table(run: Run) -> Table:
 
 
 def time_text(agent: AgentSummary, ms: float) -> str:
-    return duration(ms) + "*" * bool(agent.batch)
+    return duration(ms) + ("*" if agent.batch else "")
 
 
 def batch_note(agents: Iterable[AgentSummary]) -> Iterator[str]:
@@ -143,9 +144,8 @@ def blunder_table(run: Run) -> Table | None:
         "missed wins": [_out_of(agent.missed_wins) for agent in agents],
         "missed blocks": [_out_of(agent.missed_blocks) for agent in agents],
     }
-    return column_table(
-        "Blunders" + " (the other agents made none)" * (len(agents) < len(run.agents)), columns
-    )
+    title = "Blunders (the other agents made none)" if len(agents) < len(run.agents) else "Blunders"
+    return column_table(title, columns)
 
 
 def _out_of(share: Rate) -> str:
@@ -153,7 +153,7 @@ def _out_of(share: Rate) -> str:
 
 
 def tactics_note(run: Run) -> Iterator[str]:
-    """No blunder shown is not the same as none made."""
+    """Warn if the suite has too few wins in one or blocks to show whether an agent misses them."""
     counts = zip(("immediate win", "forced block"), map(len, run.suite.tactics), strict=True)
     few = [f"only {counted(n, name)}" if n else f"no {name}s" for name, n in counts if n < _FEW_TACTICS]
     if few and len(run.suite) > _POSITIONS_SHOWN and not run.suite.census:
@@ -185,7 +185,7 @@ def play_out_table(run: Run) -> Table | None:
 
 
 def _depth_reached(depths: Depths | None) -> str:
-    """The median, and the deepest where that differs."""
+    """Format the median depth, and the deepest if that differs."""
     if depths is None:
         return NOTHING
     return f"{depths.median:g}" + (f" (max {depths.max:g})" if depths.max > depths.median else "")
@@ -202,7 +202,7 @@ def breakdown_table(run: Run, by: str) -> Table | None:
 
 
 def move_tables(run: Run) -> Iterator[Table]:
-    """For each position, what every agent played there."""
+    """Yield a table for each position, of what every agent played there."""
     for at, solution in enumerate(run.suite.solutions):
         rows = [
             (
@@ -234,7 +234,7 @@ def published_table(run: Run) -> Table | None:
 
 
 def caveats(run: Run) -> Iterator[str]:
-    """What a reader must know before trusting the table."""
+    """Yield what a reader must know before trusting the table."""
     yield from batch_note(run.agents)
     yield from policy_notes(run)
     if left_out := run.suite.left_out:
@@ -280,7 +280,7 @@ def caveats(run: Run) -> Iterator[str]:
 
 
 def failure_blocks(run: Run) -> Iterator[Block]:
-    """Each agent's first failure of each kind. After the first few, only the cause."""
+    """Yield each agent's first failure of each kind. Only the first few come with the bot's output."""
     firsts = [(agent, first) for agent in run.agents for first in agent.first_failures]
     for number, (agent, first) in enumerate(firsts):
         kind = f"{_FAILED[first.status]} ×{agent.failures_by_kind[first.status]:,}"

@@ -69,7 +69,7 @@ def test_a_bot_with_no_scores_keeps_its_move_and_that_is_said(caplog):
     assert "gave no scores" in caplog.text
 
 
-def test_a_failed_move_is_not_mended():
+def test_a_failed_move_is_not_replaced():
     assert shares(Fixed("9", status=Status.ILLEGAL), "121212", 5, temperature=1) == {"9": 1}
 
 

@@ -35,7 +35,7 @@ class Record(Struct):
     spec: str
     mean_nodes: Annotated[float, Meta(ge=0, le=1e300)] | None
     blundered: bool = False
-    """In a probe, or in a position that it missed."""
+    """Whether it blundered in a probe, or in a position that it missed."""
     games: Annotated[str, Meta(pattern=r"\A[WDL]*\Z")] = ""
     """Its result in each whole game. It moves first in the first, and the seats alternate."""
 
@@ -60,7 +60,7 @@ def missed(entries: Iterable[Entry | ProbeEntry], label: str) -> set[str]:
 
 
 class Baseline(Struct, dict=True, kw_only=True):
-    """What has a default came with format 2."""
+    """The stored file. Every field that has a default is absent from format 1."""
 
     game: str
     title: str
@@ -70,7 +70,7 @@ class Baseline(Struct, dict=True, kw_only=True):
     dependencies: dict[str, str] | None = None
     """The digests of what a user's rules read, by paths that start from that file's folder."""
     oracle: str = ""
-    """The user's own, if the right moves rest on its word."""
+    """The name of the user's own oracle, if the right moves came from it."""
     oracle_version: str = ""
     sample: str
     census: bool | None = None
@@ -81,7 +81,7 @@ class Baseline(Struct, dict=True, kw_only=True):
     agents: list[Record]
     positions: list[Entry]
     openings: list[Entry] = []
-    """Those of the probes in which the oracle proves some move a mistake."""
+    """The early probes in which the oracle proves some move a mistake."""
     probes: list[ProbeEntry] | None = None
 
     def __post_init__(self) -> None:
@@ -109,7 +109,7 @@ class Baseline(Struct, dict=True, kw_only=True):
 
     @property
     def games(self) -> int:
-        """In each seat."""
+        """Return the number of whole games in each seat."""
         return len(self.agents[0].games) // 2 if self.agents else 0
 
 
@@ -135,7 +135,7 @@ def _drawing(drawn: Suite | Baseline) -> dict[str, Any]:
 
 
 def legal_moves(game: Game, text: str, right: Sequence[str]) -> Sequence[str]:
-    """Those of a stored position, which must include its right ones."""
+    """Return the legal moves of a stored position, and refuse it unless they include its right ones."""
     if not (legal := game.read(text).moves()):
         raise PlymarkError(f"The game is over in {quoted(text)}.")
     if not set(right) <= set(legal):
@@ -144,9 +144,9 @@ def legal_moves(game: Game, text: str, right: Sequence[str]) -> Sequence[str]:
 
 
 def suite_to_play(game: Game, answers: Mapping[str, RightMoves], drawn: Suite | Baseline) -> Suite:
-    """The positions in a fixed shuffle, graded without the oracle. A wrong move's value is not kept.
+    """Return a suite that grades without the oracle, in a fixed shuffle.
 
-    In sorted order like positions come together, and so do failures, on which the runner would give up.
+    In sorted order, like positions come together, and so do failures, which would end the run early.
     """
     solutions = []
     for text in sorted(answers, key=digest):
@@ -163,7 +163,7 @@ def is_run_folder(path: Path) -> bool:
 
 
 def read_baseline(path: Path) -> Baseline:
-    """From a baseline file or a run folder."""
+    """Read a baseline file, or make a baseline from a run folder."""
     if is_run_folder(path):
         return baseline_of(load_run(path if path.is_dir() else path.parent))
     stored = read_stored(path, Baseline, FORMAT)

@@ -16,15 +16,15 @@ from ...study import run_study
 from ...suites.suite import Suite
 from ..run.results import Run
 from .baseline import Baseline, write_baseline
-from .choosing import probes_for, suite_for
-from .judging import Judge
+from .folder import stored
 from .limits import GAME_LIMITS
 from .options import CheckArguments, checked_arguments
 from .plan import Plan, plan_games
-from .recording import play_rest, recorded
+from .plays import play_rest, recorded
+from .positions import probes_for, suite_for
 from .results import Check, GameCheck
-from .storing import stored
-from .timing import FEWEST_POSITIONS
+from .times import FEWEST_POSITIONS
+from .verdicts import Judge
 
 
 @command

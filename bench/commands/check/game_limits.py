@@ -18,7 +18,7 @@ _SPRT_VERDICTS = {"h1": Verdict.PASS, "open": Verdict.INCONCLUSIVE, "h0": Verdic
 
 
 def limits_against_versus(plan: Plan, spec: AgentSpec) -> Iterator[tuple[Limit, int]]:
-    """Each with the games that the agent forfeited."""
+    """Yield each limit against `--versus`, with the number of games that the agent forfeited."""
     limits, versus, games = plan.limits[spec.label], plan.versus, plan.options.games
     if versus is None:
         return
@@ -49,7 +49,7 @@ def _forfeits(result: Score | Sprt, versus: AgentSpec) -> int:
 
 
 def exploit_of(plan: Plan, spec: AgentSpec) -> ExploitManifest | None:
-    """What `plymark exploit` would store of the seats in which the agent must be unbeatable."""
+    """Search for a win against the agent, in each seat in which it must be unbeatable."""
     if not (seats := plan.limits[spec.label].get("unbeatable")):
         return None
     journals = plan.place("exploit", spec)

@@ -11,7 +11,7 @@ from .baseline import Baseline
 
 
 def source_of(game: Game, path: Path) -> str:
-    """The game's main file, from the folder of the baseline at `path`."""
+    """Return the game's main file, relative to the folder of the baseline at `path`."""
     if not game.files:
         return ""
     file, folder = game.files[0].resolve(), path.resolve().parent
@@ -20,7 +20,10 @@ def source_of(game: Game, path: Path) -> str:
 
 
 def is_of(baseline: Baseline, path: Path, game: Game) -> bool:
-    """A user's game is known by its rules, or else by its class or export together with its file."""
+    """Return whether a baseline is of this game.
+
+    A user's game is known by its rules, or else by its class or export together with its file.
+    """
     if baseline.game in BUILT_IN or game.name in BUILT_IN:
         return baseline.game == game.name
     if baseline.rules_version == game.rules_version:

@@ -21,7 +21,7 @@ class LimitKind:
     numbers: Number | None = None
     """The values that it takes, if it is a number."""
     judged_on: Literal["positions", "games"] | None = None
-    """What must be played for its sake."""
+    """What must be played to judge it."""
     needs: Literal["versus", "reference"] | None = None
     """The option that names the other agent in it."""
 

@@ -21,7 +21,7 @@ from ..exploit.command import MAX_CALLS, seats_named
 from .limits import LIMITS, Limits
 
 _READERS: dict[str, Callable[[Any], Any]] = {"unbeatable": seats_named, "sprt": lambda given: _bounds(given)}
-"""For the limits that are not numbers."""
+"""These read the limits that are not numbers."""
 _NUMBERS = {
     "margin": Number(0, 0.99, whole=False),
     "games": Number(1, MAX_GAMES),

@@ -27,7 +27,7 @@ from .options import CheckOptions, check_options, check_table
 
 BASELINES = "baselines"
 DEFAULT_GAMES = 100
-# Its slips make the games differ even where the agent has no luck. The budget is for games of many moves.
+# Its noise makes the games differ even against a deterministic agent. The budget is for games of many moves.
 DEFAULT_OPPONENT = "negamax:depth=2,nodes=5000,noise=0.25"
 
 
@@ -38,7 +38,7 @@ class Plan:
     request: SuiteRequest
     specs: Sequence[AgentSpec]
     limits: Mapping[str, Mapping[str, Any]]
-    """By label, then by name."""
+    """The limits by agent's label, and then by name."""
     path: Path | None
     baseline: Baseline | None
     """Under `update`, the one that is to be replaced."""
@@ -46,7 +46,7 @@ class Plan:
     versus: AgentSpec | None
     reference: AgentSpec | None
     opponent: AgentSpec | None
-    """That of the baseline's whole games, where there are any."""
+    """The opponent in the baseline's whole games, if there are any."""
     games: int
     """How many of those there are in each seat."""
     folder: Path | None = None
@@ -61,7 +61,7 @@ class Plan:
         return self.job.settings
 
     def place(self, part: str, spec: AgentSpec) -> Path | None:
-        """Where one agent's answers in one part of the check are stored."""
+        """Return where one agent's answers in one part of the check are stored."""
         return self.folder and self.folder / f"agent-{list(self.limits).index(spec.label) + 1}-{part}"
 
     def journal(self, part: str, spec: AgentSpec, row: type[Row]) -> Journal[Row] | None:
@@ -70,7 +70,7 @@ class Plan:
 
     @cached_property
     def kept(self) -> Baseline | None:
-        """The baseline, unless an update must solve it again: for changed rules, or by a user's oracle."""
+        """Return the baseline, unless an update must solve it again for changed rules or a user's oracle."""
         old = self.baseline
         if old and self.update and (self.game.user_oracle or not has_same_rules(old, self.game)):
             return None
@@ -78,13 +78,13 @@ class Plan:
 
     @property
     def oracle(self) -> str:
-        """The user's own, if the right moves rest on its word."""
+        """Return the name of the user's own oracle, if the right moves come from it."""
         solver = self.game.user_oracle
         return self.kept.oracle if self.kept else solver.name if solver else ""
 
 
 def _has_new_oracle(game: Game, baseline: Baseline) -> bool:
-    """Whether the user gives one that the baseline was not made with, or has edited it since."""
+    """Return whether the user's oracle is not the one that made the baseline, or was edited since."""
     solver = game.user_oracle
     return solver is not None and (solver.name, solver.version) != (baseline.oracle, baseline.oracle_version)
 
@@ -158,7 +158,7 @@ def _plan(job: Job, given: Mapping[str, Any], update: bool) -> Plan:
 def _whole_games(
     game: Game, options: CheckOptions, baseline: Baseline | None, update: bool
 ) -> tuple[AgentSpec | None, int]:
-    """The opponent, and the games in each seat."""
+    """Return the opponent, and the number of games in each seat."""
     text, games = (baseline.opponent, baseline.games) if baseline else ("", 0)
     if update:
         games = games if text else DEFAULT_GAMES
@@ -192,7 +192,7 @@ def _existing(path: Path) -> Baseline:
 def _of_this_game(path: Path, game: Game) -> Baseline:
     baseline = _existing(path)
     if not is_of(baseline, path, game):
-        name = quoted(baseline.game) + f" in {quoted(baseline.source)}" * bool(baseline.source)
+        name = quoted(baseline.game) + (f" in {quoted(baseline.source)}" if baseline.source else "")
         raise PlymarkError(
             f"{path} is a baseline of {name}, not of {game.name}. Give another --baseline, "
             "or delete it if it is this game's under an old name."
@@ -255,7 +255,7 @@ def _match_labels(labels: Sequence[str], baseline: Baseline, path: Path | None, 
 
 
 def _listed(labels: Sequence[str]) -> str:
-    return ", ".join(map(quoted, labels[:10])) + ", …" * (len(labels) > 10)
+    return ", ".join(map(quoted, labels[:10])) + (", …" if len(labels) > 10 else "")
 
 
 def _need_nodes(label: str, baseline: Baseline | None) -> None:

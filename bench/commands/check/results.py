@@ -30,7 +30,7 @@ class Comparison:
     p_value: float
     """McNemar's, one-sided, times the number of agents."""
     positions_needed: int | None
-    """To settle an inconclusive verdict, where some number would."""
+    """How many positions would settle an inconclusive verdict, if any number would."""
     exact: bool = False
     """Whether nothing was sampled, so that the drop was held to the margin with no test."""
 
@@ -49,12 +49,12 @@ class Limit:
     against: str | None = None
     """The label of the opponent or the reference agent."""
     games: int | None = None
-    """Behind a score; None where it is exact."""
+    """The number of games behind a score, or None if the score is exact."""
     rate_caught: float | None = None
     """The highest true optimal-move rate that fails nine times in ten."""
     positions_needed: int | None = None
     sprt: Sprt | None = None
-    """For that limit, whose `value` is the log-likelihood ratio, and `limit` the bound for H1."""
+    """The test behind `--sprt`. Then `value` is the log-likelihood ratio, and `limit` the bound for H1."""
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ class Part:
     first_blunders: bool = False
     """Whether it blunders, and did not in the baseline."""
     missed: Sequence[Miss] = ()
-    """Newly, if there is a baseline. A blunder's `value` is the kind of its probe."""
+    """The new misses, or all if there is no baseline. A blunder's `value` is the kind of its probe."""
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ class AgentCheck:
     """None where only whole games were played."""
     comparison: Comparison | None
     smallest_drop: float | None
-    """That the baseline catches nine times in ten. None without a baseline, or with too small a one."""
+    """The drop that is caught nine times in ten. It is None if the baseline is absent or too small."""
     smallest_drop_without_gains: float | None
     """The same, for a change that gets no position newly right."""
     limits: Sequence[Limit]
@@ -108,11 +108,11 @@ class AgentCheck:
     findings: Sequence[Finding]
     """The bugs that its moves in the probes point to. They do not change the verdict."""
     exploit: ExploitManifest | None
-    """Behind the limit `unbeatable`, whose `value` is the seats in which it was beaten."""
+    """The search behind the limit `unbeatable`, whose `value` is the number of seats beaten."""
 
     @property
     def verdict(self) -> Verdict:
-        """The worst of its parts."""
+        """Return the worst verdict of its parts."""
         parts = [*self.limits, *self.parts, *filter(None, [self.comparison])]
         return max((part.verdict for part in parts), key=list(Verdict).index)
 
@@ -130,7 +130,7 @@ class GameCheck:
     """Whether the baseline was to be recorded. It was, if the game passed."""
     agents: Sequence[AgentCheck]
     oracle: str | None
-    """The user's own, if the right moves rest on its word."""
+    """The name of the user's own oracle, if the right moves came from it."""
     census: bool
     stretch: Stretch | None
     """Where the positions are all from the end of the game."""
@@ -138,7 +138,7 @@ class GameCheck:
     """How many there were of each kind."""
     opponent: str | None
     games: int
-    """Against that opponent, in both seats."""
+    """The number of games against that opponent, in both seats together."""
     not_covered: Sequence[str]
     """Which of `positions`, `probes`, `blunders`, `openings`, `games` and `early_game` were not judged."""
     is_baseline_partial: bool
@@ -166,7 +166,7 @@ class Check:
         return self.passed
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--format json` prints."""
+        """Return what `--format json` prints."""
         agents = [
             {"game": game.game.name, "verdict": agent.verdict, **_agent_data(agent)}
             for game in self.games

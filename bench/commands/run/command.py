@@ -23,8 +23,8 @@ from ...suites.samples import build_suite
 from ...suites.suite import Suite
 from .results import Run
 
-# The test takes more calls than a smaller run does.
-_FEWEST_FOR_MEMORY = 20
+# In a run of fewer positions, the statefulness test would make more calls than the run itself.
+_FEWEST_POSITIONS_FOR_STATEFULNESS = 20
 
 
 @command
@@ -68,10 +68,13 @@ def _play_out_plan(game: Game, asked: bool | int | None) -> PlayOutPlan | None:
 
 
 def _memories(pool: Pool, suite: Suite, played: Sequence[Moves]) -> dict[str, Memory]:
-    """After the grading, so that it changes no move. A bot that was given up on is not asked again."""
+    """Test whether each bot's answers depend on earlier calls.
+
+    This runs after the grading, so that it changes no move. A bot that was given up on is not asked again.
+    """
     found = {}
     for at, (spec, moves) in enumerate(zip(pool.specs, played, strict=True)):
-        if len(suite) < _FEWEST_FOR_MEMORY or math.isnan(moves.ms[-1]) or not spec.is_bot:
+        if len(suite) < _FEWEST_POSITIONS_FOR_STATEFULNESS or math.isnan(moves.ms[-1]) or not spec.is_bot:
             continue
         if at in pool.here.batching or spec.in_process:
             continue  # The test takes further copies of the bot.

@@ -13,7 +13,7 @@ from .results import Run
 
 
 class Edit(NamedTuple):
-    """An option or the source of a spec, with None where it is not given; or a file, with its digests."""
+    """A difference between two specs: an option's values, None where it is unset, or a file's digests."""
 
     name: str
     was: object
@@ -23,13 +23,13 @@ class Edit(NamedTuple):
 
 @dataclass(frozen=True)
 class Change:
-    """From one agent's moves to another's."""
+    """The paired difference between two agents' moves."""
 
     before: AgentSummary
     after: AgentSummary
     fixed: int
     broken: int
-    """The positions that only `after` got right, and those that only `before` did."""
+    """Only `after` got the `fixed` positions right, and only `before` the `broken` ones."""
     census: bool = False
     edits: Sequence[Edit] = ()
     among: int = 1
@@ -46,13 +46,16 @@ class Change:
 
     @property
     def is_clear(self) -> bool:
-        """A census leaves the agents' own luck, so it settles only that one never errs and the other does."""
+        """Return whether the difference is more than chance.
+
+        Agents may be random even on a census, so a census settles only the case where just one never errs.
+        """
         is_flawless = [agent.optimal.rate == 1 for agent in (self.before, self.after)]
         return (self.census and sum(is_flawless) == 1) or is_clear(self.fixed, self.broken, self.among)
 
 
 def difference(one: Run, other: Run) -> str:
-    """What keeps two runs from being compared; empty where nothing does."""
+    """Return what keeps two runs from being compared, or "" if nothing does."""
     if one.manifest.title != other.manifest.title:
         return "games"
     if len(one.suite) == len(other.suite) and _values(one) == _values(other):
@@ -65,7 +68,7 @@ def _values(run: Run) -> dict[str, object]:
 
 
 def change(before: Run, was: int, after: Run, now: int) -> Change:
-    """From the agent numbered `was` in one run to the one numbered `now` in another, or in the same."""
+    """Compare the agent numbered `was` in one run with the one numbered `now` in another, or the same."""
     old, new = before.played[was].optimal, after.played[now].optimal
     if before is not after:
         place = {solution.position: at for at, solution in enumerate(after.suite.solutions)}
@@ -75,7 +78,7 @@ def change(before: Run, was: int, after: Run, now: int) -> Change:
 
 
 def changes(before: Run, after: Run) -> list[Change]:
-    """For each label in both runs. Where each run has just one agent of its own, those two are a pair too."""
+    """Compare the agents that share a label. If each run has just one other agent, compare those too."""
     if cause := difference(before, after):
         raise PlymarkError(
             f"The two runs have different {cause}, so they cannot be compared. "
@@ -86,12 +89,14 @@ def changes(before: Run, after: Run) -> list[Change]:
     gone, added = old.keys() - new.keys(), new.keys() - old.keys()
     if len(gone) == len(added) == 1:
         pairs.append((old[gone.pop()], new[added.pop()]))
-    edits = (_edits(before.manifest.specs[was], after.manifest.specs[now]) for was, now in pairs)
-    return [replace(change(before, was, after, now), edits=next(edits)) for was, now in pairs]
+    olds, news = before.manifest.specs, after.manifest.specs
+    return [
+        replace(change(before, was, after, now), edits=_edits(olds[was], news[now])) for was, now in pairs
+    ]
 
 
 def unpaired(before: Run, after: Run, paired: Sequence[Change]) -> tuple[list[str], list[str]]:
-    """The labels that are only in the first run, and those only in the second."""
+    """Return the labels that are only in the first run, and those that are only in the second."""
     old, new = {each.before.agent for each in paired}, {each.after.agent for each in paired}
     return (
         [agent.agent for agent in before.agents if agent.agent not in old],
@@ -100,9 +105,6 @@ def unpaired(before: Run, after: Run, paired: Sequence[Change]) -> tuple[list[st
 
 
 def _edits(before: StoredSpec, after: StoredSpec) -> list[Edit]:
-    def settings(spec: StoredSpec) -> dict[str, object]:
-        return spec.settings
-
     def code(spec: StoredSpec) -> dict[str, object]:
         own = {file.name: [each for each in spec.files if each.name == file.name] for file in spec.files}
         return {**(own or {"its code": spec.code}), **{file.name: file.sha256 for file in spec.inputs}}
@@ -110,16 +112,15 @@ def _edits(before: StoredSpec, after: StoredSpec) -> list[Edit]:
     if before.source != after.source:
         return [Edit("its spec", before.spec, after.spec)]
     return [
-        Edit(name, was.get(name), now.get(name), facts is code)
-        for facts in (settings, code)
-        for was, now in [(facts(before), facts(after))]
+        Edit(name, was.get(name), now.get(name), is_code)
+        for was, now, is_code in [(before.settings, after.settings, False), (code(before), code(after), True)]
         for name in was | now
         if was.get(name) != now.get(name)
     ]
 
 
 def comparable_pairs(runs: Sequence[Run]) -> list[tuple[int, int]]:
-    """The numbers of each run and of the next one on its suite."""
+    """Pair the index of each run with that of the next run on the same suite."""
     suites: list[list[int]] = []
     for at, run in enumerate(runs):
         alike = next((group for group in suites if not difference(runs[group[0]], run)), None)

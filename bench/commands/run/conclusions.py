@@ -30,7 +30,7 @@ ChangeConclusion = Conclusion[Literal["worse", "better", "unclear", "same"], Cha
 
 
 def run_conclusions(run: Run, mistakes: Mistakes) -> Iterator[RunConclusion]:
-    """What is alarming, then who played best, then the rest."""
+    """Yield what is alarming, then who played best, then the rest."""
     doubts = list(alarms(run))
     yield from (each for each in doubts if each.alarming)
     yield _lead(run)
@@ -53,7 +53,7 @@ def run_conclusions(run: Run, mistakes: Mistakes) -> Iterator[RunConclusion]:
 
 
 def play_out_conclusions(run: Run) -> Iterator[RunConclusion]:
-    """Who converts most, with all whom it does not clearly beat; and where games overturn moves."""
+    """Yield who converts the most positions, and any pair that games and single moves rank differently."""
     shares = {at: share.rate for at in distinct(run) if (share := run.agents[at].converted) and share.of}
     if len(shares) < 2:
         return
@@ -67,7 +67,10 @@ def play_out_conclusions(run: Run) -> Iterator[RunConclusion]:
 
 
 def _lacks_only_depth(run: Run, at: int, mistakes: Mistakes) -> bool:
-    """A sign error errs only beyond its depth too. So it must be a search known to be sound, or match one."""
+    """Return whether too little search depth explains all of an agent's mistakes.
+
+    A sign error also errs only beyond its depth, so the agent must be a sound search, or do as well as one.
+    """
     specs = [spec.capabilities for spec in run.manifest.specs]
     made = mistakes[run.agents[at].agent]
     if not made or run.agents[at].failures or not all(each.beyond_depth for each in made):
@@ -100,7 +103,10 @@ def _lead(run: Run) -> RunConclusion:
 
 
 def _commonest_mistake(run: Run, mistakes: Mistakes) -> Iterator[RunConclusion]:
-    """Random play would outnumber all the rest, so it is left out."""
+    """Yield the commonest kind of mistake, if one is clear.
+
+    Random players would outnumber the rest, so they are left out.
+    """
     randoms = random_players(run)
     labels = [run.agents[at].agent for at in distinct(run)]
     made = [each for label in labels if label not in randoms for each in mistakes[label]]

@@ -20,7 +20,8 @@ from .results import Run
 
 DEPTH = "depth"
 Runs = Sequence[Run] | Mapping[Any, Run]
-_DIGIT, _PATH = re.compile(r"\d"), re.compile(r"[/\\]|\.[A-Za-z]\w*$")
+_DIGIT = re.compile(r"\d")
+_PATH = re.compile(r"[/\\]|\.[A-Za-z]\w*$")
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Point:
     """The value as short text."""
     run: Run
     at: int
-    """Its agent's number in the run."""
+    """The index of its agent in the run."""
 
     @property
     def agent(self) -> AgentSummary:
@@ -45,11 +46,11 @@ class Point:
 class Curve:
     option: str
     points: Sequence[Point]
-    """Numbers from the least, and other values as they were given."""
+    """Numbers are sorted, and other values are in the order given."""
 
     @property
     def name(self) -> str:
-        """Its agents' label without the option, or else their spec without it."""
+        """Return its agents' label without the option, or else their spec without it."""
         first, *rest = (point.agent for point in self.points)
         names = [_without(self.option, agent.agent) for agent in (first, *rest)]
         shared = (name for name in names if names.count(name) > 1)
@@ -61,7 +62,7 @@ class Curve:
 
     @property
     def is_ordered(self) -> bool:
-        """Whether its values follow each other, as numbers and checkpoints do, or are just alternatives."""
+        """Return whether its values have an order, as numbers and checkpoints do."""
         return self.is_numeric or all(_DIGIT.search(point.name) for point in self.points)
 
     @property
@@ -80,12 +81,12 @@ class Curve:
 
     @property
     def is_plain_minimax(self) -> bool:
-        """Whether it is the search that published depth studies measure."""
+        """Return whether it is the search that published depth studies measure."""
         known = self.capabilities
         return self.is_depth and known.minimax and not (known.budgeted or known.weakened)
 
     def finished(self, in_time: bool = False) -> "Curve":
-        """Without the agents that were given up on. One that ran late shows what the deadline does."""
+        """Drop the agents that were given up on and, with `in_time`, those that ever timed out."""
         kept = [
             point
             for point in self.points
@@ -104,14 +105,14 @@ class Replica:
 
 
 def varied_options(run: Run) -> dict[str, list[Curve]]:
-    """Each option that makes a curve of two points or more, with those curves. The longest comes first."""
+    """Return the curves of two points or more, by option. The longest comes first."""
     names = dict.fromkeys(name for spec in run.manifest.specs for name in spec.settings)
     found = {name: [each for each in curves(run, name) if len(each.points) > 1] for name in names}
     return dict(sorted((item for item in found.items() if item[1]), key=lambda item: -len(item[1][0].points)))
 
 
 def curves(run: Run, option: str) -> list[Curve]:
-    """Longest first. An agent that does not set the option is in none."""
+    """Return the curves of an option, longest first. An agent that does not set it is in none."""
     option = setting_name(option)
     groups: dict[str, dict[str, Point]] = collections.defaultdict(dict)
     for at, spec in enumerate(run.manifest.specs):
@@ -131,7 +132,7 @@ def curves(run: Run, option: str) -> list[Curve]:
 
 
 def curves_across(runs: Runs, option: str) -> list[Curve]:
-    """For each label, its course over the runs. Those of a sequence count from 1."""
+    """Return a curve for each label over several runs. The runs of a list are numbered from 1."""
     given = list(runs.items() if isinstance(runs, Mapping) else enumerate(runs, 1))
     if not given or not all(isinstance(run, Run) for _, run in given):
         raise PlymarkError("A curve takes a run, a list of runs, or a mapping from epochs to runs.")
@@ -152,7 +153,7 @@ def curves_across(runs: Runs, option: str) -> list[Curve]:
 
 
 def later_points(run: Run) -> dict[int, set[int]]:
-    """By agent, those that come after it on a curve of training or effort, as later checkpoints do."""
+    """Map each agent to those that come after it on a curve of training or effort."""
     later: dict[int, set[int]] = collections.defaultdict(set)
     for option, found in varied_options(run).items():
         for curve in found if option not in HARNESS_OPTIONS else ():
@@ -162,7 +163,7 @@ def later_points(run: Run) -> dict[int, set[int]]:
 
 
 def beside_published(run: Run) -> list[Replica]:
-    """Only for a uniform sample: on a harder one, our figures would look worse for no fault of theirs."""
+    """Pair each depth with its published figures. Only a uniform sample is comparable with them."""
     published = run.manifest.published
     points = next((curve.points for curve in curves(run, DEPTH) if curve.is_plain_minimax), [])
     ours = {point.value: point.agent for point in points}
@@ -173,7 +174,7 @@ def beside_published(run: Run) -> list[Replica]:
 
 
 def _settings(spec: StoredSpec, option: str) -> dict[str, Any]:
-    """A curve of noise or of temperature may start at none."""
+    """Return the settings that place an agent on a curve. Unset noise or temperature counts as 0."""
     unset = {option: 0, "guard": spec.guard} if option in ("noise", "temperature") else {}
     # Objects are stored as text, in which two models may look the same.
     objects = {name: place for name, place in spec.swept.items() if place.startswith("#")}
@@ -194,7 +195,7 @@ def _curve(option: str, points: Sequence[Point]) -> Curve:
 
 
 def _without(option: str, text: str) -> str:
-    """A value may hold `=`, as the names of checkpoints often do."""
+    """Remove an option from a label or spec. Its value may hold `=`, as checkpoints' names often do."""
     setting = rf"{re.escape(option)}=(?:\[[^\]]*\]|\([^)]*\)|(?:(?!,\w+=).)*?)"
     ends = rf"\[{setting}\]$|(?<=[:,\[]){setting},(?=\w+=)|[:,]{setting}(?=\[\w+=|$)(?<!\])|,{setting}(?=\]$)"
     return re.sub(ends, "", text, count=1)

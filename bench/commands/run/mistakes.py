@@ -45,7 +45,7 @@ class Mistake:
 
     @property
     def beyond_depth(self) -> bool:
-        """Return whether every end lies past the depth. With an unknown distance, it is neither side."""
+        """Return whether every end is known to lie past the search depth."""
         ends = [end for end in (self.solution, self.verdict) if end.value != Value.DRAW]
         return self.depth is not None and all(
             end.plies is not None and end.plies > self.depth for end in ends

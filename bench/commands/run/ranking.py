@@ -24,7 +24,7 @@ class Reversal:
 
 
 def twins(run: Run) -> list[list[int]]:
-    """The numbers of the agents, with those together that are one agent under several labels."""
+    """Group the indices of the agents that are one agent under several labels."""
     groups: list[list[int]] = []
     specs, played = run.manifest.specs, run.played
     for at, spec in enumerate(specs):
@@ -40,7 +40,7 @@ def twins(run: Run) -> list[list[int]]:
 
 
 def _answered_alike(one: Moves, other: Moves) -> bool:
-    """Two models of one class have the same spec, and may differ in nothing but their values."""
+    """Compare moves, policies and values, since two models of one class have the same spec."""
     return (
         np.array_equal(one.move, other.move)
         and np.array_equal(one.policy, other.policy)
@@ -58,12 +58,15 @@ def counts_nodes_alike(run: Run, agents: Sequence[int]) -> bool:
 
 
 def are_timed_alike(*agents: AgentSummary) -> bool:
-    """A share of a batch measures throughput, and a move timed alone the wait for it."""
+    """Return whether all were timed in batches, or all alone. The two kinds of time do not compare."""
     return len({bool(agent.batch) for agent in agents}) == 1
 
 
 def cheapest(run: Run, agents: Sequence[int]) -> int | None:
-    """The one that clearly costs least: in nodes where one search counted them all, since times are noisy."""
+    """Return the agent that clearly costs least, if any.
+
+    Times are noisy, so nodes decide where one search counted them all.
+    """
     by_nodes = counts_nodes_alike(run, agents)
     if not (by_nodes or are_timed_alike(*(run.agents[at] for at in agents))):
         return None
@@ -83,7 +86,7 @@ def converts_clearly_more(run: Run, one: int, other: int, among: int = 1) -> boo
 
 
 def reversal(run: Run) -> Reversal | None:
-    """The one with the widest gap in optimal moves."""
+    """Return the reversal with the widest gap in optimal moves, if there is any."""
     agents = distinct(run)
     among = len(agents) * (len(agents) - 1) // 2
     found = {}

@@ -40,9 +40,9 @@ class Run(Result[RunManifest]):
 
     suite: Suite
     played: Sequence[Moves]
-    """For each agent."""
+    """The graded moves of each agent."""
     play_outs: Sequence[Sequence[PlayOut]] = ()
-    """For each agent, where positions were played out."""
+    """The games of each agent, if positions were played out."""
 
     @property
     def agents(self) -> list[AgentSummary]:
@@ -61,12 +61,12 @@ class Run(Result[RunManifest]):
 
     @cached_property
     def summary(self) -> pd.DataFrame:
-        """A row for each agent, by label."""
+        """Return a row for each agent, indexed by label."""
         return to_frame([_flat(agent) for agent in self.agents]).set_index("agent")
 
     @cached_property
     def moves(self) -> pd.DataFrame:
-        """A row for each agent and position."""
+        """Return a row for each agent and position."""
         suite, labels = self.suite, [spec.agent for spec in self.manifest.specs]
         solutions = suite.solutions
         facts = {name: [getattr(each, name) for each in solutions] for name in ("position", "plies", "kind")}
@@ -85,7 +85,7 @@ class Run(Result[RunManifest]):
         return to_frame({name: columns[name] for name in order}).astype(types)
 
     def breakdown(self, by: str) -> pd.DataFrame:
-        """Each agent's optimal-move rate on decisive positions, by `distance`, `kind`, `stage` or `side`."""
+        """Return the optimal-move rates on decisive positions, by `distance`, `kind`, `stage` or `side`."""
         if by not in BREAKDOWNS:
             raise unknown("breakdown", by, BREAKDOWNS)
         rows = [
@@ -107,14 +107,17 @@ class Run(Result[RunManifest]):
     def _headline(self) -> tuple[str, pd.DataFrame]:
         columns = ["optimal", "optimal_low", "optimal_high", "decisive", "wins_held", "failures"]
         costs = ["median_ms", "mean_ms", "max_ms", "batch", "mean_nodes"]
-        caption = f"{len(self.suite):,} positions" + f" in {self.suite.stretch}" * bool(self.suite.stretch)
+        caption = f"{len(self.suite):,} positions"
+        if self.suite.stretch:
+            caption += f" in {self.suite.stretch}"
         if plan := self.manifest.play_out:
             caption += f", played out against {plan.defender}"
             columns.append("converted")
         for name in ("policy_mass", "value_error"):
             if any(counts := self.summary[f"{name}_of"].tolist()):
-                is_partial = any(0 < count < len(self.suite) for count in counts)
-                columns += [name, f"{name}_constant", *[f"{name}_of"] * is_partial]
+                columns += [name, f"{name}_constant"]
+                if any(0 < count < len(self.suite) for count in counts):
+                    columns.append(f"{name}_of")
         return caption, self.summary[columns + costs].dropna(axis="columns", how="all")
 
     def _notes(self) -> list[str]:
@@ -136,7 +139,7 @@ def _flat(agent: AgentSummary) -> dict[str, Any]:
 
 
 def _network_columns(agent: AgentSummary) -> dict[str, float]:
-    """NaN where the bot gave no policy, or no value."""
+    """Return the figures of an agent's policy and value, with NaN where it gave none."""
     policy, value = agent.policy and agent.policy.all, agent.value and agent.value.all
     figures = {
         "policy_mass": agent.policy_mass,

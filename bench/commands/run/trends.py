@@ -1,4 +1,4 @@
-"""A finding for each curve of a run, which gives the curve's shape."""
+"""The shape of each curve of a run."""
 
 import collections
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ class Trend:
 
 
 def trends(run: Run) -> Iterator[Conclusion[Shape, Trend]]:
-    """A finding's `count` is the gain from its start to its end, in positions."""
+    """Yield a conclusion for each curve. Its `count` is the gain from start to end, in positions."""
     for found in varied_options(run).values() if run.suite.decisive.any() else ():
         by_bot = collections.defaultdict(list)
         for curve in found:
@@ -46,16 +46,9 @@ def trend(curve: Curve) -> Conclusion[Shape, Trend]:
         return gain.fixed > gain.broken and gain.is_clear
 
     counts, last = [point.agent.optimal.count or 0 for point in points], points[-1]
-    shape, *marks, behind = curve_shape(
+    shape, start, end, best, level, behind = curve_shape(
         counts, last.agent.optimal.of or 0, beats, curve.is_ordered, curve.is_depth
     )
-    start, end, best, level = marks
-    about = Trend(
-        curve,
-        points[start],
-        points[end],
-        points[best],
-        points[level],
-        None if behind is None else points[behind],
-    )
+    trailing = None if behind is None else points[behind]
+    about = Trend(curve, points[start], points[end], points[best], points[level], trailing)
     return Conclusion(shape, about, counts[end] - counts[start], len(last.run.suite))

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from plymark.bench import check
-from plymark.bench.commands.check.parts import compare_part
+from plymark.bench.commands.check.subtests import compare_part
 from plymark.bench.statistics.paired import PairedTest
 from plymark.engine import PlymarkError
 from plymark.reports.check.junit import to_junit

@@ -19,11 +19,11 @@ class CheckManifest(Header, frozen=True, kw_only=True):
 
 @contextlib.contextmanager
 def stored(plans: Sequence[Plan], out: StrPath | None, resume: bool) -> Iterator[Sequence[Plan]]:
-    """The plans, each with its folder: `out`, or a numbered one inside it where there are several games."""
+    """Give each plan its folder: `out`, or a numbered one inside it if there are several games."""
     if out is None and not resume:
         yield plans
         return
-    places = [out and Path(out, f"game-{at + 1}" * (len(plans) > 1)) for at in range(len(plans))]
+    places = [Path(out, f"game-{at + 1}") if out and len(plans) > 1 else out for at in range(len(plans))]
     with contextlib.ExitStack() as stack:
         folders = [stack.enter_context(_opened(*each)) for each in zip(plans, places, strict=True)]
         for folder in folders:
@@ -43,7 +43,7 @@ def _opened(plan: Plan, out: StrPath | None) -> Iterator[Folder[CheckManifest]]:
     }
     job = dataclasses.replace(plan.job, options={**plan.job.options, "out": out})
     with job.folder(CheckManifest, specs, request=request) as folder:
-        # A bot can change where no digest sees it, and an old pass would then hide that for good.
+        # A bot can change in ways that no digest records, and an old pass would then hide that for good.
         if folder.manifest.complete:
             raise PlymarkError(f"The check in {out} is finished. To check again, choose another --out.")
         try_agents(plan.game, plan.settings, plan.specs)

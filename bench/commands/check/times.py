@@ -23,7 +23,7 @@ class Times(Struct, frozen=True):
 
 
 def time_pairs(pool: Pool, positions: Sequence[str], journal: Journal[Times] | None = None) -> np.ndarray:
-    """A row of milliseconds for each position: the pool's first agent, then its second, the reference."""
+    """Return a row of milliseconds for each position: the pool's first agent, then the reference."""
     times = run_series(pool, "Timing", Series(_time_both, list(enumerate(positions))), journal)
     return np.maximum([(each.ms, each.reference_ms) for each in times], _SHORTEST_MS)
 

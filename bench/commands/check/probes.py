@@ -17,8 +17,10 @@ from .results import Miss
 
 # A game with no cap of its own is a draw after this many plies. Stored results depend on it.
 _LONGEST_GAME = 300
-# Whatever its chance, a lucky miss that spared the baseline recurs so often in under 0.75% of checks.
-_RETRIED_POSITIONS, _RETRIES = 5, 48
+# A random miss, whatever its probability, is absent from the baseline and then recurs on every retry in under
+# 0.75% of checks.
+_RETRIED_POSITIONS = 5
+_RETRIES = 48
 
 
 def as_miss(answer: Answer, value: str, right: Sequence[str] = ()) -> Miss:
@@ -34,7 +36,7 @@ def ask_probes(
 
 
 def missed_every_time(pool: Pool, agent: int, misses: Sequence[Miss]) -> dict[str, bool]:
-    """Whether each of the first few recurs under the same seed. One that does not was the bot's own luck."""
+    """Return whether each of the first few misses recurs under the same seed. If not, it was random."""
     right = {miss.position: miss.right for miss in misses if miss.status == Status.OK}
     recurs = dict.fromkeys(list(right)[:_RETRIED_POSITIONS], True)
     for answer in (
@@ -74,5 +76,5 @@ def play_whole_games(
 
 
 def _limit(allowed: float) -> FailureLimit:
-    """Past the failures allowed, a check has failed, so it counts more only while they come quickly."""
+    """Return the limit on failures. Past `allowed` the check has failed, so only quick ones go on."""
     return FailureLimit(math.inf, math.inf, allowed=allowed)

@@ -18,7 +18,7 @@ from .baseline import Baseline, Entry, ProbeEntry, baseline_of
 from .changed_rules import dependencies_to_store
 from .identity import source_of
 from .plan import Plan
-from .probing import as_miss, ask_probes, play_whole_games
+from .probes import as_miss, ask_probes, play_whole_games
 from .results import Miss
 
 Graded = TypeVar("Graded", Entry, ProbeEntry)
@@ -26,19 +26,19 @@ Graded = TypeVar("Graded", Entry, ProbeEntry)
 
 @dataclass(frozen=True)
 class Play:
-    """One agent's."""
+    """What one agent did in the probes and the whole games."""
 
     moves: Mapping[str, Answer] = field(default_factory=dict)
-    """In the probes."""
+    """Its answers in the probes, by position."""
     games: str = ""
     failed: Sequence[Miss] = ()
     is_whole: bool = False
     """False if it failed so many moves that it was asked for no more."""
     suite_blunder: Miss | None = None
-    """Its first among the suite's positions that it missed."""
+    """Its first blunder in the suite's positions."""
 
     def misses(self, entry: Entry | ProbeEntry) -> bool:
-        """A failed move misses an opening, as it does any position, but is no blunder."""
+        """Return whether it missed a position. A failed move misses an opening, but is no blunder."""
         if not (entry.right and (step := self.moves.get(entry.position))):
             return False
         return step.move not in entry.right if step.status == Status.OK else isinstance(entry, Entry)
@@ -73,7 +73,7 @@ def suite_misses(run: Run, agent: int) -> Iterator[Miss]:
 
 
 def _blunders(plan: Plan, run: Run, agent: int) -> Iterator[Miss]:
-    """Among its misses. Telling takes a search, so a check looks only where the baseline had none."""
+    """Yield the misses that are blunders. That takes a search, so it is skipped if the baseline has one."""
     label, old = plan.specs[agent].label, plan.kept
     if plan.update or (old and old.probes and not old.records[label].blundered):
         for miss in suite_misses(run, agent):

@@ -22,14 +22,14 @@ from ...statistics.time_ratio import positions_to_settle_time, time_ratio
 from ...suites.grading.summary import AgentSummary
 from ..run.results import Run
 from .baseline import Baseline, Record, missed
-from .choosing import is_census
 from .game_limits import exploit_of, limits_against_versus, unbeatable_limit
-from .parts import BLUNDERS, PartJudge
 from .plan import Plan
-from .probing import missed_every_time
-from .recording import Play, suite_misses
+from .plays import Play, suite_misses
+from .positions import is_census
+from .probes import missed_every_time
 from .results import AgentCheck, Comparison, Limit, Part
-from .timing import Times, time_pairs
+from .subtests import BLUNDERS, PartJudge
+from .times import Times, time_pairs
 
 
 def compare(test: PairedTest, missed_before: set[str], missed: set[str], positions: int) -> Comparison:
@@ -65,19 +65,19 @@ class Judge:
         misses = list(suite_misses(self.run, at)) if self.run else []
         new_misses = [miss for miss in misses if miss.position not in missed_before]
         recurring = functools.partial(missed_every_time, self.pool, at)
-        comparison = seen = plainly_seen = None
+        comparison = caught = caught_without_gains = None
         if today and (record or plan.update):
             size, missed_now = len(today.answers), missed(today.positions, spec.label)
             comparison = record and compare(self.test, missed_before, missed_now, size)
-            # A bot's own luck is sampled even on a census.
+            # A bot's own random choices are a sample, even on a census.
             if comparison and is_census(plan, today, comparison.drop) and all(recurring(new_misses).values()):
                 comparison = _on_a_census(comparison, self.test.margin)
             right = size - len(missed_now if plan.update else missed_before)
             if comparison.exact if comparison else today.census:
-                seen = plainly_seen = smallest_census_drop(self.test, right, size)
+                caught = caught_without_gains = smallest_census_drop(self.test, right, size)
             else:
-                seen = smallest_drop(self.test, right, size)
-                plainly_seen = smallest_drop(self.test, right, size, gains=False)
+                caught = smallest_drop(self.test, right, size)
+                caught_without_gains = smallest_drop(self.test, right, size, gains=False)
         parts = []
         if today and play.is_whole:
             parts = list(PartJudge(self.test, spec.label, plan.kept, today, play).parts(recurring))
@@ -97,8 +97,8 @@ class Judge:
             spec=spec.text,
             optimal=summary and summary.optimal,
             comparison=comparison,
-            smallest_drop=seen,
-            smallest_drop_without_gains=plainly_seen,
+            smallest_drop=caught,
+            smallest_drop_without_gains=caught_without_gains,
             limits=limits,
             missed=new_misses,
             first_failures=[firsts[status] for status in sorted(firsts)],
@@ -121,7 +121,7 @@ class Judge:
         return [each for each in found if each.level is Level.BUG and each.kind is not Kind.FAILED_MOVE]
 
     def _record(self, label: str) -> Record | None:
-        """How the agent did in the baseline, if that was on today's positions."""
+        """Return how the agent did in the baseline, if that was on today's positions."""
         old = self.plan.baseline
         return old.records.get(label) if old and self.today and old.answers == self.today.answers else None
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from ...statistics.paired import PairedTest, Verdict
 from ...statistics.significance import mcnemar
 from .baseline import Baseline, Entry, ProbeEntry, missed
-from .probing import as_miss
-from .recording import Play
+from .plays import Play
+from .probes import as_miss
 from .results import Miss, Part
 
 PARTS = OPENINGS, BLUNDERS, GAMES = "openings", "blunders", "games"
@@ -17,10 +17,10 @@ Recurring = Callable[[Sequence[Miss]], Mapping[str, bool]]
 
 
 def compare_part(test: PairedTest, name: str, before: Sequence[float] | None, after: Sequence[float]) -> Part:
-    """A part fails where the sign test finds a drop, and that is over the margin.
+    """Judge one part, which fails if the sign test finds a drop and that is over the margin.
 
-    It is too small ever to rule out a drop of the margin, so it is not asked to. The parts together have as
-    many false alarms as the positions do.
+    A part is too small to rule out a drop of the margin, so it is never inconclusive. The parts together have
+    as many false alarms as the positions do.
     """
     size, score = len(after), sum(after) / len(after)
     if before is None:
@@ -51,11 +51,8 @@ class PartJudge:
             had_none = old and part.baseline is not None and not old.records[self.label].blundered
             yield self._first_blunders(part, recurring) if had_none else part
         if today.games:
-            is_alike = old and (old.opponent, old.seed, old.games) == (
-                today.opponent,
-                today.seed,
-                today.games,
-            )
+            conditions = today.opponent, today.seed, today.games
+            is_alike = old and (old.opponent, old.seed, old.games) == conditions
             before = _points(old.records[self.label].games) if old and is_alike else None
             yield compare_part(self.test, GAMES, before, _points(self.play.games))
 
@@ -72,7 +69,7 @@ class PartJudge:
         return replace(part, missed=[as_miss(self.play.moves[each[0]], each[1], each.right) for each in new])
 
     def _first_blunders(self, part: Part, recurring: Recurring) -> Part:
-        """One is enough, unless it was the bot's own luck, which the baseline may have been spared."""
+        """Fail a bot that never blundered before, unless the blunder was random and does not recur."""
         blunders = part.missed or list(filter(None, [self.play.suite_blunder]))
         if not blunders:
             return part

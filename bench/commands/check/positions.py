@@ -20,11 +20,13 @@ from .baseline import Baseline, Entry, ProbeEntry, answers_of, legal_moves, suit
 from .limits import GAME_LIMITS, POSITION_LIMITS
 from .plan import Plan
 
-DEFAULT_POSITIONS, DEFAULT_ENDGAMES, DEFAULT_PROBES = 3000, 300, 600
+DEFAULT_POSITIONS = 3000
+DEFAULT_ENDGAMES = 300
+DEFAULT_PROBES = 600
 
 
 def suite_for(plan: Plan) -> Suite | None:
-    """The positions to play. None where whole games are all that is asked for, which need no oracle."""
+    """Return the positions to play, or None if only whole games are asked for, which need no oracle."""
     game, baseline, request = plan.game, plan.baseline, plan.request
     if not plan.path and all(
         GAME_LIMITS & own.keys() and not POSITION_LIMITS & own.keys() for own in plan.limits.values()
@@ -68,7 +70,10 @@ def _solved_again(plan: Plan, baseline: Baseline) -> Suite:
 
 
 def is_census(plan: Plan, today: Baseline, drop: float) -> bool:
-    """Finding out for an old baseline may explore the game, so that waits until a drop makes it matter."""
+    """Return whether the positions are a census.
+
+    An old baseline does not say, and finding out may explore the game, so that waits for a drop.
+    """
     return today.census or bool(drop > 0 and plan.kept and not plan.update and _was_census(plan, plan.kept))
 
 
@@ -81,7 +86,7 @@ def _was_census(plan: Plan, baseline: Baseline) -> bool:
 
 
 def probes_for(plan: Plan) -> tuple[list[ProbeEntry], list[Entry]]:
-    """The probes, and those of them that are openings with a proved mistake."""
+    """Return the probes, and those of them that are openings with a proved mistake."""
     game, kept, count = plan.game, plan.kept, plan.options.probes
     if kept and kept.probes is not None and not (plan.update and count is not None):
         probes, openings = kept.probes, kept.openings
@@ -91,7 +96,9 @@ def probes_for(plan: Plan) -> tuple[list[ProbeEntry], list[Entry]]:
     else:
         found = _new_probes(plan, DEFAULT_PROBES if count is None else count)
         probes = [
-            ProbeEntry(each.position, each.kind, tuple(sorted(each.sound)) * (each.sound != each.moves), [])
+            ProbeEntry(
+                each.position, each.kind, () if each.sound == each.moves else (*sorted(each.sound),), []
+            )
             for each in found
         ]
         openings = [
