@@ -1,4 +1,4 @@
-"""Seeds the global random generators of Python, NumPy and PyTorch."""
+"""Seeds the global random generators of Python, NumPy, Numba and PyTorch."""
 
 import contextlib
 import pickle
@@ -23,7 +23,7 @@ class HostSeeds:
 
     def seed(self, seed: int) -> None:
         self._seed = seed
-        _seed_python_and_numpy(seed)
+        _seed_all_but_torch(seed)
         if manual_seed := getattr(sys.modules.get("torch"), "manual_seed", None):
             manual_seed(seed % 2**64)
 
@@ -42,7 +42,7 @@ class HostSeeds:
 
 def seed_borrowed(seed: int) -> None:
     """Seed the generators of the caller's process. Use it only within `borrowed_generators`."""
-    _seed_python_and_numpy(seed)
+    _seed_all_but_torch(seed)
     for generator in _torch_generators():
         generator.manual_seed(seed % 2**64)
 
@@ -52,6 +52,7 @@ def borrowed_generators() -> Iterator[None]:
     """Restore the generators afterwards, so that a training loop does not repeat its random numbers."""
     python, numpy = random.getstate(), np.random.get_state()
     torch = [(generator, generator.get_state()) for generator in _torch_generators()]
+    numba = [(helper, pointer, helper.rnd_get_state(pointer)) for helper, pointer in _numba_generators()]
     try:
         yield
     finally:
@@ -59,17 +60,29 @@ def borrowed_generators() -> Iterator[None]:
         np.random.set_state(numpy)
         for generator, state in torch:
             generator.set_state(state)
+        for helper, pointer, state in numba:
+            helper.rnd_set_state(pointer, state)
 
 
 def global_states() -> list[Any]:
     """Return the state of each generator, in a form that can be compared."""
     torch = [bytes(generator.get_state().tolist()) for generator in _torch_generators()]
-    return [random.getstate(), pickle.dumps(np.random.get_state()), *torch]
+    numba = [helper.rnd_get_state(pointer) for helper, pointer in _numba_generators()]
+    return [random.getstate(), pickle.dumps(np.random.get_state()), *torch, *numba]
 
 
-def _seed_python_and_numpy(seed: int) -> None:
+def _seed_all_but_torch(seed: int) -> None:
     random.seed(seed)
     np.random.seed(seed % 2**32)
+    for offset, (helper, pointer) in enumerate(_numba_generators()):
+        helper.rnd_seed(pointer, (seed + offset) % 2**32)
+
+
+def _numba_generators() -> list[tuple[Any, int]]:
+    """Return the generators that compiled code uses for `numpy.random` and `random`, with their module."""
+    if not (helper := sys.modules.get("numba._helperlib")):
+        return []
+    return [(helper, helper.rnd_get_np_state_ptr()), (helper, helper.rnd_get_py_state_ptr())]
 
 
 def _torch_generators() -> list[Any]:

@@ -8,7 +8,6 @@ import os
 import pickle
 import random
 import sys
-import sysconfig
 import types
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,13 +15,13 @@ from typing import Any
 
 import numpy as np
 
+from ....engine.hosting.recorder import is_library
 from .global_seeds import global_states
 
 _LARGEST_STATE_BYTES = 500_000
 """A larger state would be too slow to compare after every call, so it is taken to change."""
 _GENERATOR_TYPES = (random.Random, np.random.RandomState, np.random.Generator, np.random.BitGenerator)
 _FUNCTION_CACHE = type(functools.cache(len))
-_STANDARD_LIBRARY = sysconfig.get_path("stdlib")
 
 
 class Watch:
@@ -32,9 +31,8 @@ class Watch:
         """`functions` are what we call, with their options, and `rngs` are the generators that we pass."""
         self._functions = functions
         self._harmless_caches: dict[Any, int] = {}
-        first = self._snapshot()
-        self._generators = [*rngs, *first.generators]
-        self._state = None if may_keep_state else first.checksum
+        self._generators = [*rngs, *_all_generators()]
+        self._state = None if may_keep_state else self._checksum()
         self._modules = set(sys.modules)
         self._drew = False
 
@@ -50,15 +48,13 @@ class Watch:
 
     def take_facts(self) -> dict[str, Any]:
         """Return the fields for the reply to the latest move. A draw in the reset before it counts."""
-        if self._state is not None and (
-            self._imported_own_code() or self._snapshot().checksum != self._state
-        ):
+        if self._state is not None and (self._imported_own_code() or self._checksum() != self._state):
             self._state = None
         drew, self._drew = self._drew, False
         return {"drew_random": drew, "stateless": self._state is not None}
 
     def _generator_states(self) -> list[Any]:
-        return [*global_states(), *map(pickle.dumps, self._generators)]
+        return [*global_states(), *map(_state_of, self._generators)]
 
     def _imported_own_code(self) -> bool:
         """Return whether it imported a file of its own during a call. No snapshot reaches that file."""
@@ -67,13 +63,31 @@ class Watch:
         before, self._modules = self._modules, set(sys.modules)
         return not all(_is_library(name, ()) for name in self._modules - before)
 
-    def _snapshot(self) -> "_Snapshot":
+    def _checksum(self) -> int | None:
         snapshot = _Snapshot({_package(function) for function in self._functions}, self._harmless_caches)
         try:
             snapshot.dump(self._functions)
         except Exception:  # Its data is too large, or holds something that hides its state, such as a file.
-            snapshot.checksum = None
-        return snapshot
+            return None
+        return snapshot.checksum
+
+
+def _all_generators() -> list[Any]:
+    """Return every generator in this process, wherever the bot keeps it. NumPy's hold a `BitGenerator`."""
+    objects = gc.get_objects()
+    classes = {
+        cls
+        for cls in set(map(type, objects))
+        if issubclass(cls, random.Random | np.random.BitGenerator)
+        and not issubclass(cls, random.SystemRandom)
+    }
+    return [each for each in objects if type(each) in classes]
+
+
+def _state_of(generator: Any) -> Any:
+    return (
+        random.Random.getstate(generator) if isinstance(generator, random.Random) else pickle.dumps(generator)
+    )
 
 
 class _Snapshot(pickle.Pickler):
@@ -84,14 +98,13 @@ class _Snapshot(pickle.Pickler):
         self._own_packages, self._harmless_caches = own_packages, harmless_caches
         self._size = 0
         self._module_data: dict[int, dict[str, Any]] = {}
-        self.checksum: int | None = 0
-        self.generators: list[Any] = []
+        self.checksum = 0
 
     def write(self, data: Any) -> None:
         self._size += memoryview(data).nbytes
         if self._size > _LARGEST_STATE_BYTES:
             raise OverflowError
-        self.checksum = zlib.crc32(bytes(data), self.checksum or 0)
+        self.checksum = zlib.crc32(bytes(data), self.checksum)
 
     def reducer_override(self, obj: Any) -> Any:
         """Pickle would save code by its name. This saves the data that the code can reach."""
@@ -101,8 +114,6 @@ class _Snapshot(pickle.Pickler):
 
     def _data_of(self, obj: Any) -> list[Any] | None:
         if isinstance(obj, _GENERATOR_TYPES):
-            if not isinstance(obj, random.SystemRandom):
-                self.generators.append(obj)
             return []
         if isinstance(obj, types.ModuleType):
             return [] if self._is_library(obj.__name__) else self._globals(vars(obj))
@@ -143,9 +154,8 @@ def _is_library(module: str, own_packages: tuple[str, ...]) -> bool:
     package = module.partition(".")[0]
     if package in own_packages or package not in sys.modules or package == "__main__":
         return False
-    file = str(vars(sys.modules[package]).get("__file__") or "")
-    is_installed = "site-packages" in file or "dist-packages" in file or file.startswith(_STANDARD_LIBRARY)
-    return is_installed or package == "plymark" or (package in sys.stdlib_module_names and not file)
+    file = vars(sys.modules[package]).get("__file__")
+    return package == "plymark" or (is_library(str(file)) if file else package in sys.stdlib_module_names)
 
 
 def _package(function: Any) -> str:

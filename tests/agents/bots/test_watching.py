@@ -2,6 +2,8 @@ import contextlib
 import dataclasses
 import shutil
 
+import numba
+import numpy as np
 import pytest
 
 from plymark.agents.registry import resolve_agents
@@ -36,6 +38,18 @@ PYTHON = {
     "numpy": ("", "np.random.rand()", True, True),
     "own generator": ("G = random.Random()", "G.random()", True, True),
     "own NumPy generator": ("G = np.random.default_rng(1)", "G.random()", True, True),
+    "generator behind a large table": (
+        "T = np.zeros(99_999); G = random.Random()",
+        "G.random()",
+        True,
+        False,
+    ),
+    "NumPy generator behind a file": (
+        "F = os.sys.stderr; G = np.random.RandomState()",
+        "G.rand()",
+        True,
+        False,
+    ),
     "new generator": ("", "random.Random().random()", True, True),
     "new NumPy generator": ("", "np.random.default_rng()", True, True),
     "secrets": ("", "secrets.randbelow(2)", True, True),
@@ -81,6 +95,17 @@ def test_draws_and_state_are_observed_in_the_callers_process(tmp_path, name):
 @pytest.mark.parametrize("name", ["classes", "draw in reset"])
 def test_draws_and_state_are_observed_in_a_bots_own_process(tmp_path, name):
     assert facts(str(python_file(tmp_path, name))) == PYTHON[name][2:]
+
+
+def test_draws_in_code_that_numba_compiled_are_observed_and_seeded():
+    draw, drawn = numba.njit(lambda: np.random.random()), []
+
+    def choose(position):
+        drawn.append(draw())
+        return "1"
+
+    assert facts(choose)[0]
+    assert drawn[-1] == drawn[-2]
 
 
 def test_a_class_may_always_keep_state():
