@@ -1,11 +1,15 @@
 """The one definition of a blunder: a missed win in one, or else an avoidable loss within two plies."""
 
+import functools
 import itertools
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
-from ..engine.position import Position
+from ..engine.position import Position, node_runner
 
+_IN_NODE = Path(__file__).with_name("tactics.cjs")
 _WIN_PLIES = 1
 _LOSS_PLIES = 2
 
@@ -34,8 +38,13 @@ def sound_moves(position: Position) -> list[str]:
 def each_sound_move(position: Position, order: Callable[[Sequence[str]], Iterable[str]]) -> Iterator[str]:
     """Yield the moves that are no blunder in the caller's order, looking for losses only when needed."""
     legal = position.moves()
-    wins = [move for move in legal if wins_at_once(position, move)]
-    sound = (move for move in order(wins or legal) if wins or not loses_at_once(position, move))
+    if in_node := node_runner(position):
+        wins, losses = (list(itertools.compress(legal, each)) for each in in_node(_IN_NODE, math.inf))
+        loses = losses.__contains__
+    else:
+        wins = [move for move in legal if wins_at_once(position, move)]
+        loses = functools.partial(loses_at_once, position)
+    sound = (move for move in order(wins or legal) if wins or not loses(move))
     first = next(sound, None)
     yield from order(legal) if first is None else itertools.chain([first], sound)
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, Self
 
+from .bare_rules import BareRules, bare_positions
 from .drawing import Drawing, Sketch
 from .errors import PlymarkError
 from .kernels.compiled_rules import CompiledRules
@@ -156,6 +157,11 @@ class Game:
     def study(self) -> Study:
         """The default study. Choosing it may explore the game."""
         return self.large_study if self.large_study and not self.has_table() else self.usual_study
+
+    @property
+    def bare(self) -> BareRules:
+        """The rules as plain functions, for a search in this process."""
+        return (self.rules and self.rules.bare) or bare_positions(self.start())
 
     @property
     def credited_title(self) -> str:

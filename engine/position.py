@@ -1,7 +1,7 @@
 """What a game's positions must offer."""
 
-from collections.abc import Hashable, Sequence
-from typing import Protocol, Self
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, Protocol, Self
 
 
 class Position(Protocol):
@@ -38,3 +38,8 @@ def identity(position: Position) -> Hashable:
     """Return a key that is equal for positions that differ only in their clock."""
     key = getattr(position, "key", None)
     return key() if callable(key) else position
+
+
+def node_runner(position: Position) -> Callable[..., Any] | None:
+    """Return the position's `ScriptPosition.run_in_node` if the rules are in JavaScript, or else None."""
+    return getattr(position, "run_in_node", None)

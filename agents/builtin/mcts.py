@@ -1,25 +1,30 @@
-"""Monte Carlo tree search: UCT with random rollouts. It backs up proved results, as MCTS-Solver does."""
+"""Monte Carlo tree search: UCT with random rollouts. It backs up proved results, as MCTS-Solver does.
+
+`mcts.cjs` takes the same steps in Node, for JavaScript rules.
+"""
 
 import math
 import random
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ...engine.bare_rules import BareRules, bare_positions
+from ...engine.bare_rules import BareRules
 from ...engine.errors import OutOfTimeError
 from ...engine.game import Game
 from ...engine.notation import without_line
-from ...engine.position import Position
+from ...engine.position import Position, node_runner
 from ..protocol import Capabilities, Chooser, Reply
 from ..specs.options import Number
 
 OPTIONS = {"simulations": Number(2), "rollouts": Number(1), "uct_c": Number(0, whole=False)}
 _DEFAULTS = {"simulations": 200, "rollouts": 1, "uct_c": 2.0}
 
+_IN_NODE = Path(__file__).with_name("mcts.cjs")
 # A rollout that is still going then counts as a draw, since some games never end.
 _LONGEST_ROLLOUT_PLIES = 1000
 
@@ -29,14 +34,21 @@ def capabilities(options: Mapping[str, Any]) -> Capabilities:
 
 
 def build(game: Game, options: Mapping[str, Any], scored: bool) -> Chooser:
-    rules = (game.rules and game.rules.bare) or bare_positions(game.start())
-    settings = {**_DEFAULTS, **options}
+    rules, settings = game.bare, [options.get(name, default) for name, default in _DEFAULTS.items()]
 
     def choose(position: Position, rng: np.random.Generator, deadline: float) -> Reply:
-        search = _Search(rules, random.Random(rng.bytes(16)), deadline)
-        slot, means, nodes = search.run(rules.state(without_line(position)), **settings)
-        legal = position.moves()
-        return Reply(legal[slot], dict(zip(legal, means, strict=True)) if scored else None, nodes=nodes)
+        numbers, legal = random.Random(rng.bytes(16)), position.moves()
+        if in_node := node_runner(position):
+            rows = in_node(_IN_NODE, deadline, numbers.getstate()[1], *settings)
+        else:
+            rows = _Search(rules, numbers, deadline).run(rules.state(without_line(position)), *settings)
+        best: int = max(rows, key=lambda row: (row[3] or 0, row[1], row[2]))[0]
+        means = {
+            legal[int(slot)]: total / max(visits, 1) if proved is None else float(proved)
+            for slot, visits, total, proved in rows
+        }
+        # The first simulation starts at the root, and visits no move.
+        return Reply(legal[best], means if scored else None, nodes=1 + sum(row[1] for row in rows))
 
     return choose
 
@@ -61,8 +73,8 @@ class _Search:
     rng: random.Random
     deadline: float
 
-    def run(self, state: Any, simulations: int, rollouts: int, uct_c: float) -> tuple[int, list[float], int]:
-        """Return the index of the best move, each move's mean result, and the simulations that were run."""
+    def run(self, state: Any, simulations: int, rollouts: int, uct_c: float) -> list[tuple[Any, ...]]:
+        """Return the `slot`, `visits`, `total` and `proved` of each move, in a random order."""
         root = _Node(0, None, self.rules.player(state), state)
         while root.visits < simulations and root.proved is None:
             if time.perf_counter() >= self.deadline:
@@ -77,13 +89,7 @@ class _Search:
                 node.total += value if node.player == leaf.player else -value
                 if leaf.proved is not None and node.children:
                     _prove(node, node.children)
-        children = root.children or []
-        best = max(children, key=lambda child: (child.proved or 0, child.visits, child.total))
-        children.sort(key=lambda child: child.slot)
-        means = [
-            each.total / max(each.visits, 1) if each.proved is None else each.proved for each in children
-        ]
-        return best.slot, [float(mean) for mean in means], root.visits
+        return [(each.slot, each.visits, each.total, each.proved) for each in root.children or ()]
 
     def _descend(self, node: _Node, uct_c: float) -> list[_Node]:
         """Return the path to a position that is new or finished."""

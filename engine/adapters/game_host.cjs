@@ -13,9 +13,12 @@ const { loadModule } = require("../hosting/load_module.cjs");
 const { explore, hexDigest, moveSum, randomGames } = require("../enumeration/explore.cjs");
 const { decode, encode } = require("../hosting/states.cjs");
 
-const OUR_FOLDERS = ["..", "../../oracle"].map((folder) => path.resolve(__dirname, folder) + path.sep);
+const OUR_FOLDERS = ["engine", "oracle", "agents", "bench"].map((name) => path.resolve(__dirname, "../..", name) + path.sep);
 const REQUIRED = ["start", "moves", "play", "outcome"];
 const OPTIONAL = ["player", "text", "parse", "evaluate", "pliesLeft", "key", "draw"];
+const MOST_VISITS_PER_CLOCK_CHECK = 32;
+const REPORT_MS = 20;
+const OUT_OF_TIME = Symbol();
 
 class Fault extends Error {
   constructor(kind, message) {
@@ -52,6 +55,13 @@ async function loadRules(file, owner) {
     encode,
     allMoves: () => get(`${holder}allMoves`),
     moveName: (move) => (typeof move === "string" ? move : encode(move)),
+    /** Return 1, 0 or -1 for `player` once the game is over, or else null. */
+    result(state, player) {
+      const outcome = this.outcome(state) ?? null;
+      if (outcome === null) return null;
+      if (outcome !== 0 && outcome !== 1 && outcome !== -1) throw new Error(`outcome() must give 1, 0, -1 or null, not ${outcome}`);
+      return this.player(state) === player ? outcome : 0 - outcome;
+    },
   };
 }
 
@@ -140,17 +150,41 @@ function attempt(work) {
   }
 }
 
-let guest = null;
+/** A search tells its clock of each state. The clock ends it in time, and shows Python that the work goes on. */
+class Clock {
+  constructor(state, ms) {
+    this.latest = state;
+    this.now = this.reported = performance.now();
+    this.until = this.now + ms;
+    this.stride = this.visitsLeft = 1;
+  }
 
-/** A guest keeps in `latest` the state that it is working on. */
-function askGuest(rules, method, given) {
+  visit(state) {
+    this.latest = state;
+    if (--this.visitsLeft > 0) return;
+    // Reading the clock costs as much as quick rules do, so it is read at every visit only under slow ones.
+    const before = this.now;
+    this.now = performance.now();
+    this.visitsLeft = this.stride = this.now - before > 1 ? 1 : Math.min(2 * this.stride, MOST_VISITS_PER_CLOCK_CHECK);
+    if (this.now >= this.until) throw OUT_OF_TIME;
+    if (this.now < this.reported + REPORT_MS) return;
+    this.reported = this.now;
+    send({ done: 0 });
+  }
+}
+
+/** Return the result of a search, or null if its time ran out. */
+function searching(rules, clock, work) {
   try {
-    return guest[method](...given);
+    return work();
   } catch (error) {
-    const near = attempt(() => JSON.stringify(rules.text(guest.latest).slice(0, 200))).value;
+    if (error === OUT_OF_TIME) return null;
+    const near = attempt(() => JSON.stringify(rules.text(clock.latest).slice(0, 200))).value;
     throw new Fault("error", `${thrown("they", error)} Look at the position ${near} and its moves.`);
   }
 }
+
+let guest = null;
 
 function answer(rules, [command, ...given]) {
   const commands = {
@@ -166,10 +200,15 @@ function answer(rules, [command, ...given]) {
     draw: (json) => call("draw()", () => drawn(rules, decode(json))),
     digest: hexDigest,
     invite(file, json, options) {
-      guest = new (require(file))(rules, decode(json), () => send({ done: 0 }), options);
+      const state = decode(json);
+      guest = new (require(file))(rules, state, new Clock(state, Infinity), options);
       return null;
     },
-    search: (method, ...rest) => askGuest(rules, method, rest),
+    search: (method, ...rest) => searching(rules, guest.clock, () => guest[method](...rest)),
+    run(file, json, ms, rest) {
+      const search = require(file), state = decode(json), clock = new Clock(state, ms);
+      return searching(rules, clock, () => search(rules, state, clock, ...rest));
+    },
     dismiss: () => (guest = null),
     sample: (count, plies) => randomGames(rules, count, plies, () => send({ done: 0 })),
     explore: (limit, mostMoves, folder, seconds) => explore(rules, { limit, mostMoves, folder, seconds }, (done) => send({ done })),

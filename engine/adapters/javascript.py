@@ -14,7 +14,7 @@ import numpy as np
 
 from ..enumeration.graph import Graph, ranked, words
 from ..enumeration.size import ExcessError, check_size, most_moves
-from ..errors import PlymarkError, quoted
+from ..errors import OutOfTimeError, PlymarkError, quoted
 from ..feedback import progress
 from ..hosting.dependencies import Dependencies, DependencyFile, entry_for
 from ..hosting.node import find_node
@@ -54,13 +54,15 @@ class _Host:
         self._lock = threading.Lock()
         self._children: dict[str, dict[int, Any]] = {}
         self._has_stalled = False
+        self._idle_searchers: list[_Host] = []
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _host, self._arguments
 
-    def ask(self, *request: Any, at: str = "", advance: Callable[[int], None] | None = None) -> Any:
+    def ask(self, *request: Any, at: str = "", advance: Callable[[int], None] = lambda done: None) -> Any:
         """Return Node's answer to a request about the position `at`. Progress renews the deadline."""
         (path, name), seconds = self._arguments, rules_seconds()
+        what = "a function of the rules" if request[0] in ("run", "search") else f"{request[0]}()"
         with self._lock:
             try:
                 if self._process is None:
@@ -70,7 +72,7 @@ class _Host:
                     )
                     _reply(self._process, max(seconds, _LOADING_SECONDS), f"loading {path.name}")
                 self._process.send(json.dumps(request).encode() + b"\n")
-                while "done" in (reply := _reply(self._process, seconds, f"{request[0]}()", at)) and advance:
+                while "done" in (reply := _reply(self._process, seconds, what, at)):
                     advance(reply["done"])
             except BaseException as error:
                 self.close()  # Its late answer would be taken for the next one.
@@ -95,6 +97,18 @@ class _Host:
                 return self.child(state, text, slot)
             children = self._children[state] = dict(zip(slots or range(len(replies)), replies, strict=True))
         return _unpacked(children[slot])
+
+    @contextlib.contextmanager
+    def searcher(self) -> Iterator["_Host"]:
+        """Lend a second process with the same rules. Each thread that searches gets one to itself."""
+        try:
+            host = self._idle_searchers.pop()
+        except IndexError:
+            host = _Host(*self._arguments, self._dependencies, _ONE_THREAD)
+        try:
+            yield host
+        finally:
+            self._idle_searchers.append(host)
 
     def close(self) -> None:
         process, self._process = self._process, None
@@ -158,6 +172,18 @@ class ScriptPosition:
     def evaluate(self) -> float:
         return self._evaluation
 
+    def run_in_node(self, script: Path, until: float, *arguments: Any) -> Any:
+        """Return the result of `script`'s function of the rules, this state, a `Clock` and the arguments.
+
+        Raise OutOfTimeError if it is still at work at `until`, a `time.perf_counter()` reading.
+        """
+        ms = 1000 * min(until - time.perf_counter(), 1e9)
+        with self._host.searcher() as host:
+            found = host.ask("run", str(script), self._json, ms, arguments, at=self._text)
+        if found is None:
+            raise OutOfTimeError
+        return found
+
     def key(self) -> Hashable:
         return self._key
 
@@ -200,7 +226,7 @@ def javascript_rules(spec: str, path: Path, name: str) -> Rules:
         content=name,
         explore=functools.partial(_explore, new_host()),
         side_names=host.ask("sideNames"),
-        search_in_node=functools.partial(_search_in_node, functools.partial(new_host, _ONE_THREAD), []),
+        search_in_node=functools.partial(_search_in_node, host),
         fields=_fields,
         move_order=MoveOrder.declared(host.ask("allMoves")),
         draw=(lambda position: host.ask("draw", position._json, at=str(position))) if draws else None,
@@ -216,18 +242,12 @@ def _fields(position: ScriptPosition) -> dict[str, Any]:
 
 @contextlib.contextmanager
 def _search_in_node(
-    new_host: Callable[[], _Host],
-    idle: list[_Host],
-    script: Path,
-    position: Any,
-    options: Any,
-    alive: Callable[[], None],
+    owner: _Host, script: Path, position: Any, options: Any, alive: Callable[[], None]
 ) -> Iterator[Callable[..., Any]]:
     """Make an object of the class that `script` exports, in Node, and yield a function to call its methods.
 
-    It is made from the rules, the position's state, a function that reports progress, and `options`.
-    `alive` runs before each call and at each report, and ends the work by raising. Each thread gets a process
-    to itself.
+    It is made from the rules, the position's state, a `Clock`, and `options`.
+    `alive` runs before each call and at each report, and ends the work by raising.
     """
 
     def call(*request: Any) -> Any:
@@ -235,16 +255,10 @@ def _search_in_node(
         with deadline(max(rules_seconds(), _EXPLORING_SECONDS)):
             return host.ask("search", *request, at=str(position), advance=lambda _: alive())
 
-    try:
-        host = idle.pop()
-    except IndexError:
-        host = new_host()
-    try:
+    with owner.searcher() as host:
         host.ask("invite", str(script), without_line(position)._json, options, at=str(position))
         yield call
         host.ask("dismiss")
-    finally:
-        idle.append(host)
 
 
 def _explore(host: _Host, rules: Rules, limit: int) -> Graph:
@@ -276,6 +290,6 @@ def _explore(host: _Host, rules: Rules, limit: int) -> Graph:
 def _random_games(host: _Host, count: int, plies: int) -> list[list[int]]:
     try:
         with deadline(max(rules_seconds(), _EXPLORING_SECONDS)):
-            return host.ask("sample", count, plies, advance=lambda _: None)
+            return host.ask("sample", count, plies)
     except ForeignError:
         return []  # Exploring meets the same fault, and can say where.

@@ -19,8 +19,6 @@ const MAX_NUMBER = 1e12;
 const HISTORY_REWARD = 0.1;
 const HISTORY_PENALTY = 0.03;
 const EVALUATION_WEIGHT = 0.2;
-const REPORT_MS = 20;
-const VISITS_PER_CLOCK_CHECK = 16;
 const ENDING = "a position must have either moves or an outcome";
 
 /** A step of the path. `children` and their `replies` are at hand, by slot, if the goal was expanded on this visit. */
@@ -37,11 +35,10 @@ class Frame {
 }
 
 class Prover {
-  /** `report` shows Python that the work goes on, and lets it end this process at a deadline. */
-  constructor(rules, root, report, { tableBytes, graphBytes }) {
+  constructor(rules, root, clock, { tableBytes, graphBytes }) {
     this.rules = rules;
-    this.latest = this.root = root;
-    this.report = report;
+    this.root = root;
+    this.clock = clock;
     this.tableBytes = tableBytes;
     this.graphBytes = graphBytes;
     clear();
@@ -49,16 +46,15 @@ class Prover {
     /** For each side, a move's place in `weights`. */
     this.histories = [new Map(), new Map()];
     this.weights = [];
-    this.era = this.proofs = this.movesSeen = this.bytes = this.evaluations = this.visits = 0;
+    this.era = this.proofs = this.movesSeen = this.bytes = this.evaluations = 0;
     this.evaluated = 1e-9;
-    this.reported = Date.now();
     this.loops = rules.pliesLeft !== undefined;
     this.depthFirst = null;
     this.player = rules.player(root);
     this.children = rules.moves(root).map((move) => rules.play(root, move));
     this.nodes = this.children.length;
     this.entryBytes = ENTRY_BYTES + KEY_BYTES_PER_CHARACTER * rules.identity(root).length;
-    this.results = this.children.map((child) => this.result(child, this.player));
+    this.results = this.children.map((child) => this.rules.result(child, this.player));
     for (const [slot, child] of this.children.entries()) {
       if ((this.results[slot] === null) === (rules.moves(child).length === 0)) throw new Error(ENDING);
       const entry = this.entry(child);
@@ -83,7 +79,7 @@ class Prover {
     const first = [0], successor = [], players = [], outcomes = [];
     for (let index = 0, count = legal[0].length; index < states.length; index++) {
       const state = states[index], moves = legal[index];
-      this.visit(state);
+      this.clock.visit(state);
       for (const move of moves) {
         const child = rules.play(state, move), entry = entryOf(rules.identity(child));
         if (!numbers.has(entry)) {
@@ -98,7 +94,7 @@ class Prover {
       if (Math.max(count, atLeast) > mostMoves || states.length * stateBytes + count * EDGE_BYTES > this.graphBytes) return null;
       first.push(successor.length);
       players.push(moves.length ? rules.player(state) : 0);
-      outcomes.push(this.result(state, 0));
+      outcomes.push(this.rules.result(state, 0));
       if ((outcomes.at(-1) === null) === (moves.length === 0)) throw new Error(ENDING);
     }
     return [first, successor, players, outcomes];
@@ -109,7 +105,7 @@ class Prover {
     for (let random = 1; lengths.length < PLAYOUTS; ) {
       let state = this.root, plies = 0;
       for (let moves; plies < longest && (moves = rules.moves(state)).length; plies++) {
-        this.visit(state);
+        this.clock.visit(state);
         random = (random * 48271) % (2 ** 31 - 1);
         state = rules.play(state, moves[random % moves.length]);
       }
@@ -245,10 +241,10 @@ class Prover {
 
   expand(goal, frame) {
     const { rules, weights } = this, { state } = frame, entry = goals.entry[goal], player = goals.player[goal], need = goals.need[goal];
-    this.visit(state);
+    this.clock.visit(state);
     const moves = (frame.moves ??= rules.moves(state)), first = this.likeliestFirst(moves, player);
     let end = first, best = 1 - WIN, total = 0;
-    if (this.result(state, player) !== null) throw new Error(ENDING);
+    if (this.rules.result(state, player) !== null) throw new Error(ENDING);
     if (entries.work[entry] === 0) {
       this.movesSeen += moves.length;
       entries.work[entry] = 1;
@@ -270,7 +266,7 @@ class Prover {
         for (let at = end++; at > first && precedes(at, at - 1); at--) swap(at, at - 1);
         continue;
       }
-      const result = this.result(child, player), score = (result * (WIN - 1)) | 0;
+      const result = this.rules.result(child, player), score = (result * (WIN - 1)) | 0;
       if (result === null) throw new Error(ENDING);
       if (score >= need) {
         this.nodes += order + 1;
@@ -319,12 +315,6 @@ class Prover {
     return (EVALUATION_WEIGHT * value) / (Math.abs(value) + this.evaluated / this.evaluations);
   }
 
-  result(state, player) {
-    const outcome = this.rules.outcome(state) ?? null;
-    if (outcome !== null && outcome !== 0 && outcome !== 1 && outcome !== -1) throw new Error(ENDING);
-    return outcome === null || this.rules.player(state) === player ? outcome : 0 - outcome;
-  }
-
   shrinkTable() {
     do {
       const least = entries.work.slice(0, entries.length).sort()[(entries.length - 1) >> 1];
@@ -333,13 +323,6 @@ class Prover {
       this.bytes = goals.length * this.entryBytes + edges.length * EDGE_BYTES;
     } while (this.bytes > this.tableBytes / 2);
     this.movesSeen = Infinity;
-  }
-
-  visit(state) {
-    this.latest = state;
-    if (++this.visits % VISITS_PER_CLOCK_CHECK !== 0 || Date.now() < this.reported + REPORT_MS) return;
-    this.reported = Date.now();
-    this.report();
   }
 }
 

@@ -25,7 +25,7 @@ def ask(search, position, seed=0, deadline=math.inf):
 @pytest.mark.parametrize("depth", [1, 2, 3, 4])
 def test_both_searches_pick_among_the_moves_of_plain_minimax(name, depth):
     game = load_game(f"{SMALL}:{name}")
-    plain, scored = PlainSearch(Limits(depth), False), PlainSearch(Limits(depth), True)
+    plain, scored = PlainSearch(game.bare, Limits(depth), False), PlainSearch(game.bare, Limits(depth), True)
     compiled, compiled_scored = (
         CompiledSearch(game.compiled(), Limits(depth), each) for each in (False, True)
     )
@@ -39,7 +39,7 @@ def test_both_searches_pick_among_the_moves_of_plain_minimax(name, depth):
 
 def test_it_picks_as_the_compiled_search_does_on_shift_three():
     game = load_game("shift-three")
-    table, plain = game.table(), PlainSearch(Limits(6), False)
+    table, plain = game.table(), PlainSearch(game.bare, Limits(6), False)
     compiled = CompiledSearch(game.compiled(), Limits(6), False)
     for index in table.reachable_live[::3000]:
         position = table.position(int(index))
@@ -47,16 +47,17 @@ def test_it_picks_as_the_compiled_search_does_on_shift_three():
 
 
 def test_a_budget_keeps_the_last_finished_depth():
-    start = load_game("connect-four").start()
-    reply = ask(PlainSearch(Limits(100, nodes=500), False), start)
+    start = (game := load_game("connect-four")).start()
+    reply = ask(PlainSearch(game.bare, Limits(100, nodes=500), False), start)
     assert reply.nodes == 500
-    assert reply.move == ask(PlainSearch(Limits(reply.depth), False), start).move
-    assert ask(PlainSearch(Limits(100, nodes=1), False), start).depth == 1
+    assert reply.move == ask(PlainSearch(game.bare, Limits(reply.depth), False), start).move
+    assert ask(PlainSearch(game.bare, Limits(100, nodes=1), False), start).depth == 1
 
 
 def test_it_stops_at_the_deadline():
+    game = load_game("connect-four")
     with pytest.raises(OutOfTimeError):
-        ask(PlainSearch(Limits(40), False), load_game("connect-four").start(), 0, time.perf_counter() + 0.02)
+        ask(PlainSearch(game.bare, Limits(40), False), game.start(), 0, time.perf_counter() + 0.02)
 
 
 def test_negamax_falls_back_on_it_past_the_limit():

@@ -32,4 +32,4 @@ def build(game: Game, options: Mapping[str, Any], scored: bool) -> Chooser:
         return CompiledSearch(game.compiled(), limits_of(options), scored)
     from .plain_search import PlainSearch
 
-    return PlainSearch(limits_of(options), scored)
+    return PlainSearch(game.bare, limits_of(options), scored)

@@ -1,23 +1,32 @@
-"""Negamax in plain Python, for a game with no compiled rules. It picks as the compiled search would."""
+"""Negamax for a game with no compiled rules. It picks as the compiled search would.
+
+`plain_search.cjs` takes the same steps in Node, for JavaScript rules.
+"""
 
 import math
+import sys
 import time
+from collections.abc import Hashable, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ....engine.bare_rules import BareRules
 from ....engine.enumeration.graph import finite
 from ....engine.errors import OutOfTimeError
-from ....engine.position import Position, plies_left
+from ....engine.notation import without_line
+from ....engine.position import Position, node_runner, plies_left
 from ...protocol import WIN_SCORE, Reply
 from .limits import Limits
 
-Score = tuple[int, Any]
-"""(1, -plies) for a win, (-1, plies) for a loss, else (0, evaluation): no evaluation outranks a win."""
-
-_LOWEST: Score = (-2, 0)
-_HIGHEST: Score = (2, 0)
+_IN_NODE = Path(__file__).with_name("plain_search.cjs")
+_PLY = 2.0**1010
+"""It is larger than any `finite` evaluation, so none outranks a win."""
+_WIN = 1000 * _PLY
+"""A win n plies from the root scores _WIN - n * _PLY."""
 _MOST_REMEMBERED = 200_000
+_NO_LIMIT = sys.maxsize
 
 
 class _BudgetSpentError(Exception):
@@ -25,94 +34,121 @@ class _BudgetSpentError(Exception):
 
 
 class PlainSearch:
-    """A Chooser that searches in plain Python."""
+    """A Chooser that calls the rules at each node."""
 
-    def __init__(self, limits: Limits, scored: bool) -> None:
-        self._limits, self._scored = limits, scored
+    def __init__(self, rules: BareRules, limits: Limits, scored: bool) -> None:
+        self._rules, self._limits, self._scored = rules, limits, scored
 
     def __call__(self, position: Position, rng: np.random.Generator, deadline: float) -> Reply:
         limits, legal = self._limits, position.moves()
-        search = _Search(limits, deadline)
         # Of equal moves the first in this order is kept, which makes the pick uniform.
-        moves = [legal[int(at)] for at in np.argsort(rng.random(len(legal)))]
+        order: list[int] = np.argsort(rng.random(len(legal))).tolist()
         target = min(limits.depth, plies_left(position) or limits.depth)
-        scores, reached = {}, 0
-        for horizon in range(1, target + 1) if limits.budgeted else range(2 - target % 2, target + 1, 2):
-            try:
-                scores, reached = search.root(position, moves, horizon, exact=self._scored), horizon
-            except _BudgetSpentError:
-                break
-            # A forced end within this horizon scores the same at every deeper one.
-            if all(tier for tier, _ in (scores.values() if self._scored else [max(scores.values())])):
-                break
+        horizons = list(range(1, target + 1) if limits.budgeted else range(2 - target % 2, target + 1, 2))
+        budget = min(limits.nodes, _NO_LIMIT), min(limits.ms, _NO_LIMIT), limits.nodes == math.inf
+        if in_node := node_runner(position):
+            scores, nodes, reached = in_node(_IN_NODE, deadline, *budget, order, horizons, self._scored)
+        else:
+            state, search = self._rules.state(without_line(position)), _Search(self._rules, deadline, *budget)
+            scores, nodes, reached = search.run(state, order, horizons, self._scored)
         return Reply(
-            max(moves, key=scores.__getitem__),
-            scores={move: _in_units(scores[move]) for move in legal} if self._scored else None,
-            nodes=search.nodes,
+            legal[max(order, key=scores.__getitem__)],
+            scores=dict(zip(legal, map(_in_units, scores), strict=True)) if self._scored else None,
+            nodes=nodes,
             depth=reached if limits.budgeted else limits.depth,
         )
 
 
 class _Search:
-    """Alpha-beta for one move."""
+    """Alpha-beta for one move.
 
-    def __init__(self, limits: Limits, deadline: float) -> None:
-        self.nodes = self._horizon = 0
-        self._most_nodes, self._deadline = limits.nodes, deadline
-        self._stop = time.perf_counter() + limits.ms / 1000
-        self._bounds: dict[tuple[Position, int], tuple[Score, Score]] = {}
-        self._best_moves: dict[Position, str] = {}
+    Under a budget of nodes the move depends on the order of the search, and stored baselines hold such moves.
+    So only a search that `is_free` of that budget uses killer moves, and skips the table near the horizon.
+    """
 
-    def root(self, position: Position, moves: list[str], horizon: int, *, exact: bool) -> dict[str, Score]:
-        """Search the root. Unless `exact`, a move no better than an earlier one gets only an upper bound."""
-        self._horizon, self._bounds = horizon, {}
-        scores, best = {}, _LOWEST
-        for move in moves:
-            scores[move] = self._move_score(position, move, 1, _LOWEST if exact else best, _HIGHEST)
-            best = max(best, scores[move])
-        return scores
+    def __init__(self, rules: BareRules, deadline: float, nodes: float, ms: float, is_free: bool) -> None:
+        self._rules, self._deadline, self._most_nodes, self._is_free = rules, deadline, nodes, is_free
+        self._stop = min(time.perf_counter() + ms / 1000, deadline)
+        self._nodes = self._horizon = 0
+        self._bounds: dict[tuple[Hashable, int], tuple[float, float]] = {}
+        self._best_moves: dict[Hashable, Hashable] = {}
+        self._killers: dict[int, Hashable] = {}
+        """For each ply and side, the latest move that caused a cutoff."""
 
-    def _move_score(self, position: Position, move: str, ply: int, alpha: Score, beta: Score) -> Score:
-        now = time.perf_counter()
-        # Depth 1 is always finished: there must be a move to play.
-        if self._horizon > 1 and (self.nodes >= self._most_nodes or now >= self._stop):
-            raise _BudgetSpentError
-        if now >= self._deadline:
-            raise OutOfTimeError
-        self.nodes += 1
-        child = position.play(move)
-        if child.player == position.player:
-            return self._score(child, ply, alpha, beta)
-        return _negated(self._score(child, ply, _negated(beta), _negated(alpha)))
+    def run(
+        self, state: Any, order: Sequence[int], horizons: Sequence[int], exact: bool
+    ) -> tuple[list[float], int, int]:
+        """Return each move's score, the nodes, and the last depth that was finished.
 
-    def _score(self, position: Any, ply: int, alpha: Score, beta: Score) -> Score:
-        if (outcome := position.outcome()) is not None:
-            return outcome, -outcome * ply
+        Unless `exact`, a move that is no better than one before it in `order` gets only an upper bound.
+        """
+        moves, player, finished, reached = self._rules.moves(state), self._rules.player(state), [], 0
+        for self._horizon in horizons:
+            scores, best, self._bounds = [-_WIN] * len(moves), -_WIN, {}
+            try:
+                for slot in order:
+                    scores[slot] = self._after(state, player, moves[slot], 1, -_WIN if exact else best, _WIN)
+                    best = max(best, scores[slot])
+            except _BudgetSpentError:
+                break
+            finished, reached = scores, self._horizon
+            # A forced end within this horizon scores the same at every deeper one.
+            if all(abs(score) > _PLY for score in (scores if exact else [best])):
+                break
+        return finished, self._nodes, reached
+
+    def _after(self, state: Any, player: int, move: Any, ply: int, alpha: float, beta: float) -> float:
+        """Return the score of a move for `player`, who makes it."""
+        if time.perf_counter() >= self._stop or self._nodes >= self._most_nodes:
+            if time.perf_counter() >= self._deadline:
+                raise OutOfTimeError
+            if self._horizon > 1:  # Depth 1 is always finished: there must be a move to play.
+                raise _BudgetSpentError
+        self._nodes += 1
+        rules = self._rules
+        state = rules.play(state, move)
+        if (result := rules.result(state, player)) is not None:
+            return result * (_WIN - ply * _PLY)
+        mover = rules.player(state)
         if ply == self._horizon:
-            return 0, position.evaluate() if hasattr(position, "evaluate") else 0
-        lower, upper = self._bounds.get((position, ply), ((-1, ply + 1), (1, -ply - 1)))
+            value = rules.evaluate(state) if rules.evaluate else 0
+            # A large integer keeps all its digits.
+            value = value if type(value) in (int, float) and -1e300 < value < 1e300 else finite(value)
+            return value if mover == player else -value
+        if mover == player:
+            return self._score(state, mover, ply, alpha, beta)
+        return -self._score(state, mover, ply, -beta, -alpha)
+
+    def _score(self, state: Any, player: int, ply: int, alpha: float, beta: float) -> float:
+        rules, quickest = self._rules, _WIN - (ply + 1) * _PLY
+        lower, upper, key, hint = -quickest, quickest, None, None
+        if uses_table := not self._is_free or self._horizon - ply > 3:
+            key = (rules.identity(state), ply if rules.plies_left else 0)
+            lower, upper = self._bounds.get((key, ply), (lower, upper))
+            hint = self._best_moves.get(key)
         if lower >= beta or lower == upper:
             return lower
         if upper <= alpha:
             return upper
 
-        best, best_move, hint = _LOWEST, "", self._best_moves.get(position)
-        for move in sorted(position.moves(), key=lambda move: move != hint):
-            score = self._move_score(position, move, ply + 1, max(alpha, best), beta)
+        moves, best, best_move = list(rules.moves(state)), -_WIN, None
+        for first in (self._killers.get(2 * ply + player), hint):
+            if first is not None and first in moves:
+                moves.insert(0, moves.pop(moves.index(first)))
+        for move in moves:
+            score = self._after(state, player, move, ply + 1, best if best > alpha else alpha, beta)
             if score > best:
                 best, best_move = score, move
-                if best >= beta or best == (1, -ply - 1):
+                if best >= beta or best == quickest:
+                    if self._is_free:
+                        self._killers[2 * ply + player] = move
                     break
-        if len(self._best_moves) + len(self._bounds) < _MOST_REMEMBERED:
-            self._best_moves[position] = best_move
-            self._bounds[position, ply] = (best if best > alpha else lower, best if best < beta else upper)
+        if uses_table and len(self._best_moves) + len(self._bounds) < _MOST_REMEMBERED:
+            self._best_moves[key] = best_move
+            self._bounds[key, ply] = (best if best > alpha else lower, best if best < beta else upper)
         return best
 
 
-def _negated(score: Score) -> Score:
-    return -score[0], -score[1]
-
-
-def _in_units(score: Score) -> float:
-    tier, value = score
-    return math.copysign(WIN_SCORE - abs(value), tier) if tier else finite(value)
+def _in_units(score: float) -> float:
+    score = float(score)
+    return score if abs(score) < _PLY else math.copysign(WIN_SCORE - (_WIN - abs(score)) / _PLY, score)
