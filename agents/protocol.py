@@ -111,7 +111,7 @@ class Agent(Protocol):
 
     @property
     def batches(self) -> bool:
-        """Whether it can answer many positions in one call. Finding out may take a call."""
+        """Return whether it can answer many positions in one call. Finding out may take a call."""
         ...
 
     def reset(self) -> None:

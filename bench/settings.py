@@ -18,7 +18,8 @@ from ..oracle.registry import check_budget
 StrPath = str | os.PathLike[str]
 Options = TypeVar("Options")
 
-MAX_JOBS, MAX_BATCH = 512, 100_000
+MAX_JOBS = 512
+MAX_BATCH = 100_000
 # A worker is slow to start and may hold a prover's tables, so a large machine is not filled unasked.
 _MOST_DEFAULT_JOBS = 8
 
@@ -55,7 +56,7 @@ def cores() -> int:
 
 
 def resolved(kind: type[Options], *sources: Mapping[str, Any]) -> Options:
-    """A dataclass with each field from the first source that gives it. This is the one rule of precedence."""
+    """Make a dataclass with each field from the first source that gives it."""
     names = {field.name for field in dataclasses.fields(kind)}  # pyright: ignore[reportArgumentType]
     given = (item for source in reversed(sources) for item in source.items())
     return kind(**{name: value for name, value in given if name in names and value is not None})

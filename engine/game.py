@@ -73,12 +73,12 @@ class UserOracle(Protocol):
 
     @property
     def spec(self) -> str:
-        """The text that `--oracle` takes for it. It is empty if the solver was given as an object."""
+        """Return the text that `--oracle` takes for it, or "" if the solver was given as an object."""
         ...
 
     @property
     def version(self) -> str:
-        """A text that changes whenever its code does."""
+        """Return a text that changes whenever its code does."""
         ...
 
     @property
@@ -155,7 +155,7 @@ class Game:
 
     @property
     def study(self) -> Study:
-        """The default study. Choosing it may explore the game."""
+        """Return the default study. Choosing it may explore the game."""
         return self.large_study if self.large_study and not self.has_table() else self.usual_study
 
     @property
@@ -165,7 +165,7 @@ class Game:
 
     @property
     def credited_title(self) -> str:
-        """The title for a result. It says so if the values come from a user's solver, and are not proved."""
+        """Return the title for a result, which says if the values come from a user's solver."""
         if self.user_oracle is None:
             return self.title
         return f"{self.title} (values on the word of {self.user_oracle.name}, not proved)"

@@ -52,7 +52,7 @@ class MoveTable(MoveArrays):
 
     @cached_property
     def ply(self) -> NDArray[np.int32]:
-        """The fewest plies from the start to each position, or -1 if play cannot reach it."""
+        """Return the fewest plies from the start to each position, or -1 if play cannot reach it."""
         ply = np.full(len(self), -1, np.int32)
         frontier, depth = np.array([self.start]), 0
         while len(frontier):
@@ -64,7 +64,7 @@ class MoveTable(MoveArrays):
 
     @cached_property
     def reachable_live(self) -> NDArray[np.intp]:
-        """The unfinished positions that play can reach. A study samples from these."""
+        """Return the unfinished positions that play can reach. A study samples from these."""
         return np.flatnonzero((self.ply >= 0) & (self.outcome == LIVE))
 
     @cached_property

@@ -27,7 +27,7 @@ class Board:
 
     @property
     def is_mistake(self) -> bool:
-        """Whether it is the step of a game at which a player went wrong."""
+        """Return whether it is the step of a game at which a player went wrong."""
         return bool(self.caption) and PLAYED in self.marks.values()
 
 

@@ -105,7 +105,7 @@ class SupervisedBot:
                 raise
 
     def _burst(self, asked: Asked) -> list[Reply]:
-        """Return the replies up to the first failure that the host sees, where the host stops too."""
+        """Return the replies up to the first failure that the host notices, where the host stops too."""
         with self._calling():
             requests = _requests(asked)
             try:

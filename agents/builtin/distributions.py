@@ -79,7 +79,7 @@ class Distributions:
             return Scoring.EQUAL, 1 if left == 1 and (spec.guards_temperature or spec.guards_noise) else 2
         if agent.depth and (left is None or left > agent.depth):
             return Scoring.SEARCH, agent.depth
-        # A search that sees the move cap evaluates nothing: its scores are the truth.
+        # A search that reaches the move cap evaluates nothing: its scores are the truth.
         return Scoring.TRUTH, None if left is None or left > self._longest else left
 
     def optimal(self, left: int | None) -> NDArray[np.bool_]:

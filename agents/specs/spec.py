@@ -54,12 +54,12 @@ class AgentSpec:
 
     @property
     def is_bot(self) -> bool:
-        """Whether it is a user's program, and not a built-in agent."""
+        """Return whether it is a user's program, and not a built-in agent."""
         return self.kind != BUILT_IN
 
     @property
     def is_object(self) -> bool:
-        """Whether it was given as a Python object, which no text can name."""
+        """Return whether it was given as a Python object, which no text can name."""
         return self.kind == OBJECT
 
     @property
@@ -76,7 +76,7 @@ class AgentSpec:
 
     @property
     def settings(self) -> dict[str, Any]:
-        """All of its options as a spec writes them, secrets in full."""
+        """Return all of its options as a spec writes them, secrets in full."""
         return spelled(all_settings(self.options, self.weakening), self.prefixed)
 
     @property
@@ -85,7 +85,7 @@ class AgentSpec:
 
     @property
     def text(self) -> str:
-        """The whole spec without its label, and with its secrets hidden."""
+        """Return the whole spec without its label, and with its secrets hidden."""
         # An object among the options may show a key of its own, as in `Client(api_key='…')`.
         return hide_settings(spec_text(self.source, hidden(self.settings)))
 

@@ -19,7 +19,9 @@ from .failure_limit import USUAL_LIMIT, FailureCount, FailureLimit
 from .game_loop import Fixture, PlayedGame, games_at_once, play_each
 from .last_mistake import SEATS, Review, review
 
-DRAW, PLAYED, CUT_OFF = "draw", "played", "cut_off"
+DRAW = "draw"
+PLAYED = "played"
+CUT_OFF = "cut_off"
 # Many reviews end at a proof that fails, so by default each gets only a part of the usual budget.
 _REVIEW_BUDGET_DIVISOR = 10
 

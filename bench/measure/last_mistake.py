@@ -9,7 +9,9 @@ from ...oracle.protocol import BY_OUTCOME, Oracle, Value
 from .truth import POINTS, value_of
 
 SEATS: tuple[Literal["first"], Literal["second"]] = ("first", "second")
-THROWN, FLAWLESS, UNKNOWN = "thrown", "flawless", "unknown"
+THROWN = "thrown"
+FLAWLESS = "flawless"
+UNKNOWN = "unknown"
 
 _cached_value = functools.lru_cache(maxsize=10_000)(value_of)
 

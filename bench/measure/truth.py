@@ -26,7 +26,9 @@ from ..storage.journal import Journal
 Row = TypeVar("Row")
 Solver = Callable[[Position], Solution]
 
-WIN, DRAW, LOSS = 1, 0, -1
+WIN = 1
+DRAW = 0
+LOSS = -1
 POINTS = {value: outcome for outcome, value in BY_OUTCOME.items()}
 BLUNDER_HORIZON = 2
 """The plies that show a blunder: a missed win in one, or a missed block."""

@@ -21,7 +21,7 @@ from ..validation.checks import observe
 from ..validation.faults import RULES_ERRORS, FaultError, Visit, explain
 from ..validation.walk import check_briefly
 from ..validation.watchdog import deadline
-from .sketching import Sketcher, check_draw
+from .sketches import Sketcher, check_draw
 from .versions import check_in_another_process, sample_games, whole_games_digest
 
 PRESETS = {"easy": "negamax:depth=2,noise=0.3", "medium": "negamax:depth=4", "hard": "negamax:depth=12"}
@@ -105,7 +105,7 @@ class _Refusal(str):
 
 
 class CheckedRules:
-    """Gives the positions that the rest of Plymark sees: each comes back from its text, in any process."""
+    """Makes the positions that the rest of Plymark uses. Each comes back from its text, in any process."""
 
     def __init__(self, rules: Rules, cache: TableCache, limit: int) -> None:
         self._rules, self._cache, self._limit = rules, cache, limit
@@ -136,7 +136,7 @@ class CheckedRules:
 
     @cached_property
     def _needs_lines(self) -> bool:
-        """Whether a position must carry its line of moves, because its text alone cannot find it again."""
+        """Return whether a position must carry its line of moves, since its text cannot find it again."""
         self._check()
         if self._rules.parse is not None:
             return False
@@ -177,7 +177,7 @@ class CheckedRules:
 
     @cached_property
     def _explored(self) -> PositionIndex | str:
-        """The index, or else "positions" or "moves" if the game has too many of them."""
+        """Return the index, or else "positions" or "moves" if the game has too many of them."""
         self._check()
         if known := self._from_cache():
             return known

@@ -85,7 +85,7 @@ class SpielPosition:
 
     @property
     def state(self) -> Any:
-        """A copy of the `pyspiel.State`."""
+        """Return a copy of the `pyspiel.State`."""
         return self._state.clone()
 
     @property
@@ -282,7 +282,7 @@ def _load(text: str) -> _SpielGame:
             "OpenSpiel's hex crashes on a swap unless the board is square. Leave out swap=true."
         )
     players = game.num_players()
-    obstacles = [f"it is for {players} player{'s' * (players != 1)}"] * (players != 2)
+    obstacles = [] if players == 2 else [f"it is for {players} player{'' if players == 1 else 's'}"]
     if obstacles := [*obstacles, *_obstacles(game.get_type(), _has_chance_nodes(game))]:
         raise PlymarkError(
             f"openspiel:{text} cannot be solved: {'; '.join(obstacles)}. "

@@ -12,7 +12,7 @@ from ...inputs.records.record import COLOURS, name_key, player_name
 from ...job import JobOptions, command, open_job
 from ...settings import StrPath
 from .collection import Collection, collect
-from .grading import graded_game, with_better_moves
+from .grades import graded_game, with_better_moves
 from .results import (
     SHOWN_GAMES,
     GameReview,

@@ -163,17 +163,20 @@ class Review(Result[ReviewManifest]):
 
     @property
     def stand_in(self) -> str | None:
-        """The spec that explains the players' moves best, if a fit was asked for."""
+        """Return the spec that explains the players' moves best, if a fit was asked for."""
         return self.manifest.fit and self.manifest.fit.spec
 
     @cached_property
     def summary(self) -> pd.DataFrame:
-        """A row for each player."""
+        """Return a row for each player."""
         return to_frame([_flat(player) for player in self.manifest.players])
 
     @cached_property
     def mistakes(self) -> pd.DataFrame:
-        """A row for each mistake. `game` counts the reviewed games from 1; `source` is the file and line."""
+        """Return a row for each mistake.
+
+        `game` counts the games from 1, and `source` is the file and line.
+        """
         rows = [
             {"game": number, "player": getattr(game, each.seat), "decided": each.ply == game.decided}
             | to_data(each)

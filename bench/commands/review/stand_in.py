@@ -18,7 +18,7 @@ from ...statistics.intervals import mean_interval
 from ...statistics.likelihood import FOLDS, Floats, Model, bits_by_game, ranked
 from ...statistics.rates import rate, rate_over_games
 from .collection import Collection
-from .grading import Graded
+from .grades import Graded
 from .results import Candidate, Fit, Strength
 from .truth import Truth
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ...statistics.rates import Rate, rate_over_games
-from .grading import DISTANCES, Graded, distance
+from .grades import DISTANCES, Graded, distance
 from .results import PlayerReview, Trap
 from .truth import Truth
 

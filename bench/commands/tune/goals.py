@@ -20,7 +20,8 @@ Ceilings = float | Mapping[str, float] | Sequence[str]
 """One share for every preset; shares by name; or texts like `0.1` and `hard=0`."""
 
 _EVERY = ""
-_NAME, _SHARE = r"\s*([\w-]+)\s*=", r"\s*([0-9]*\.?[0-9]+(?:[eE]-?[0-9]+)?)\s*(%?)\s*"
+_NAME = r"\s*([\w-]+)\s*="
+_SHARE = r"\s*([0-9]*\.?[0-9]+(?:[eE]-?[0-9]+)?)\s*(%?)\s*"
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from ....engine.adapters.sketching import check_draw
+from ....engine.adapters.sketches import check_draw
 from ....engine.adapters.versions import check_in_another_process
 from ....engine.enumeration.size import fewest_positions, memory_watch
 from ....engine.errors import PlymarkError

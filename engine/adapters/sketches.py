@@ -18,7 +18,9 @@ from ..printable import printable
 from ..rules import Rules
 from ..validation.faults import RULES_ERRORS, Visit, explain, is_timeout
 
-MAX_SIDE, MAX_CELL, MAX_TEXT = 64, 12, 10_000
+MAX_SIDE_CELLS = 64
+MAX_CELL_LENGTH = 12
+MAX_TEXT_LENGTH = 10_000
 
 
 class Sketcher:
@@ -66,13 +68,21 @@ def check_draw(rules: Rules) -> None:
 def sketch_of(drawn: Any, moves: Collection[str]) -> Sketch:
     """Read what `draw` returned. Raise PlymarkError if it is not a board."""
     if isinstance(drawn, str):
-        _demand(len(drawn.strip()) > 0 and len(drawn) <= MAX_TEXT, f"1 to {MAX_TEXT:,} characters", drawn)
+        _demand(
+            len(drawn.strip()) > 0 and len(drawn) <= MAX_TEXT_LENGTH,
+            f"1 to {MAX_TEXT_LENGTH:,} characters",
+            drawn,
+        )
         return Sketch(
             "\n".join(printable(line.expandtabs()).rstrip() for line in drawn.splitlines()).strip("\n")
         )
     rows = [_items(row, "each row as a list or a string") for row in _items(drawn, "text, or a list of rows")]
     width = max(map(len, rows), default=0)
-    _demand(0 < width <= MAX_SIDE and len(rows) <= MAX_SIDE, f"1 to {MAX_SIDE} rows and columns", drawn)
+    _demand(
+        0 < width <= MAX_SIDE_CELLS and len(rows) <= MAX_SIDE_CELLS,
+        f"1 to {MAX_SIDE_CELLS} rows and columns",
+        drawn,
+    )
     grid = tuple(
         (*(_square(cell, moves) for cell in row), *[Square("")] * (width - len(row))) for row in rows
     )
@@ -95,7 +105,7 @@ def _square(cell: Any, moves: Collection[str]) -> Square:
 def _cell_text(given: Any) -> str:
     _demand(isinstance(given, str | numbers.Number | None), "each cell as text, or as text and a move", given)
     text = "" if given is None else str(given)
-    _demand(len(text) <= MAX_CELL, f"at most {MAX_CELL} characters in a cell", given)
+    _demand(len(text) <= MAX_CELL_LENGTH, f"at most {MAX_CELL_LENGTH} characters in a cell", given)
     return printable(text).replace("\n", " ")
 
 

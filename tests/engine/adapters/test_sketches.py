@@ -8,7 +8,7 @@ import pytest
 
 from plymark.bench import verify
 from plymark.engine import PlymarkError, load_game
-from plymark.engine.adapters.sketching import sketch_of
+from plymark.engine.adapters.sketches import sketch_of
 from plymark.engine.drawing import Square
 from plymark.reports.text_boards import text_board
 
@@ -61,7 +61,7 @@ def test_what_is_no_board_is_refused(drawn):
 def test_a_draw_that_fails_is_named_once_and_the_notation_stands_in(
     tmp_path, monkeypatch, draw, boards, cause
 ):
-    monkeypatch.setattr("plymark.engine.adapters.sketching.log.warning", (warnings := []).append)
+    monkeypatch.setattr("plymark.engine.adapters.sketches.log.warning", (warnings := []).append)
     (tmp_path / "pile.py").write_text(f"{PILE}    {draw}\n")
     game = load_game(f"{tmp_path}/pile.py")
     assert [text_board(game, game.replay(line)) for line in ([], ["2"]) * 2] == boards * 2
