@@ -1,19 +1,23 @@
 """Grade agents on a suite and keep a run folder of it, as `run`, `tune` and `check` all do."""
 
+import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from msgspec import field
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from ..agents.registry import resolve_agents
 from ..agents.specs.spec import AgentSpec
+from ..engine.feedback import progress
 from ..engine.game import Published
 from .checks.statefulness import Memory
 from .execution.pool import Pool
 from .job import Job
-from .storage.journal import Journal
+from .measure.games import GameRow
+from .measure.ladder import Ladder, LadderRating, StageRatings, rung_specs
+from .storage.journal import Journal, JournalOfRounds
 from .storage.manifest import RUN, Header, load_manifest
 from .storage.text_files import write_whole
 from .suites.grading.moves import MoveRow, Moves, grade, read_moves
@@ -21,7 +25,13 @@ from .suites.grading.play_outs import PlayOut, PlayOutPlan, play_to_the_end, rea
 from .suites.grading.summary import AgentSummary, summarise
 from .suites.suite import NOT_DRAWN, Suite, SuiteHeader, read_suite
 
-MOVES, SUITE, PLAY_OUTS = RUN.tables
+MOVES, SUITE, PLAY_OUTS, RATING_GAMES = RUN.tables
+
+
+class RatingPlan(Struct, frozen=True):
+    always: bool
+    """If False, agents are rated only where the suite holds nothing but endgames."""
+    by_stage: bool
 
 
 class RunManifest(Header, frozen=True, kw_only=True):
@@ -32,6 +42,9 @@ class RunManifest(Header, frozen=True, kw_only=True):
     jobs: int
     suite: SuiteHeader
     play_out: PlayOutPlan | None = None
+    rating: RatingPlan | None = None
+    ratings: dict[str, LadderRating] = field(default_factory=dict)
+    stage_ratings: dict[str, StageRatings] = field(default_factory=dict)
     memories: dict[str, Memory] = field(default_factory=dict)
     """By label, for the bots whose answers were shown to depend on what they were asked before."""
     summary: list[AgentSummary] = field(default_factory=list)
@@ -75,6 +88,8 @@ def run_study(
         if plan := folder.manifest.play_out:
             with job.pool([*specs, *resolve_agents(plan.defender, game)]) as pool:
                 games = play_to_the_end(pool, suite, plan, folder.journal(PLAY_OUTS, PlayOut))
+        if (rating := folder.manifest.rating) and (rating.always or suite.stretch):
+            folder.save(**_ratings(job, specs, played, rating, folder.path))
         summary = _summaries(folder.manifest, played, suite, games)
         manifest = folder.save(complete=True, summary=summary, memories=memories)
         return Study(manifest, folder.path, suite, played, games)
@@ -91,8 +106,33 @@ def read_study(folder: Path) -> Study:
     return Study(replace(manifest, summary=summary), folder, suite, played, games)
 
 
+def _ratings(
+    job: Job, specs: Sequence[AgentSpec], played: Sequence[Moves], plan: RatingPlan, folder: Path | None
+) -> dict[str, Any]:
+    """Rate the agents that were not given up on, and return the manifest's fields."""
+    ratings, stage_ratings = {}, {}
+    journal = folder and JournalOfRounds(folder / RATING_GAMES, GameRow)
+    with job.pool([*specs, *rung_specs(job.game)]) as pool, progress("Rating agents", len(specs)) as advance:
+        ladder = Ladder(pool)
+        for at, (spec, moves) in enumerate(zip(specs, played, strict=True)):
+            if not math.isnan(moves.ms[-1]):
+                ratings[spec.label] = found = ladder.rate(at, journal)
+                if plan.by_stage and found.games:
+                    stage_ratings[spec.label] = ladder.rate_stages(at, found.elo, journal)
+            advance(1)
+    return {"ratings": ratings, "stage_ratings": stage_ratings}
+
+
 def _summaries(
     manifest: RunManifest, played: Sequence[Moves], suite: Suite, games: Sequence[Sequence[PlayOut]]
 ) -> list[AgentSummary]:
     each = zip(manifest.specs, played, games or [None] * len(played), strict=True)
-    return [summarise(spec.agent, spec.spec, moves, suite, its) for spec, moves, its in each]
+    stages = {label: its.ratings for label, its in manifest.stage_ratings.items()}
+    return [
+        replace(
+            summarise(spec.agent, spec.spec, moves, suite, its),
+            rating=manifest.ratings.get(spec.agent),
+            rating_by_stage=stages.get(spec.agent, {}),
+        )
+        for spec, moves, its in each
+    ]

@@ -41,7 +41,7 @@ _RUNG_TIMEOUT_SECONDS = 3600
 _PAIRS_BETWEEN_RUNGS = 40
 _LADDER_SEED = 2**32
 _OPENINGS = 200
-# Between equals, with no draws, a margin of m Elo takes (480 / m)² pairs. An agent gets half as many again.
+# Between equals, with no draws, a margin of m Elo takes (500 / m)² pairs. An agent gets up to (600 / m)².
 _MOST_PAIRS_ELO = 600
 _FEWEST_PAIRS = 12
 # Further games say little about an agent that is surely this far above the top rung, or below random.
@@ -144,7 +144,8 @@ class Ladder:
                 reach = min(reach + 1, len(self._specs) - 1)
             needed = max(len(pairs) * ((found.high - found.low) / 2 / margin) ** 2, _FEWEST_PAIRS)
             count = math.ceil(min(min(needed, most) - len(pairs), len(pairs) / 4))
-            is_off = max(-found.high, found.low - self._highest(reach)) > _OFF_THE_LADDER_ELO
+            top = self._highest(reach) if reach == len(self._specs) - 1 else math.inf
+            is_off = max(-found.high, found.low - top) > _OFF_THE_LADDER_ELO
             count = 0 if is_off and len(pairs) >= _FEWEST_PAIRS else count
         lower, upper = self._around(found.elo, max(reach, self._first_above(found.elo)))
         return LadderRating(

@@ -27,7 +27,18 @@ def wilson(count: float, of: float) -> tuple[float, float]:
     return (centre - half if count > 0 else 0.0), (centre + half if count < of else 1.0)
 
 
-def mean(numbers: Floats, least: float, most: float, census: bool = False) -> Mean:
+def design_effect(errors: ArrayLike, games: ArrayLike | None) -> float:
+    """Return how many times the variance of a sum grows because the terms from one game are alike."""
+    errors = np.asarray(errors, float)
+    if games is None or not errors.any():
+        return 1.0
+    sums = np.bincount(np.unique(games, return_inverse=True)[1], errors)
+    return max(float(sums @ sums / (errors @ errors)), 1.0)
+
+
+def mean(
+    numbers: Floats, least: float, most: float, census: bool = False, games: ArrayLike | None = None
+) -> Mean:
     """Return the mean of numbers that lie from `least` to `most`, with a normal interval.
 
     The interval adds one number at each extreme, because a sample may lack rare extreme values.
@@ -35,7 +46,8 @@ def mean(numbers: Floats, least: float, most: float, census: bool = False) -> Me
     own, padded = float(numbers.mean()), np.append(numbers, (least, most))
     if census:
         return Mean(own, len(numbers), own, own)
-    centre, half = float(padded.mean()), Z * math.sqrt(padded.var(ddof=1) / len(padded))
+    variance = padded.var(ddof=1) * design_effect(numbers - own, games)
+    centre, half = float(padded.mean()), Z * math.sqrt(variance / len(padded))
     return Mean(own, len(numbers), min(own, max(least, centre - half)), max(own, min(most, centre + half)))
 
 

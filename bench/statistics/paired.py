@@ -2,6 +2,7 @@
 
 `lost` counts the positions that the baseline got right and today's agent misses, and `gained` the
 reverse. A drop is a fall in the optimal-move rate: the chance of the first, less that of the second.
+Where positions come several from a game, divide all three counts by their `design_effect`.
 """
 
 import functools
@@ -45,24 +46,24 @@ class PairedTest:
     def level(self) -> float:
         return FALSE_ALARMS / self.agents
 
-    def verdict(self, lost: int, gained: int, positions: int) -> Verdict:
+    def verdict(self, lost: float, gained: float, positions: float) -> Verdict:
         # An agent that lost nothing passes, however few the positions.
         if lost == 0 or _chance_above(self.margin, lost, gained, positions) <= self.level:
             return Verdict.PASS
         return Verdict.FAIL if mcnemar(lost, gained) <= self.level else Verdict.INCONCLUSIVE
 
-    def interval(self, lost: int, gained: int, positions: int) -> tuple[float, float]:
+    def interval(self, lost: float, gained: float, positions: float) -> tuple[float, float]:
         """Return bounds on the drop. The lower one is above 0 exactly when McNemar's test rejects."""
         return -self._bound(gained, lost, positions), self._bound(lost, gained, positions)
 
-    def _bound(self, lost: int, gained: int, positions: int) -> float:
+    def _bound(self, lost: float, gained: float, positions: float) -> float:
         def excess(drop: float) -> float:
             return _chance_above(drop, lost, gained, positions) - self.level
 
         return 1.0 if lost == positions else optimize.root_scalar(excess, bracket=(-1, 1), xtol=1e-10).root
 
 
-def _chance_above(drop: float, lost: int, gained: int, positions: int) -> float:
+def _chance_above(drop: float, lost: float, gained: float, positions: float) -> float:
     """Return the p-value against a drop of this size or more.
 
     Clopper and Pearson's bound on one rate is a quantile of Beta(count + 1, rest). This is the same for
@@ -79,7 +80,7 @@ def _chance_above(drop: float, lost: int, gained: int, positions: int) -> float:
 
 
 @functools.lru_cache(maxsize=4096)
-def _changed_shares(changed: int, positions: int) -> np.ndarray:
+def _changed_shares(changed: float, positions: float) -> np.ndarray:
     if changed == positions:
         return np.ones_like(_QUANTILES)
     return special.betaincinv(changed + 1, positions - changed, _QUANTILES)

@@ -45,7 +45,7 @@ def smallest_census_drop(test: PairedTest, right: int, positions: int) -> float 
     return lost and lost / positions
 
 
-def positions_to_settle(test: PairedTest, lost: int, gained: int, positions: int) -> int | None:
+def positions_to_settle(test: PairedTest, lost: float, gained: float, positions: float) -> int | None:
     """Return how many positions make the interval narrower than the margin, so that it gives a verdict.
 
     That depends on the share of positions that change, for which this takes an upper bound.

@@ -1,6 +1,5 @@
 """A rate with its 95% interval."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -31,7 +30,7 @@ def rate(count: int, of: int, census: bool = False) -> Rate:
     return Rate(count=count, of=of, rate=count / of, low=low, high=high)
 
 
-def rate_over_games(hits: Sequence[Any], games: Sequence[Any]) -> Rate:
+def rate_over_games(hits: Any, games: Any) -> Rate:
     """Return a share of moves. The moves of one game are related, so each game counts as one observation."""
     if not len(hits):
         return rate(0, 0)

@@ -28,6 +28,8 @@ _MOST_STEPS = 60
 _ADDED_PAIRS = 0.5
 # The scatter of pairs is estimated as if this many more had been two unrelated games between equals.
 _ADDED_PAIRS_OF_SCATTER = 10
+# Play stops once the interval is narrow, which favours results that happen to scatter little.
+_WIDENING = 1.04
 _WIDEST_GAP_ELO = 1500
 
 
@@ -76,7 +78,7 @@ def performance(pairs: Sequence[tuple[float, float]]) -> Elo:
     best = np.abs(excess).argmin()
     squares = weights @ (scores - expected[best, which]) ** 2
     scatter = (squares + _ADDED_PAIRS_OF_SCATTER / 8) / (variance[best] + _ADDED_PAIRS_OF_SCATTER / 4)
-    likely = ratings[excess**2 <= Z**2 * scatter * variance]
+    likely = ratings[excess**2 <= (_WIDENING * Z) ** 2 * scatter * variance]
     return Elo(int(ratings[best]), int(likely[0]), int(likely[-1]))
 
 

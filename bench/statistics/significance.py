@@ -1,7 +1,7 @@
 """Exact significance tests on counts. SciPy is slow to import, so each test imports it only when called."""
 
 
-def binomial_tail(count: int, of: int, chance: float) -> float:
+def binomial_tail(count: float, of: float, chance: float) -> float:
     """Return the probability of at least `count` successes in `of` trials.
 
     Above the mean, this is also an upper bound for trials whose unequal chances average `chance`.
@@ -20,16 +20,16 @@ def fisher(inside: int, group: int, marked: int, of: int) -> float:
     return float(hypergeom.sf(inside - 1, of, marked, group)) if inside else 1.0
 
 
-def mcnemar(lost: int, gained: int) -> float:
+def mcnemar(lost: float, gained: float) -> float:
     """Return McNemar's one-sided p-value: the chance of this many losses if each change were a coin toss."""
     return binomial_tail(lost, lost + gained, 0.5)
 
 
-def paired_p(one: int, other: int) -> float:
+def paired_p(one: float, other: float) -> float:
     """Return McNemar's two-sided p-value. Each argument counts the cases that only one side got right."""
     return min(1.0, 2 * mcnemar(max(one, other), min(one, other)))
 
 
-def is_clear(one: int, other: int, among: int = 1) -> bool:
+def is_clear(one: float, other: float, among: int = 1) -> bool:
     """Return whether two paired counts differ at the 5% level, when the pair was picked `among` several."""
     return paired_p(one, other) * among < 0.05

@@ -8,6 +8,7 @@ import contextlib
 import statistics
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -18,7 +19,7 @@ from ...engine.errors import PlymarkError
 from ...engine.feedback import progress
 from ...engine.game import Game
 from ...engine.position import identity
-from ...oracle.protocol import Solution
+from ...oracle.protocol import Solution, Value
 from ...oracle.registry import load_oracle
 from ..execution.pool import open_pool
 from ..execution.scheduler import Series, run_series
@@ -31,6 +32,7 @@ from ..storage.journal import Journal
 from .suite import Stretch
 
 _MOST_A_GAME = 5
+_MOST_WINS_IN_ONE = 1 / 5
 _MAX_GAMES_WITH_NOTHING_NEW = 200
 # Every walk ends by spending a whole budget in vain, so most games get only a part of it.
 _BUDGET_DIVISORS = (1, 32, 8, 32, 32, 8, 32, 32)
@@ -44,24 +46,47 @@ class _Walk(Struct):
     rules_read: dict[str, str]
 
 
+class _Found(NamedTuple):
+    solution: Solution
+    game: int
+    plies_back: int
+
+
 def endgame_solutions(
     game: Game, settings: Settings, count: int, admits: Callable[[Solution], bool]
-) -> tuple[list[Solution], Stretch]:
-    """Return up to `count` distinct positions, a few from each game, at varied distances from its end."""
-    found: dict[object, tuple[int, Solution]] = {}
+) -> tuple[list[Solution], dict[str, int], Stretch]:
+    """Return up to `count` distinct positions, the number of the game that each is from, and their stretch.
+
+    A few come from each game, at varied distances from its end. At most a fifth are wins in one, unless the
+    other positions run out.
+    """
+    found: dict[object, _Found] = {}
+    spare_wins: dict[object, _Found] = {}
     lengths: list[int] = []
-    barren = 0
+    barren = proved_plies = wins_in_one = 0
 
     def is_enough_with(walk: _Walk) -> bool:
-        nonlocal barren
-        before = len(found)
-        proved = enumerate(msgspec.json.decode(walk.solutions, type=list[Solution]), 1)
-        keyed = {identity(game.read(each.position)): (back, each) for back, each in proved if admits(each)}
+        nonlocal barren, proved_plies, wins_in_one
+        before, proved = len(found), msgspec.json.decode(walk.solutions, type=list[Solution])
+        keyed = {
+            identity(game.read(each.position)): _Found(each, walk.game, back)
+            for back, each in enumerate(proved, 1)
+            if admits(each)
+        }
         new = [key for key in keyed if key not in found]
-        found.update(
-            (key, keyed[key]) for key in _spread(new, digest(settings.seed, walk.game))[: count - before]
-        )
+        wins = [
+            key for key in new if (keyed[key].solution.value, keyed[key].solution.plies) == (Value.WIN, 1)
+        ]
+        spare_wins.update((key, keyed[key]) for key in wins[:1])
+        others = [key for key in new if key not in wins]
+        for key in _spread(others + wins[:1], digest(settings.seed, walk.game)):
+            if len(found) < count and (
+                key in others or wins_in_one + 1 <= _MOST_WINS_IN_ONE * (len(found) + 1)
+            ):
+                found[key] = keyed[key]
+                wins_in_one += key in wins
         lengths.append(walk.plies)
+        proved_plies += len(proved)
         advance(len(found) - before)
         barren = 0 if len(found) > before else barren + 1
         return len(found) == count or barren == _MAX_GAMES_WITH_NOTHING_NEW
@@ -81,9 +106,11 @@ def endgame_solutions(
         progress("Proving endgames", count) as advance,
     ):
         run_series(pool, "Playing games", walks, journal)
+    picked = [*found.values(), *(each for key, each in spare_wins.items() if key not in found)][:count]
     length = round(statistics.median(lengths))
-    reach = max((back for back, _ in found.values()), default=0)
-    return [solution for _, solution in found.values()], Stretch(min(reach, length), length)
+    reach = min(max((each.plies_back for each in picked), default=0), length)
+    stretch = Stretch(reach, length, round(proved_plies / max(sum(lengths), 1), 3))
+    return [each.solution for each in picked], {each.solution.position: each.game for each in picked}, stretch
 
 
 def _spread(keys: Sequence[object], seed: int) -> list[object]:

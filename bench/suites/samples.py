@@ -65,6 +65,8 @@ def build_suite(game: Game, settings: Settings, request: SuiteRequest, keeps: Ke
         suite = _from_games(game, settings, wanted, sample, keeps)
     else:
         suite = _from_endgames(game, settings, wanted, sample, admits)
+    if game.has_table() or sample == "standard":
+        suite = replace(suite, covers=1.0)
     if game.user_oracle:
         # Where the positions came from our own proofs, it has not been put to the test yet.
         solve_all(game, settings, [game.read(text) for text in suite.texts[:_CHECKED]])
@@ -179,11 +181,13 @@ def _from_endgames(game: Game, settings: Settings, wanted: int, sample: str, adm
     # Nothing is uniform over a game that cannot be listed, and most endgames allow no mistake.
     sample = "deep" if sample == "uniform" else sample
     count = wanted * _SURPLUS if sample == "balanced" else wanted
-    solutions, stretch = endgame_solutions(
+    solutions, games, stretch = endgame_solutions(
         game, settings, count, lambda each: _ADMITS[sample](each) and admits(each)
     )
     solutions = _balanced(game, solutions, wanted) if sample == "balanced" else solutions
-    return replace(suite_of(game, solutions, sample), stretch=stretch)
+    return replace(
+        suite_of(game, solutions, sample), stretch=stretch, covers=stretch.covers, source_games=games
+    )
 
 
 def _balanced_from_table(game: Game, wanted: int | None, seed: int, admits: Admits) -> Suite:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -17,20 +17,25 @@ from ...agents.tactics import merit
 from ...engine.position import Position
 from ...oracle.protocol import Solution, Value, Verdict
 from ..inputs.text import read_text
+from ..statistics.rates import Rate, rate, rate_over_games
 from ..storage.manifest import damaged
 
 Keeps = Callable[[Position], bool]
 """Whether a position may be drawn."""
 
 
-class Stretch(Struct, frozen=True):
-    """The part of a game that proofs reach: the last `plies` of games about `of` plies long."""
+class Stretch(Struct, frozen=True, omit_defaults=True):
+    """The part of a game that proofs reach: at most the last `plies` of games about `of` plies long."""
 
     plies: int
     of: int
+    covers: float | None = None
+    """The share of the moves of typical games that were proved. Older results lack it."""
 
     def __str__(self) -> str:
-        return f"the last {self.plies} plies of about {self.of}"
+        if self.covers is None:
+            return f"endgames (at most the last {self.plies} plies of about {self.of})"
+        return f"endgames (the last {max(self.covers, 0.01):.0%} of the moves of typical games)"
 
 
 class SuiteHeader(Struct, frozen=True):
@@ -44,10 +49,11 @@ class SuiteHeader(Struct, frozen=True):
     kind_order: list[str]
     stage_order: list[str]
     stretch: Stretch | None = None
+    covers: float | None = None
 
 
 NOT_DRAWN = SuiteHeader(0, 0, "", False, {}, [], [])
-_DRAWING = ("sample", "census", "left_out", "kind_order", "stage_order", "stretch")
+_DRAWING = ("sample", "census", "left_out", "kind_order", "stage_order", "stretch", "covers")
 """The fields that a suite and its header share."""
 
 
@@ -60,6 +66,7 @@ class _Line(Struct, omit_defaults=True, gc=False):
     moves: Mapping[str, Verdict]
     diagram: str = ""
     side: str = ""
+    game: int | None = None
 
 
 class Tactics(NamedTuple):
@@ -88,6 +95,10 @@ class Suite:
     """This is set if all its positions come from the end of the game."""
     sides: Sequence[str] = field(default=(), repr=False)
     """The side to move in each position; none, or empty texts, where that was not stored."""
+    covers: float | None = None
+    """The share of the moves of typical games that it stands for, if that is known."""
+    source_games: Mapping[str, int] = field(default_factory=dict, repr=False)
+    """By position, the number of the game that it came from, if several came from one game."""
 
     def __len__(self) -> int:
         return len(self.solutions)
@@ -95,6 +106,19 @@ class Suite:
     @functools.cached_property
     def texts(self) -> list[str]:
         return [solution.position for solution in self.solutions]
+
+    def games_at(self, places: Any = slice(None)) -> NDArray[np.intp] | None:
+        """Return the source game of each of these positions, or None if the positions are unrelated."""
+        return (
+            np.array([self.source_games[text] for text in self.texts])[places] if self.source_games else None
+        )
+
+    def rate(self, hits: NDArray[Any], places: Any = slice(None)) -> Rate:
+        """Return the share of `hits`, a flag for each position, at `places`. A game counts as one cluster."""
+        hits, games = hits[places], self.games_at(places)
+        return (
+            rate(int(hits.sum()), len(hits), self.census) if games is None else rate_over_games(hits, games)
+        )
 
     @functools.cached_property
     def decisive(self) -> NDArray[np.bool_]:
@@ -143,6 +167,7 @@ class Suite:
         columns = itertools.zip_longest(self.stages, self.diagrams, self.sides, fillvalue="")
         for each, (stage, diagram, side) in zip(self.solutions, columns, strict=True):
             line = _Line(each.position, each.value, each.plies, each.kind, stage, each.moves, diagram, side)
+            line.game = self.source_games.get(each.position)
             yield msgspec.json.encode(line).decode() + "\n"
 
 
@@ -158,6 +183,8 @@ def read_suite(path: Path, header: SuiteHeader) -> Suite:
     solutions = [Solution(line.position, line.value, line.plies, line.moves, line.kind) for line in lines]
     stages, diagrams = [line.stage for line in lines], [line.diagram for line in lines]
     drawing = {name: getattr(header, name) for name in _DRAWING}
+    if any(line.game is not None for line in lines):
+        drawing["source_games"] = {line.position: line.game or 0 for line in lines}
     return Suite(solutions, stages, diagrams, sides=[line.side for line in lines], **drawing)
 
 

@@ -75,6 +75,8 @@ class Baseline(Struct, dict=True, kw_only=True):
     sample: str
     census: bool | None = None
     stretch: Stretch | None = None
+    source_games: dict[str, int] = {}
+    """As in `Suite`."""
     seed: int
     opponent: str = ""
     """The spec of the built-in agent that the whole games were against."""
@@ -90,6 +92,8 @@ class Baseline(Struct, dict=True, kw_only=True):
                 raise ValueError("a position is listed twice")
             if strangers := {label for each in entries for label in each.missed_by} - self.records.keys():
                 raise ValueError(f"{min(strangers)!r} is not among its agents")
+        if self.source_games and {each.position for each in self.positions} - self.source_games.keys():
+            raise ValueError("a position has no source game")
         if len(self.records) < len(self.agents):
             raise ValueError("an agent is listed twice")
         if {each.position for each in self.openings} - {each.position for each in self.probes or []}:
@@ -131,7 +135,8 @@ def baseline_of(run: Run) -> Baseline:
 
 
 def _drawing(drawn: Suite | Baseline) -> dict[str, Any]:
-    return {"sample": drawn.sample, "census": bool(drawn.census), "stretch": drawn.stretch}
+    alike = {"sample": drawn.sample, "census": bool(drawn.census), "stretch": drawn.stretch}
+    return alike | {"source_games": dict(sorted(drawn.source_games.items()))}
 
 
 def legal_moves(game: Game, text: str, right: Sequence[str]) -> Sequence[str]:

@@ -5,6 +5,8 @@ import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from ....agents.capabilities import capabilities
 from ....agents.protocol import Status
 from ....agents.specs.spec import AgentSpec
@@ -14,12 +16,14 @@ from ...checks.catalogue import run_checks
 from ...checks.evidence import Evidence
 from ...checks.finding import Finding, Kind, Level
 from ...execution.pool import Pool, open_pool
+from ...statistics.intervals import design_effect
 from ...statistics.paired import ROUNDING, PairedTest, Verdict, held
 from ...statistics.power import positions_to_settle, rate_caught, smallest_census_drop, smallest_drop
 from ...statistics.rates import rate
 from ...statistics.significance import mcnemar
 from ...statistics.time_ratio import positions_to_settle_time, time_ratio
 from ...suites.grading.summary import AgentSummary
+from ...suites.suite import Suite
 from ..run.results import Run
 from .baseline import Baseline, Record, missed
 from .game_limits import exploit_of, limits_against_versus, unbeatable_limit
@@ -32,14 +36,24 @@ from .subtests import BLUNDERS, PartJudge
 from .times import Times, time_pairs
 
 
-def compare(test: PairedTest, missed_before: set[str], missed: set[str], positions: int) -> Comparison:
-    lost, gained = len(missed - missed_before), len(missed_before - missed)
-    verdict = test.verdict(lost, gained, positions)
-    needed = positions_to_settle(test, lost, gained, positions) if verdict == Verdict.INCONCLUSIVE else None
-    low, high = test.interval(lost, gained, positions)
-    before = rate(positions - len(missed_before), positions)
-    p_value = min(1.0, test.agents * mcnemar(lost, gained))
-    return Comparison(verdict, before, lost, gained, (lost - gained) / positions, low, high, p_value, needed)
+def compare(test: PairedTest, missed_before: set[str], missed: set[str], suite: Suite) -> Comparison:
+    lost, gained, size = len(missed - missed_before), len(missed_before - missed), len(suite)
+    effect = _design_effect(missed_before, missed, suite)
+    counts = lost / effect, gained / effect, size / effect
+    verdict = test.verdict(*counts)
+    needed = positions_to_settle(test, *counts) if verdict == Verdict.INCONCLUSIVE else None
+    before = dataclasses.replace(suite, census=False).rate(
+        np.array([text not in missed_before for text in suite.texts])
+    )
+    p_value = min(1.0, test.agents * mcnemar(*counts[:2]))
+    drop = (lost - gained) / size, *test.interval(*counts)
+    return Comparison(verdict, before, lost, gained, *drop, p_value, needed and round(needed * effect))
+
+
+def _design_effect(missed_before: set[str], missed: set[str], suite: Suite) -> float:
+    return design_effect(
+        [(text in missed) - (text in missed_before) for text in suite.texts], suite.games_at()
+    )
 
 
 def _on_a_census(sampled: Comparison, margin: float) -> Comparison:
@@ -66,9 +80,9 @@ class Judge:
         new_misses = [miss for miss in misses if miss.position not in missed_before]
         recurring = functools.partial(missed_every_time, self.pool, at)
         comparison = caught = caught_without_gains = None
-        if today and (record or plan.update):
+        if today and self.run and (record or plan.update):
             size, missed_now = len(today.answers), missed(today.positions, spec.label)
-            comparison = record and compare(self.test, missed_before, missed_now, size)
+            comparison = record and compare(self.test, missed_before, missed_now, self.run.suite)
             # A bot's own random choices are a sample, even on a census.
             if comparison and is_census(plan, today, comparison.drop) and all(recurring(new_misses).values()):
                 comparison = _on_a_census(comparison, self.test.margin)
@@ -76,6 +90,9 @@ class Judge:
             if comparison.exact if comparison else today.census:
                 caught = caught_without_gains = smallest_census_drop(self.test, right, size)
             else:
+                # New misses are taken to cluster in games as the present ones do.
+                effect = _design_effect(set(), missed_now, self.run.suite)
+                right, size = round(right / effect), round(size / effect)
                 caught = smallest_drop(self.test, right, size)
                 caught_without_gains = smallest_drop(self.test, right, size, gains=False)
         parts = []

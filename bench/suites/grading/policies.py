@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ....oracle.protocol import Value
 from ...statistics.intervals import Mean, mean
-from ...statistics.rates import Rate, rate
+from ...statistics.rates import Rate
 from ...statistics.significance import is_clear
 from ..suite import Suite
 from .moves import Moves
@@ -74,11 +74,11 @@ def grade_policy(moves: Moves, suite: Suite, groups: Callable[[], Groups]) -> Po
     uniform = _truth(suite).uniform_mass
 
     def scores(at: NDArray[np.intp]) -> PolicyScores:
-        mass, census = moves.policy_mass[at], suite.census
+        mass, drawing = moves.policy_mass[at], (suite.census, suite.games_at(at))
         return PolicyScores(
-            mean(mass, 0, 1, census),
+            mean(mass, 0, 1, *drawing),
             float(uniform[at].mean()),
-            mean(cross_entropy(mass), 0, -math.log(LEAST_MASS), census),
+            mean(cross_entropy(mass), 0, -math.log(LEAST_MASS), *drawing),
             float(cross_entropy(uniform[at]).mean()),
             float(moves.illegal_mass[at].mean()),
         )
@@ -95,9 +95,9 @@ def grade_value(moves: Moves, suite: Suite, groups: Callable[[], Groups]) -> Val
     def scores(at: NDArray[np.intp]) -> ValueScores:
         decided = at[true[at] != 0]
         return ValueScores(
-            mean((predicted[at] - true[at]) ** 2, 0, 4, suite.census),
+            mean((predicted[at] - true[at]) ** 2, 0, 4, suite.census, suite.games_at(at)),
             float(((constant - true[at]) ** 2).mean()),
-            rate(int((np.sign(predicted[decided]) == true[decided]).sum()), len(decided), suite.census),
+            suite.rate(np.sign(predicted) == true, decided),
             float((true[decided] == (1 if constant >= 0 else -1)).mean()) if len(decided) else None,
         )
 

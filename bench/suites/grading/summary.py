@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from msgspec import Struct
@@ -11,7 +10,8 @@ from numpy.typing import NDArray
 from ....agents.protocol import Status
 from ....oracle.protocol import Solution, Value
 from ...measure.failure_limit import FAILURES
-from ...statistics.rates import Rate, rate
+from ...measure.ladder import LadderRating
+from ...statistics.rates import Rate, rate, rate_over_games
 from ..suite import Suite, Tactics
 from .moves import Moves
 from .play_outs import PlayOut
@@ -74,6 +74,8 @@ class AgentSummary(Struct, frozen=True):
     value_error: float | None = None
     policy: PolicyGrades | None = None
     value: ValueGrades | None = None
+    rating: LadderRating | None = None
+    rating_by_stage: dict[str, LadderRating] = {}
 
     def by(self, breakdown: str) -> dict[str, Rate]:
         return getattr(self, f"by_{breakdown}")
@@ -90,17 +92,13 @@ class AgentSummary(Struct, frozen=True):
 def summarise(
     label: str, spec: str, moves: Moves, suite: Suite, games: Sequence[PlayOut] | None = None
 ) -> AgentSummary:
-    def share(flags: NDArray[Any]) -> Rate:
-        return rate(int(flags.sum()), len(flags), suite.census)
-
     values, groups = _classes(suite)
-    ms, nodes, depths, fastest = (
-        column[~np.isnan(column)] for column in (moves.ms, moves.nodes, moves.depth, moves.fastest)
-    )
+    ms, nodes, depths = (column[~np.isnan(column)] for column in (moves.ms, moves.nodes, moves.depth))
     failed = {status: np.flatnonzero(moves.status == status) for status in FAILURES}
     firsts = sorted(int(places[0]) for places in failed.values() if len(places))
     by = {
-        name: {group: share(moves.optimal[at]) for group, at in groups[name].items()} for name in BREAKDOWNS
+        name: {group: suite.rate(moves.optimal, at) for group, at in groups[name].items()}
+        for name in BREAKDOWNS
     }
     missed, tactics = blunders(moves, suite), suite.tactics
     perfect = _perfect_moves(moves, suite)
@@ -109,10 +107,10 @@ def summarise(
     return AgentSummary(
         agent=label,
         spec=spec,
-        optimal=share(moves.optimal),
-        decisive=share(moves.optimal[suite.decisive]),
-        wins_held=share(moves.optimal[values[Value.WIN]]),
-        fastest=share(fastest),
+        optimal=suite.rate(moves.optimal),
+        decisive=suite.rate(moves.optimal, suite.decisive),
+        wins_held=suite.rate(moves.optimal, values[Value.WIN]),
+        fastest=suite.rate(moves.fastest, ~np.isnan(moves.fastest)),
         mistakes={
             f"{was}_to_{now}": int((moves.move_value[values[was]] == now).sum()) for was, now in MISTAKES
         },
@@ -128,10 +126,10 @@ def summarise(
         depth_reached=Depths(*np.percentile(depths, [0, 50, 100]).tolist()) if len(depths) else None,
         hosts=sorted(set(moves.host)),
         **{f"by_{name}": shares for name, shares in by.items()},
-        missed_wins=rate(len(missed.wins), len(tactics.wins), suite.census),
-        missed_blocks=rate(len(missed.blocks), len(tactics.blocks), suite.census),
-        perfect_moves=None if perfect is None else rate(perfect, len(suite), suite.census),
-        converted=None if games is None else _converted(games),
+        missed_wins=suite.rate(np.bincount(missed.wins, minlength=len(suite)), tactics.wins),
+        missed_blocks=suite.rate(np.bincount(missed.blocks, minlength=len(suite)), tactics.blocks),
+        perfect_moves=None if perfect is None else suite.rate(perfect),
+        converted=None if games is None else _converted(games, suite),
         guarded=None if np.isnan(moves.guarded).any() else int(moves.guarded.sum()),
         batch=None if np.isnan(moves.batch).all() else int(np.nanmax(moves.batch)),
         policy_mass=policy and policy.all.mass.mean,
@@ -149,21 +147,26 @@ def blunders(moves: Moves, suite: Suite) -> Tactics:
     return suite.blunders(played)
 
 
-def _perfect_moves(moves: Moves, suite: Suite) -> int | None:
-    """Count the quickest wins, draws and slowest losses. Return None unless every distance is known."""
+def _perfect_moves(moves: Moves, suite: Suite) -> NDArray[np.bool_] | None:
+    """Flag the quickest wins, draws and slowest losses. Return None unless every distance is known."""
     values, _ = _classes(suite)
     solutions, lost = suite.solutions, values[Value.LOSS]
     quickest = moves.fastest[values[Value.WIN]]
     if np.isnan(quickest).any() or any(solutions[at].plies is None for at in np.flatnonzero(lost).tolist()):
         return None
-    answered = np.flatnonzero(lost & moves.optimal).tolist()
-    slowest = sum(solutions[at].moves[moves.move[at]].plies == solutions[at].plies for at in answered)
-    return int(quickest.sum() + moves.optimal[values[Value.DRAW]].sum()) + slowest
+    perfect = ((moves.fastest == 1) & values[Value.WIN]) | (moves.optimal & values[Value.DRAW])
+    for at in np.flatnonzero(lost & moves.optimal).tolist():
+        perfect[at] = solutions[at].moves[moves.move[at]].plies == solutions[at].plies
+    return perfect
 
 
-def _converted(games: Sequence[PlayOut]) -> Rate:
+def _converted(games: Sequence[PlayOut], suite: Suite) -> Rate:
     """Return the share converted. It is never a census, since each position can lead to many games."""
-    return rate(sum(game.is_converted for game in games), sum(game.is_judged for game in games))
+    judged = [game for game in games if game.is_judged]
+    hits = [game.is_converted for game in judged]
+    if suite.source_games:
+        return rate_over_games(hits, [suite.source_games[game.position] for game in judged])
+    return rate(sum(hits), len(hits))
 
 
 @functools.lru_cache(maxsize=2)

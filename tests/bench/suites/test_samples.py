@@ -65,7 +65,7 @@ def test_a_game_with_no_draws_is_balanced_over_wins_and_losses():
 def large(tmp_path, monkeypatch):
     """A small game that passes for a large one, so that its table can tell the truth."""
     pytest.importorskip("pyspiel")
-    monkeypatch.setattr(endgames, "cache_folder", lambda name: tmp_path)
+    monkeypatch.setattr("plymark.bench.storage.cached_journal.cache_folder", lambda name: tmp_path)
     return load_game(HEX, max_positions=5)
 
 
@@ -79,6 +79,9 @@ def test_endgames_are_decisive_distinct_true_and_say_their_stretch(large):
     assert len(set(positions)) == 40 and suite.decisive.all()
     assert [each.optimal for each in suite.solutions] == [truth.solve(each).optimal for each in positions]
     assert 3 <= suite.stretch.plies <= suite.stretch.of <= 9
+    assert 0 < suite.covers <= suite.stretch.plies / suite.stretch.of
+    assert 0 < sum((each.value, each.plies) == ("win", 1) for each in suite.solutions) <= 40 / 5
+    assert 8 <= len(set(suite.games_at())) < 40
     assert len({len(each.moves()) for each in positions}) >= 3
 
 
