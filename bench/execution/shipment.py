@@ -25,7 +25,7 @@ from ...agents.specs.sweeps import is_file
 from ...engine.cache import cache_folder
 from ...engine.errors import PlymarkError
 from ...engine.game import Game, UserOracle
-from ...engine.hosting.dependencies import Dependencies, digest_files, named_paths, source_paths
+from ...engine.hosting.dependencies import Dependencies, digest_files, files_at, named_paths, source_paths
 from ...engine.hosting.node import WEB_SUFFIXES
 from ...engine.hosting.recorder import DATA, WRITTEN, installed_package
 from ...engine.registry import load_game, with_oracle
@@ -133,7 +133,10 @@ def pack(game: Game, settings: Settings, specs: Sequence[AgentSpec], read: Depen
     own = {path for path in sources if not installed_package(path)}
     own |= {Path(spec.target) for spec in specs if _targets_file(spec)}
     written = named_paths((name for name in digests if digests[name] == WRITTEN), DATA)
-    nearby = {*_files_near(own), *filter(Path.is_file, named_paths(digests, DATA))}.difference(own, written)
+    read_data = (
+        file for path in named_paths(digests, DATA) if path not in written for file in files_at(path)
+    )
+    nearby = {*_files_near(own), *read_data}.difference(own, written)
     inputs = [_inputs(spec, own) for spec in specs]
     anchored = [
         replace(spec, options={**spec.options, **its}) for spec, its in zip(specs, inputs, strict=True)

@@ -1,7 +1,7 @@
 """What users' code really loaded and read, as in a compiler's dependency file.
 
-A dependency is named `source:PATH`, `data:PATH` or `variable:NAME`, and has a digest. Libraries, the system's
-files, and files that the code writes itself are left out.
+A dependency is named `source:PATH`, `data:PATH` or `variable:NAME`, and has a digest. `data:FOLDER/*.pt` is a
+list of names. Libraries, the system's files, secrets, and files that the code writes itself are left out.
 """
 
 import contextlib
@@ -19,7 +19,8 @@ from contextvars import ContextVar
 from pathlib import Path
 
 from ..errors import PlymarkError
-from .recorder import DATA, SOURCE, VARIABLE, WRITTEN, installed_package
+from ..redaction import is_secret
+from .recorder import DATA, SOURCE, VARIABLE, WRITTEN, installed_package, sibling_pattern
 
 Digests = dict[str, str]
 """The digest of each dependency, by its name."""
@@ -153,12 +154,15 @@ class DependencyFile:
 def entry_for(kind: str, name: str) -> Digests:
     """Return the dependency that one reported use stands for, or nothing if it does not count."""
     if kind == VARIABLE:
-        if _MACHINE_VARIABLE.fullmatch(name):
+        # A password can be guessed from its digest, and a new key changes no move.
+        if _MACHINE_VARIABLE.fullmatch(name) or is_secret(name, os.environ.get(name) or "unset"):
             return {}
     elif name.startswith(_OUR_FOLDERS) or _UNLISTED_FILE.match(name):
         return {}
     if kind == WRITTEN:
-        return {f"{DATA}:{name}": WRITTEN, f"{SOURCE}:{name}": WRITTEN}
+        return dict.fromkeys(
+            [f"{DATA}:{name}", f"{SOURCE}:{name}", f"{DATA}:{sibling_pattern(name)}"], WRITTEN
+        )
     return {f"{kind}:{name}": digest_now(f"{kind}:{name}")}
 
 
@@ -168,9 +172,21 @@ def digest_now(dependency: str) -> str:
         value = os.environ.get(name)
         return ABSENT if value is None else hashlib.sha256(os.fsencode(f"{name}={value}")).hexdigest()
     try:
-        return file_digest(Path(name)) if Path(name).is_file() else ABSENT
+        if _is_pattern(path := Path(name)):
+            return hashlib.sha256(ascii(sorted(file.name for file in files_at(path))).encode()).hexdigest()
+        return file_digest(path) if path.is_file() else ABSENT
     except (OSError, ValueError):
         return ABSENT
+
+
+def files_at(path: Path) -> list[Path]:
+    """Return the existing files that a dependency's path stands for."""
+    found = path.parent.glob(path.name) if _is_pattern(path) else [path]
+    return [file for file in found if file.suffix == path.suffix and file.is_file()]
+
+
+def _is_pattern(path: Path) -> bool:
+    return path.stem == "*"
 
 
 def changed(digests: Mapping[str, str]) -> list[str]:
@@ -180,7 +196,12 @@ def changed(digests: Mapping[str, str]) -> list[str]:
 
 def describe(dependency: str) -> str:
     kind, _, name = dependency.partition(":")
-    return f"the environment variable {name}" if kind == VARIABLE else f"the file {Path(name).name}"
+    if kind == VARIABLE:
+        return f"the environment variable {name}"
+    path = Path(name)
+    return (
+        f"the list of files {path.parent.name}/{path.name}" if _is_pattern(path) else f"the file {path.name}"
+    )
 
 
 def source_paths(digests: Mapping[str, str]) -> list[Path]:

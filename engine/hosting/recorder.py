@@ -18,7 +18,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from importlib.machinery import ExtensionFileLoader, SourceFileLoader
+from importlib.machinery import ExtensionFileLoader, ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -31,12 +31,22 @@ INSTALL_FOLDERS = ("site-packages", "dist-packages")
 
 _PYTHON_FOLDERS = (Path(os.__file__).resolve().parent, Path(sys.base_prefix, "DLLs").resolve())
 _WRITE_FLAGS = os.O_WRONLY | os.O_RDWR
+# These give a path to compiled code, which opens the file without Python.
+_COMPILED_READERS = {
+    "h5py": "File.__init__",
+    "onnxruntime": "InferenceSession.__init__",
+    "safetensors.numpy": "load_file",
+    "safetensors.torch": "load_file",
+    "torch.jit": "load",
+}
+_H5PY_WRITE_MODES = {"w", "w-", "x", "a", "r+"}
 
 Listener = Callable[[str, str, "list[str]", bool], None]
 """Takes the kind of use, the path or the variable's name, and the two results of `_callers`."""
 
 _listeners: list[Listener] = []
 _own_packages: set[str] = set()
+_listed_folders: set[str] = set()
 _reporting = threading.local()
 
 
@@ -58,6 +68,11 @@ def count_as_own(package: str) -> None:
 def installed_package(file: Path) -> str:
     """Return the name of the installed package that holds a file, or "" if none does."""
     return next((path.stem for path in (file, *file.parents) if path.parent.name in INSTALL_FOLDERS), "")
+
+
+def sibling_pattern(file: str) -> str:
+    """Return `FOLDER/*.SUFFIX`, which stands for the names of the files of this type in this folder."""
+    return str(Path(file).parent / f"*{Path(file).suffix}")
 
 
 @functools.lru_cache(maxsize=4096)
@@ -114,6 +129,28 @@ def write_uses_to(dependency_file: str) -> None:
     listen(append)
 
 
+def after_import(name: str, act: Callable[[Any], object]) -> None:
+    """Call `act` with a module as soon as it has been imported, which may be now."""
+
+    class Finder:
+        def find_spec(self, wanted: str, path: Any, target: object = None, /) -> ModuleSpec | None:
+            found = PathFinder.find_spec(name, path) if wanted == name else None
+            if found and (loader := found.loader):
+                execute = loader.exec_module
+
+                def execute_and_act(module: Any) -> None:
+                    execute(module)
+                    act(module)
+
+                loader.exec_module = execute_and_act
+            return found
+
+    if module := sys.modules.get(name):
+        act(module)
+    else:
+        sys.meta_path.insert(0, Finder())
+
+
 def _wrap_file_functions() -> None:
     def opened(file: Any, mode: str = "r", *_: Any, **__: Any) -> None:
         _report(WRITTEN if set(mode) & set("wax+") else DATA, file)
@@ -131,12 +168,57 @@ def _wrap_file_functions() -> None:
     _wrap(os, "open", lambda path, flags, *_, **__: _report(WRITTEN if flags & _WRITE_FLAGS else DATA, path))
     for name in ("rename", "replace"):
         _wrap(os, name, lambda src, dst, **_: _report(WRITTEN, dst))
+    for name in ("listdir", "scandir"):
+        _wrap(os, name, _note_listing)
+    for module, function in _COMPILED_READERS.items():
+        after_import(module, functools.partial(_wrap_compiled_reader, function))
+    after_import("sqlite3", _wrap_sqlite)
     _wrap(SourceFileLoader, "get_code", lambda loader, *_: _report(SOURCE, loader.path))
     _wrap(ExtensionFileLoader, "exec_module", lambda loader, *_: _report(DATA, loader.path))
     with contextlib.suppress(ImportError):
         import ctypes
 
         _wrap(ctypes.CDLL, "__init__", lambda _, name, *__, **___: _report(DATA, name))
+
+
+def _note_listing(path: Any = ".") -> None:
+    if _callers(sys._getframe())[0]:
+        _listed_folders.add(os.path.abspath(os.fsdecode(path)))  # noqa: PTH100
+
+
+def _wrap_compiled_reader(function: str, module: Any) -> None:
+    def opened(*arguments: Any, **keywords: Any) -> None:
+        path, *rest = (
+            each for each in (*arguments, *keywords.values()) if isinstance(each, (str, os.PathLike))
+        )
+        _report(WRITTEN if _H5PY_WRITE_MODES.intersection(rest) else DATA, path)
+
+    *holders, name = function.split(".")
+    with contextlib.suppress(AttributeError):  # Another version of the library may lack it.
+        _wrap(functools.reduce(getattr, holders, module), name, opened)
+
+
+def _wrap_sqlite(sqlite3: Any) -> None:
+    """A database is opened in the same way to read and to write, so its statements tell which it is."""
+    plain, changes = sqlite3.connect, (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)
+
+    @functools.wraps(plain)
+    def connect(*arguments: Any, **keywords: Any) -> Any:
+        connection = plain(*arguments, **keywords)
+        name = os.fsdecode(arguments[0] if arguments else keywords["database"])
+        file = Path(name[5:].partition("?")[0] if name.startswith("file:") else name).absolute()
+        if _callers(sys._getframe())[0] and file.is_file():
+            _report(DATA, file)
+
+            def authorise(action: int, table: Any, column: Any, database: Any, trigger: Any) -> int:
+                if action in changes and database == "main":
+                    _report(WRITTEN, file)
+                return sqlite3.SQLITE_OK
+
+            connection.set_authorizer(authorise)
+        return connection
+
+    sqlite3.connect = connect
 
 
 def _wrap(owner: Any, name: str, before: Callable[..., None]) -> Any:
@@ -151,8 +233,9 @@ def _wrap(owner: Any, name: str, before: Callable[..., None]) -> Any:
         return plain(*arguments, **keywords)
 
     wrapped.__module__ = getattr(owner, "__module__", owner.__name__)  # Where pickle looks for it.
-    if plain in os.supports_dir_fd:
-        os.supports_dir_fd.add(wrapped)
+    for functions in (os.supports_dir_fd, os.supports_fd):
+        if plain in functions:
+            functions.add(wrapped)
     setattr(owner, name, wrapped)
     return wrapped
 
@@ -172,6 +255,9 @@ def _report(kind: str, path: Any) -> None:
     try:
         for listener in _listeners:
             listener(kind, name, files, is_called_by_us)
+            # Code that picks a file from a list, such as the newest checkpoint, depends on that list.
+            if kind == DATA and str(Path(name).parent) in _listed_folders:
+                listener(kind, sibling_pattern(name), files, is_called_by_us)
     finally:
         _reporting.is_busy = False
 

@@ -4,11 +4,12 @@ import contextlib
 import pickle
 import random
 import sys
-from collections.abc import Iterator, Sequence
-from importlib.machinery import ModuleSpec, PathFinder
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+
+from ....engine.hosting.recorder import after_import
 
 
 class HostSeeds:
@@ -19,25 +20,13 @@ class HostSeeds:
 
     def __init__(self) -> None:
         self._seed = 0
-        sys.meta_path.insert(0, self)
+        after_import("torch", lambda torch: getattr(torch, "manual_seed", int)(self._seed % 2**64))
 
     def seed(self, seed: int) -> None:
         self._seed = seed
         _seed_all_but_torch(seed)
         if manual_seed := getattr(sys.modules.get("torch"), "manual_seed", None):
             manual_seed(seed % 2**64)
-
-    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None, /) -> ModuleSpec | None:
-        found = PathFinder.find_spec(name, path) if name == "torch" else None
-        if found and (loader := found.loader):
-            execute = loader.exec_module
-
-            def execute_and_seed(module: Any) -> None:
-                execute(module)
-                getattr(module, "manual_seed", int)(self._seed % 2**64)
-
-            loader.exec_module = execute_and_seed
-        return found
 
 
 def seed_borrowed(seed: int) -> None:
