@@ -13,6 +13,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 import psutil
+from joblib.externals.loky import process_executor
 from joblib.externals.loky.backend import resource_tracker
 
 from ...agents.protocol import Agent
@@ -149,6 +150,8 @@ def ctrl_c_held() -> Iterator[None]:
 def serve(owner: int) -> None:
     """Set up a new worker to leave Ctrl-C to the process that owns it, and to end with that process."""
     _is_local_worker.set()
+    # Loky takes growth of 300 MB for a leak, and has no setting for it. A restart would lose our state.
+    process_executor._MAX_MEMORY_LEAK_SIZE = sys.maxsize
     # What a user's rules print must not land among the results.
     sys.stdout = sys.stderr = for_output(sys.stderr)
     signal.signal(signal.SIGINT, lambda *_: None)

@@ -1,4 +1,7 @@
 import os
+import time
+
+import pytest
 
 from plymark.agents.registry import resolve_agents
 from plymark.bench.execution.pool import open_pool
@@ -22,3 +25,15 @@ def test_a_bot_in_a_kept_worker_gets_the_environment_that_it_gets_here(monkeypat
     monkeypatch.setenv("LEVEL", "7")
     with open_pool(game, Settings(jobs=2), resolve_agents(tells, game)) as pool:
         assert [ask(pool.here), *pool.map([ask])] == [(7, 3)] * 2
+
+
+@pytest.mark.slow
+def test_a_worker_that_grows_is_kept():
+    def grow(state):
+        # Loky measures a worker after its first task, and again each second.
+        state.held = b"x" * 350_000_000 if hasattr(state, "held") else b""
+        time.sleep(0.6)
+        return os.getpid()
+
+    with open_pool(load_game("shift-three"), Settings(jobs=2)) as pool:
+        assert len(set(pool.map([grow] * 10))) <= 2
