@@ -12,6 +12,7 @@ from typing import Any
 
 from ..engine.errors import PlymarkError, quoted, unknown
 from ..engine.game import Game
+from ..engine.options import MAX_AGENTS, read_value
 from ..engine.redaction import hide_settings
 from . import bots
 from .builtin import agent as built_in
@@ -21,12 +22,7 @@ from .specs.options import BOT_PREFIX, HARNESS_OPTIONS, PLYMARK_PREFIX, check_op
 from .specs.secret_options import hidden, revealed
 from .specs.spec import BUILT_IN, OBJECT, AgentSpec, all_settings, option_text
 from .specs.sweeps import Sweeps, Swept, is_file, read_sweeps
-from .specs.syntax import (
-    MAX_AGENTS,
-    join_command,
-    read_value,
-    split_label,
-)
+from .specs.syntax import join_command, split_label
 
 Agents = Any
 """A spec or a bot; a list of those; or a mapping from labels to those or to tables like `{"use": …}`."""

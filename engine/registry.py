@@ -7,10 +7,12 @@ import importlib
 import re
 import threading
 from pathlib import Path
+from typing import Any
 
 from .errors import PlymarkError, quoted, unknown
 from .game import Game, UserOracle
 from .hosting.dependencies import changed
+from .options import read_options
 from .position import Position, identity
 from .rules import CLASS_PREFIX, MAX_POSITIONS, Rules
 from .validation.watchdog import deadline, rules_seconds
@@ -18,8 +20,10 @@ from .validation.watchdog import deadline, rules_seconds
 BUILT_IN = {"shift-three": "shift_three", "qubic": "qubic", "connect-four": "connect_four"}
 
 _ENTRY_POINTS = "plymark.games"
+_OWN_SYNTAX = ("openspiel:", CLASS_PREFIX)
 _MOST_POSITIONS = 1_000_000_000
 _FILE = re.compile(r"(?P<path>.+?\.(?P<suffix>py|[cm]?js))(?::(?P<name>[\w$.]*))?", re.IGNORECASE)
+_WITH_OPTIONS = re.compile(r"(?P<source>.+?):(?P<options>\s*[\w$]+\s*=.*)")
 
 _lock = threading.RLock()
 _rules: dict[str, Rules] = {}
@@ -114,27 +118,48 @@ def _game(rules: Rules, limit: int, name: str) -> Game:
 
 
 def _external_rules(spec: str) -> Rules:
-    key = spec
-    if file := None if spec.lower().startswith(("openspiel:", CLASS_PREFIX)) else _FILE.fullmatch(spec):
+    source, written = _split_options(spec)
+    key = source
+    if file := None if spec.lower().startswith(_OWN_SYNTAX) else _FILE.fullmatch(source):
         path = Path(file["path"]).expanduser().resolve()
         if not path.is_file():
             raise PlymarkError(f"There is no game file {quoted(file['path'])}: looked for {path}.")
         key = f"{path}:{file['name']}" if file["name"] else str(path)
+    file, key = file and _FILE.fullmatch(key), key + written
     try:
         if key not in _rules or (file and changed(_rules[key].dependencies.digests())):
-            rules = _read_rules(spec, _FILE.fullmatch(key) if file else None)
+            rules = _read_rules(spec, source, file, read_options(written[1:]))
+            if written:
+                # Caches, baselines and workers tell rules apart by these.
+                parts = {
+                    name: getattr(rules, name) + written for name in ("address", "title", "content", "code")
+                }
+                rules = dataclasses.replace(rules, **parts)
             _rules[key] = _rules[rules.address] = rules
     except OSError as error:
         raise PlymarkError(f"Cannot read {error.filename or spec}: {error.strerror}.") from error
     return _rules[key]
 
 
-def _read_rules(spec: str, file: re.Match[str] | None) -> Rules:
+def _split_options(spec: str) -> tuple[str, str]:
+    """Return a spec without its options, and those as `:OPTION=VALUE,…` in a fixed order, or else ""."""
+    found = _WITH_OPTIONS.fullmatch(spec)
+    if not found or spec.lower().startswith(_OWN_SYNTAX):
+        return spec, ""
+    if found["source"].lower() in BUILT_IN:
+        raise PlymarkError(f"The game {found['source']} takes no options.")
+    if any(isinstance(value, list) for value in read_options(found["options"]).values()):
+        raise PlymarkError(f"An option of the rules takes one value, but {quoted(spec)} gives a range.")
+    items = (re.sub(r"\s*=\s*", "=", item.strip(), count=1) for item in found["options"].split(","))
+    return found["source"], ":" + ",".join(sorted(items))
+
+
+def _read_rules(spec: str, source: str, file: re.Match[str] | None, options: dict[str, Any]) -> Rules:
     from .adapters import javascript, openspiel, python
 
     if file:
         read = python.file_rules if file["suffix"].lower() == "py" else javascript.javascript_rules
-        return read(spec, Path(file["path"]), file["name"] or "")
+        return read(spec, Path(file["path"]), file["name"] or "", options)
     if spec.lower().startswith("openspiel:"):
         return openspiel.openspiel_rules(
             spec, re.sub(r"\s*([(),=])\s*", r"\1", spec.partition(":")[2].strip())
@@ -144,10 +169,10 @@ def _read_rules(spec: str, file: re.Match[str] | None) -> Rules:
     from importlib.metadata import entry_points
 
     installed = entry_points(group=_ENTRY_POINTS)
-    if spec in installed.names:
-        return python.entry_point_rules(installed[spec])
+    if source in installed.names:
+        return python.entry_point_rules(spec, installed[source], options)
     known = [*BUILT_IN, *sorted(installed.names)]
     raise PlymarkError(
-        f"{unknown('game', spec, known, guess=openspiel.near_spec(spec))} "
+        f"{unknown('game', source, known, guess=openspiel.near_spec(source))} "
         "Or give your own rules, as FILE.py:CLASS or FILE.js, or openspiel:NAME."
     )

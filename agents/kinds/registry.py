@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from ...engine.errors import PlymarkError
+from ...engine.options import read_options
 from ..specs.spec import AgentSpec
-from ..specs.syntax import read_options
 from .javascript.kind import JAVASCRIPT
 from .kaggle.kind import KAGGLE
 from .protocol import Kind

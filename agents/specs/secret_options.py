@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ...engine.errors import PlymarkError
+from ...engine.options import variable_name
 from ...engine.redaction import HIDDEN, MASK, is_secret, replace_settings
 
 _FLAG = re.compile(r"--?([A-Za-z][\w.-]*)")
@@ -35,11 +36,6 @@ def hidden(value: Any) -> Any:
 def revealed(value: Any) -> Any:
     """Return options or a command's words with each `***` replaced from the environment."""
     return _replaced("", value, lambda name, secret: _from_environment(name) if secret == HIDDEN else secret)
-
-
-def variable_name(option: str) -> str:
-    """Return the environment variable that holds the value of a hidden option."""
-    return "PLYMARK_" + re.sub(r"\W+", "_", option).upper()
 
 
 def _from_environment(option: str) -> str:

@@ -8,9 +8,9 @@ from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
 from ...engine.errors import PlymarkError, quoted
+from ...engine.options import read_value
 from .secret_options import hidden
 from .spec import option_text
-from .syntax import read_value
 
 Sweeps = Mapping[str, Any] | str | Sequence[str] | None
 """Either texts `OPTION=VALUES`, or a mapping from options to a list, a range, a path or such a text."""

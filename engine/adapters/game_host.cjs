@@ -1,4 +1,4 @@
-// Serves a JavaScript game's rules to Python: node game_host.cjs FILE [OBJECT]
+// Serves a JavaScript game's rules to Python: node game_host.cjs FILE OBJECT OPTIONS_AS_JSON
 //
 // A request is a line [command, ...arguments]. The answer is a line of "\x01plymark " and {value} or {error, kind}.
 // States travel as the JSON of states.cjs, so nothing is remembered between requests but a guest: an object of
@@ -28,7 +28,7 @@ class Fault extends Error {
 }
 
 /** The user's functions, with the defaults filled in. */
-async function loadRules(file, owner) {
+async function loadRules(file, owner, options) {
   const { get, names } = await loadModule(file);
   const holders = owner ? [`${owner}.`] : ["", ...names.map((name) => `${name}.`)];
   const has = (holder) => (name) => typeof get(holder + name) === "function";
@@ -42,6 +42,7 @@ async function loadRules(file, owner) {
     );
   }
   const own = Object.fromEntries([...REQUIRED, ...OPTIONAL].filter(has(holder)).map((n) => [n, get(holder + n)]));
+  if (Object.keys(options).length) giveOptions(own, options);
   const text = own.text ?? encode;
   const key = own.key ? (state) => encode(own.key(state)) : (state) => `${own.pliesLeft(state)} ${text(state)}`;
   return {
@@ -63,6 +64,16 @@ async function loadRules(file, owner) {
       return this.player(state) === player ? outcome : 0 - outcome;
     },
   };
+}
+
+/** Pass the options to start() and parse(). One that start() never reads would be ignored, so it is refused. */
+function giveOptions(own, options) {
+  const { start, parse } = own, unread = new Set(Object.keys(options));
+  const watched = new Proxy({ ...options }, { get: (all, name) => (unread.delete(name), all[name]) });
+  call("start()", () => encode(start(watched)));
+  for (const name of unread) throw new Fault("protocol", `start(options) does not read the option ${name}. Check its spelling.`);
+  own.start = () => start({ ...options });
+  own.parse = parse && ((text) => parse(text, { ...options }));
 }
 
 /** With no text(), a position prints as JSON, which the game's own parse() need not know. */
@@ -225,14 +236,14 @@ function send(reply) {
   }
 }
 
-async function main([file, owner]) {
+async function main([file, owner, options]) {
   // What the rules print goes to standard error, and at once: Python may end this process after any answer.
   process.stderr._handle?.setBlocking?.(true);
   Object.defineProperty(process, "stdout", { value: process.stderr });
   globalThis.console = new console.Console(process.stderr);
   let respond;
   try {
-    const rules = await loadRules(file, owner);
+    const rules = await loadRules(file, owner, JSON.parse(options));
     attempt(() => encode(rules.start())); // Teaches states.cjs the classes that states are made of.
     respond = (request) => answer(rules, request);
   } catch (error) {

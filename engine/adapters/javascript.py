@@ -48,8 +48,8 @@ _ARRAYS = {
 class _Host:
     """A Node process that answers a line of JSON with a line of JSON. It is started again if it is lost."""
 
-    def __init__(self, path: Path, name: str, dependencies: Dependencies, *flags: str) -> None:
-        self._arguments, self._dependencies, self._flags = (path, name), dependencies, flags
+    def __init__(self, path: Path, name: str, options: str, dependencies: Dependencies, *flags: str) -> None:
+        self._arguments, self._dependencies, self._flags = (path, name, options), dependencies, flags
         self._process: HostedProcess | None = None
         self._lock = threading.Lock()
         self._children: dict[str, dict[int, Any]] = {}
@@ -61,12 +61,12 @@ class _Host:
 
     def ask(self, *request: Any, at: str = "", advance: Callable[[int], None] = lambda done: None) -> Any:
         """Return Node's answer to a request about the position `at`. Progress renews the deadline."""
-        (path, name), seconds = self._arguments, rules_seconds()
+        path, seconds = self._arguments[0], rules_seconds()
         what = "a function of the rules" if request[0] in ("run", "search") else f"{request[0]}()"
         with self._lock:
             try:
                 if self._process is None:
-                    command = [find_node(), _YOUNG_HEAP, *self._flags, str(_HOST), str(path), name]
+                    command = [find_node(), _YOUNG_HEAP, *self._flags, str(_HOST), *map(str, self._arguments)]
                     self._process = HostedProcess(
                         command, "", reads=DependencyFile(self._dependencies), relay=True
                     )
@@ -137,12 +137,12 @@ def _unpacked(reply: dict[str, Any]) -> Any:
     return reply["value"]
 
 
-_latest_hosts: dict[tuple[Path, str], _Host] = {}
+_latest_hosts: dict[tuple[Path, str, str], _Host] = {}
 
 
-def _host(path: Path, name: str) -> _Host:
+def _host(path: Path, name: str, options: str) -> _Host:
     """Return the host for an unpickled position."""
-    return _latest_hosts.setdefault((path, name), _Host(path, name, Dependencies()))
+    return _latest_hosts.setdefault((path, name, options), _Host(path, name, options, Dependencies()))
 
 
 class ScriptPosition:
@@ -204,11 +204,12 @@ class ScriptPosition:
         return f"<{self._text}>"
 
 
-def javascript_rules(spec: str, path: Path, name: str) -> Rules:
+def javascript_rules(spec: str, path: Path, name: str, options: dict[str, Any]) -> Rules:
     dependencies = Dependencies()
     dependencies.add(entry_for(SOURCE, str(path)))
-    new_host = functools.partial(_Host, path, name, dependencies)
-    host = _latest_hosts[path, name] = new_host()
+    arguments = path, name, json.dumps(options)
+    new_host = functools.partial(_Host, *arguments, dependencies)
+    host = _latest_hosts[arguments] = new_host()
     parses, draws = host.ask("has", "parse"), host.ask("has", "draw")
     return Rules(
         name=spec,

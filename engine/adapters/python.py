@@ -2,6 +2,7 @@
 
 import base64
 import contextlib
+import functools
 import inspect
 import json
 import operator
@@ -9,6 +10,7 @@ import pickle
 import sys
 import uuid
 from collections.abc import Iterator
+from dataclasses import InitVar
 from importlib.metadata import EntryPoint
 from pathlib import Path
 from typing import Any
@@ -35,26 +37,26 @@ _given: dict[str, type] = {}
 """This process's classes by their pickles. Unpickling one here would replace its methods with copies."""
 
 
-def file_rules(spec: str, path: Path, name: str) -> Rules:
+def file_rules(spec: str, path: Path, name: str, options: dict[str, Any]) -> Rules:
     with _loading(spec):
         module = load_in_time(import_file, path)
     classes = {key: value for key, value in vars(module).items() if _is_position_class(value)}
     if not name:
         if len(classes) != 1:
             choices = f"one of {', '.join(classes)}" if classes else "a class with moves, play and outcome"
-            raise PlymarkError(f"Name the game's class, as in {spec}:NAME, where NAME is {choices}.")
+            raise PlymarkError(f"Name the game's class, as in {path.name}:NAME, where NAME is {choices}.")
         (name,) = classes
     if not hasattr(module, name):
         raise unknown(f"class in {path.name}:", name, classes)
-    return _rules(getattr(module, name), spec, f"{path}:{name}", str(path))
+    return _rules(getattr(module, name), options, spec, f"{path}:{name}", str(path))
 
 
-def entry_point_rules(entry: EntryPoint) -> Rules:
+def entry_point_rules(spec: str, entry: EntryPoint, options: dict[str, Any]) -> Rules:
     with _loading(f"the game {entry.name} ({entry.value})"), watching(entry.value, entry.module):
         position_class = load_in_time(entry.load)
     add_main_file(entry.value, _main_file(position_class))
     content = f"{entry.value} {entry.dist and entry.dist.version}"
-    return _rules(position_class, entry.name, entry.name, entry.value, content)
+    return _rules(position_class, options, spec, entry.name, entry.value, content)
 
 
 def class_address(position_class: type) -> str:
@@ -102,10 +104,12 @@ def class_rules(address: str) -> Rules:
     add_main_file(content, file and Path(file))
     # A pickle drops this, and a dataclass prints it.
     position_class.__qualname__ = name
-    return _rules(position_class, position_class.__name__, address, content, content)
+    return _rules(position_class, {}, position_class.__name__, address, content, content)
 
 
-def _rules(position_class: Any, name: str, address: str, watched: str, content: str = "") -> Rules:
+def _rules(
+    position_class: Any, options: dict[str, Any], name: str, address: str, watched: str, content: str = ""
+) -> Rules:
     """`watched` is the name under which the class's reads were recorded."""
     if not _is_position_class(position_class):
         missing = [method for method in _METHODS if not hasattr(position_class, method)]
@@ -113,22 +117,29 @@ def _rules(position_class: Any, name: str, address: str, watched: str, content: 
         raise PlymarkError(
             f"{name} is not a game: {cause}. A game's class has player, moves(), play(move) and outcome()."
         )
+    if refused := options.keys() - _taken(position_class, options):
+        raise unknown(
+            f"option of {position_class.__name__}:",
+            min(refused),
+            inspect.signature(position_class).parameters,
+        )
     watch(position_class)
+    parse: Any = getattr(position_class, "parse", None)
     try:
         with deadline(), contextlib.redirect_stdout(sys.stderr):
-            start = position_class()
+            start = position_class(**options)
             bare = bare_positions(start)
             keyed = plies_left(start) is not None and callable(getattr(start, "key", None))
     except RULES_ERRORS as error:
-        advice = "" if is_timeout(error) else " With no arguments, it must give the start."
+        advice = "" if is_timeout(error) or options else " With no arguments, it must give the start."
         raise PlymarkError(explain(f"{position_class.__name__}()", error) + advice) from error
     read_on_load = read_while_loading(watched)
     return Rules(
         name=name,
         address=address,
         title=position_class.__name__,
-        start=position_class,
-        parse=getattr(position_class, "parse", None),
+        start=functools.partial(position_class, **options),
+        parse=parse and functools.partial(parse, **_taken(parse, options)),
         identity=operator.methodcaller("key") if keyed else itself,
         fingerprint=_key_digest if keyed else text_digest,
         dependencies=dependencies_of(watched),
@@ -142,6 +153,13 @@ def _rules(position_class: Any, name: str, address: str, watched: str, content: 
         move_order=MoveOrder.declared(inspect.getattr_static(position_class, "all_moves", None)),
         draw=operator.methodcaller("draw") if callable(getattr(position_class, "draw", None)) else None,
     )
+
+
+def _taken(function: Any, options: dict[str, Any]) -> dict[str, Any]:
+    """Return the options that a function's signature takes."""
+    parameters = inspect.signature(function).parameters if options else {}
+    takes_all = any(each.kind == each.VAR_KEYWORD for each in parameters.values())
+    return {name: value for name, value in options.items() if takes_all or name in parameters}
 
 
 def _bytecode(position_class: type) -> str:
@@ -164,7 +182,11 @@ def _key_digest(position: Any) -> bytes:
 
 def _fields(position: Any) -> dict[str, Any]:
     """Return the position's fields that JSON can hold, for a JavaScript bot."""
-    names = [*getattr(position, "_fields", ()), *getattr(position, "__dataclass_fields__", ())]
+    declared = getattr(position, "__dataclass_fields__", {}).values()
+    names = [
+        *getattr(position, "_fields", ()),
+        *(each.name for each in declared if not isinstance(each.type, InitVar)),
+    ]
     fields = {}
     for name in dict.fromkeys([*names, *getattr(position, "__dict__", ()), "board"]):
         if not name.startswith("_") and hasattr(position, name):

@@ -1,20 +1,24 @@
 """Kalah with three pits a side, in which a move can earn another.
 
 plymark solve examples/games/kalah.py:Kalah
+plymark solve examples/games/kalah.py:Kalah:seeds=2
 """
 
-from dataclasses import dataclass
+from dataclasses import InitVar, dataclass
 
 PITS = 3
-SEEDS = 3
-ROW = (SEEDS,) * PITS + (0,)
 
 
 @dataclass(frozen=True)
 class Kalah:
     # Each row is a player's pits in sowing order, and then that player's store.
-    rows: tuple[tuple[int, ...], tuple[int, ...]] = (ROW, ROW)
+    rows: tuple[tuple[int, ...], ...] = ()
     player: int = 0
+    seeds: InitVar[int] = 3  # In each pit at the start.
+
+    def __post_init__(self, seeds):
+        if not self.rows:
+            object.__setattr__(self, "rows", ((seeds,) * PITS + (0,),) * 2)
 
     def moves(self):
         if self.outcome() is not None:
