@@ -47,7 +47,7 @@ class Pool:
         self.game, self.settings, self.specs = here.game, here.settings, here.specs
         self.workers = cluster.threads if cluster else here.settings.workers
         self.calls = collections.Counter[int]()
-        """The moves asked of each agent by `ask` and `play`, resumed ones included."""
+        """The moves asked of each agent so far, resumed ones included."""
         self.dependencies = dependencies
         """What the rules and the bots have read, here and in the workers."""
         self._cluster = cluster

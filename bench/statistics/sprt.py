@@ -115,6 +115,7 @@ class SequentialTest:
         self._lines: dict[str, int] = {}
         self._has_varied = False
         self._forfeits: collections.Counter[bool] = collections.Counter()
+        """The number of forfeits, by whether they were those of the agent under test."""
         self._path = [0.0]
 
     def is_over_after(self, home: ScoredGame, away: ScoredGame) -> bool:
@@ -122,7 +123,8 @@ class SequentialTest:
         score, opening = pair_score(home, away), home.opening
         lines = hash((home.moves, home.score, away.moves, away.score))
         self._has_varied |= self._lines.setdefault(opening, lines) != lines
-        self._forfeits.update(row.forfeiter == home.first for row in (home, away) if row.forfeiter)
+        # The two agents may share a label, so the seat tells who forfeited.
+        self._forfeits.update(row.score == lost for row, lost in ((home, 0), (away, 1)) if row.forfeiter)
         total, count = self._totals.get(opening, (0.0, 0))
         if count:
             self._means -= {total / count: 1}

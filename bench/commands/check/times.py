@@ -25,6 +25,7 @@ class Times(Struct, frozen=True):
 def time_pairs(pool: Pool, positions: Sequence[str], journal: Journal[Times] | None = None) -> np.ndarray:
     """Return a row of milliseconds for each position: the pool's first agent, then the reference."""
     times = run_series(pool, "Timing", Series(_time_both, list(enumerate(positions))), journal)
+    pool.calls.update({0: len(times), 1: len(times)})
     return np.maximum([(each.ms, each.reference_ms) for each in times], _SHORTEST_MS)
 
 

@@ -41,6 +41,8 @@ class PlayOut(Struct, gc=False):
     """The status of the agent's last move."""
     moves: str
     detail: str
+    calls: int | None = None
+    """The moves asked of the agent. None in a file that began without this column."""
 
     @property
     def is_judged(self) -> bool:
@@ -91,17 +93,20 @@ def _series(pool: Pool, agent: int, starts: Sequence[_Start]) -> Series[Any]:
 
     def play_out(at: int, row: GameRow | None) -> PlayOut:
         if row is None:
-            return PlayOut(
-                label, *starts[at], Value.LOSS, failures.last_failure, "", "Not played: given up on."
-            )
+            detail = "Not played: given up on."
+            return PlayOut(label, *starts[at], Value.LOSS, failures.last_failure, "", detail, calls=0)
         own = SeatGame(row, seats[at])
         result = BY_OUTCOME[own.outcome] if own.status is row.status else Value.UNKNOWN
-        return PlayOut(label, *starts[at], result, own.status, row.moves, row.detail)
+        return PlayOut(label, *starts[at], result, own.status, row.moves, row.detail, own.calls)
+
+    def is_last(row: PlayOut) -> bool:
+        pool.calls[agent] += row.calls or 0
+        return failures.gives_up_after(row.status)
 
     return replace(
         game_series(pool, fixtures, USUAL_LIMIT, agent),
         row=play_out,
         is_row=lambda at, row: (row.agent, row.position, row.value) == (label, *starts[at]),
-        stop=lambda row: failures.gives_up_after(row.status),
+        stop=is_last,
         skipped=lambda at: None,
     )

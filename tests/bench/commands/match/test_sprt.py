@@ -111,6 +111,13 @@ def test_games_that_only_repeat_themselves_are_no_evidence():
     assert list(varied.pairs["verdict"]) == ["h1"]
 
 
+def test_a_forfeit_counts_against_its_seat_when_both_agents_have_one_label():
+    test = SequentialTest(Hypotheses(0, 40), drawn=False)
+    won_by_forfeit = [GameRow("bot", "bot", 1, "start", seat, "crash", 0, "") for seat in ("first", "second")]
+    test.is_over_after(*won_by_forfeit)
+    assert (test.result().failures, test.result().versus_failures) == (0, 2)
+
+
 def test_the_gate_gets_the_test_that_a_match_makes():
     game = load_game("shift-three")
     test = sprt_between(game, Settings(jobs=1), tuple(resolve_agents(["medium", "easy"], game)), 0, 40, 200)

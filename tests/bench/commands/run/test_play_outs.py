@@ -4,7 +4,11 @@ from dataclasses import replace
 
 import pytest
 
+from plymark.agents.registry import resolve_agents
 from plymark.bench import load_run, run
+from plymark.bench.execution.pool import open_pool
+from plymark.bench.settings import Settings
+from plymark.bench.suites.grading.play_outs import PlayOutPlan, play_to_the_end
 from plymark.engine import PlymarkError, load_game
 from plymark.engine.game import Study
 
@@ -33,6 +37,12 @@ def test_each_game_replays_to_its_result_and_perfect_play_converts_all(study):
     weak, shallow, perfect = study.summary["converted"]
     assert weak < shallow < study.agents[1].optimal.rate < perfect == 1
     assert study.to_dict()["defender"] == "perfect"
+
+
+def test_every_call_in_a_play_out_is_counted(study):
+    with open_pool(GAME, Settings(jobs=1), resolve_agents(["easy", "perfect"], GAME)) as pool:
+        [games] = play_to_the_end(pool, study.suite, PlayOutPlan("perfect", 5))
+    assert pool.calls[0] == sum((len(game.moves.split()) + 1) // 2 for game in games) > 5
 
 
 def test_the_games_are_the_same_at_any_jobs_and_in_any_company(study, eager_workers):
