@@ -7,6 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
+from ..engine.lines import Line
 from ..engine.position import Position
 
 DEFAULT_TIMEOUT = 10.0
@@ -118,8 +119,11 @@ class Agent(Protocol):
         """Forget earlier moves. This is called before each position of a study, and before each game."""
         ...
 
-    def choose(self, position: Position, seed: int) -> Reply:
-        """Pick a move in a live position. All randomness comes from `seed`, a `seeding.digest`."""
+    def choose(self, position: Position, seed: int, line: Line | None = None) -> Reply:
+        """Pick a move in a live position. All randomness comes from `seed`, a `seeding.digest`.
+
+        `line` is the game so far. Without it, a bot that takes a line gets the one that `line_to` finds.
+        """
         ...
 
     def choose_each(self, asked: Asked) -> Replies:

@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 import numpy as np
 
 from ..engine.feedback import log
+from ..engine.lines import Line
 from ..engine.position import Position
 from .protocol import Agent, Asked, Replies, Reply, Status
 from .seeding import SeededGenerator, digest, pick
@@ -36,8 +37,8 @@ class Weakened:
     def reset(self) -> None:
         self.agent.reset()
 
-    def choose(self, position: Position, seed: int) -> Reply:
-        ask = functools.partial(itertools.starmap, self.agent.choose)
+    def choose(self, position: Position, seed: int, line: Line | None = None) -> Reply:
+        ask = functools.partial(itertools.starmap, functools.partial(self.agent.choose, line=line))
         return next(self._weakened([(position, seed)], ask))
 
     def choose_each(self, asked: Asked) -> Replies:

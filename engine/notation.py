@@ -112,6 +112,10 @@ class PositionWithLine:
     def player(self) -> int:
         return self.inner.player
 
+    @property
+    def line_played(self) -> tuple[str, ...]:
+        return self._line
+
     def moves(self) -> Sequence[str]:
         return self.inner.moves()
 

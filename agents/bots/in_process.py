@@ -9,6 +9,7 @@ from typing import Any
 
 from ...engine.errors import PlymarkError
 from ...engine.game import Game
+from ...engine.lines import Line, line_to
 from ...engine.position import Position
 from ...engine.printable import printable
 from ...engine.redaction import hide_values
@@ -46,8 +47,8 @@ class InProcessBot:
     def reset(self) -> None:
         self._reset_due = True
 
-    def choose(self, position: Position, seed: int) -> Reply:
-        call = self._bot.call_for(self._game.own(position), seed)
+    def choose(self, position: Position, seed: int, line: Line | None = None) -> Reply:
+        call = self._bot.call_for(self._game.own(position), seed, line or self._line(position))
         replies = self._replies([position], seed, lambda: [call()])
         return replies[0] if isinstance(replies, list) else replies
 
@@ -62,10 +63,15 @@ class InProcessBot:
     def close(self) -> None:
         pass
 
+    def _line(self, position: Position) -> Line | None:
+        return line_to(self._game, position) if self._bot.greeting.takes_line else None
+
     def _batch(self, asked: Asked) -> list[Reply] | Reply:
         positions, seed = [position for position, _ in asked], batch_seed(asked)
         self.reset()
-        call = self._bot.call_for_batch(list(map(self._game.own, positions)), seed)
+        call = self._bot.call_for_batch(
+            list(map(self._game.own, positions)), seed, map(self._line, positions)
+        )
         return self._replies(positions, seed, call)
 
     def _replies(

@@ -10,6 +10,7 @@ from ...engine.errors import PlymarkError, quoted
 from ...engine.game import Game
 from ...engine.hosting.dependencies import Dependencies, DependencyFile, current_dependencies
 from ...engine.hosting.process import GoneError, HostedProcess, LateError
+from ...engine.lines import Line, line_to
 from ...engine.position import Position
 from ...engine.printable import printable
 from ...engine.redaction import hide_values
@@ -37,7 +38,7 @@ class SupervisedBot:
 
     def __init__(self, spec: AgentSpec, game: Game, timeout: float) -> None:
         """Raises PlymarkError with the bot's own error if it cannot start."""
-        self._spec, kind = spec, kind_of(spec)
+        self._spec, self._game, kind = spec, game, kind_of(spec)
         try:
             kind.check(spec)
             self._connection = kind.connect(spec, game, timeout)
@@ -68,8 +69,8 @@ class SupervisedBot:
     def reset(self) -> None:
         self._reset_due = True
 
-    def choose(self, position: Position, seed: int) -> Reply:
-        return self._burst([(position, seed)])[0]
+    def choose(self, position: Position, seed: int, line: Line | None = None) -> Reply:
+        return self._burst([(position, seed)], line)[0]
 
     def choose_each(self, asked: Asked) -> Replies:
         """Ask in bursts, which grow while the bot is quick. It is idle whenever the caller has control."""
@@ -104,16 +105,16 @@ class SupervisedBot:
                 self._stop()  # After Ctrl-C it may still be thinking.
                 raise
 
-    def _burst(self, asked: Asked) -> list[Reply]:
+    def _burst(self, asked: Asked, line: Line | None = None) -> list[Reply]:
         """Return the replies up to the first failure that the host notices, where the host stops too."""
         with self._calling():
-            requests = _requests(asked)
+            requests = self._requests(asked, line)
             try:
                 process = self._warmed_up()
             except PlymarkError as error:
                 return [Reply("", status=Status.CRASH, detail=self._judge.shareable(str(error)))]
             replies, raw_replies = [], self._ask(process, requests, self._timeout)
-            for position, _, legal in requests:
+            for position, _, legal, _ in requests:
                 began = time.perf_counter()
                 try:
                     raw = next(raw_replies)
@@ -129,7 +130,7 @@ class SupervisedBot:
     def _batch(self, asked: Asked) -> list[Reply] | Reply:
         assert isinstance(self._connection, HostConnection)
         with self._calling():
-            requests = _requests(asked)
+            requests = self._requests(asked)
             try:
                 process = self._warmed_up()
             except PlymarkError as error:
@@ -146,7 +147,14 @@ class SupervisedBot:
                     Reply("", status=Status.CRASH, ms=result.ms, detail=result.error), process
                 )
             each = zip(result, requests, strict=True)
-            return [self._judge.reply(raw, position, legal) for raw, (position, _, legal) in each]
+            return [self._judge.reply(raw, position, legal) for raw, (position, _, legal, _) in each]
+
+    def _requests(self, asked: Asked, line: Line | None = None) -> list[Request]:
+        finds_line = self._greeting.takes_line and line is None
+        return [
+            (position, seed, position.moves(), line_to(self._game, position) if finds_line else line)
+            for position, seed in asked
+        ]
 
     def _lost(self, process: HostedProcess, error: LateError | GoneError, began: float) -> Reply:
         """End a process that hung or died, and return the failure."""
@@ -174,13 +182,7 @@ class SupervisedBot:
         process = self._process or self._launch()
         if self._needs_warm_up and self._warm_up_position is not None:
             try:
-                next(
-                    self._ask(
-                        process,
-                        [(self._warm_up_position, 0, self._warm_up_position.moves())],
-                        self._warm_up_seconds,
-                    )
-                )
+                next(self._ask(process, self._requests([(self._warm_up_position, 0)]), self._warm_up_seconds))
                 process.take_output()
             except (LateError, GoneError):
                 # It may still play other positions, and only those count.
@@ -231,10 +233,6 @@ class SupervisedBot:
 
     def _cannot_start(self, cause: str) -> PlymarkError:
         return PlymarkError(f"{self._spec.label} cannot start. {hide_values(cause, self._spec.secrets)}")
-
-
-def _requests(asked: Asked) -> list[Request]:
-    return [(position, seed, position.moves()) for position, seed in asked]
 
 
 def _with_output(cause: str, process: HostedProcess) -> str:

@@ -8,6 +8,7 @@ from types import ModuleType
 
 from ...engine.errors import OutOfTimeError
 from ...engine.game import Game
+from ...engine.lines import Line
 from ...engine.position import Position
 from ..protocol import Asked, Capabilities, Replies, Reply
 from ..seeding import SeededGenerator
@@ -58,7 +59,7 @@ class BuiltIn:
         if self._forget:
             self._forget()
 
-    def choose(self, position: Position, seed: int) -> Reply:
+    def choose(self, position: Position, seed: int, line: Line | None = None) -> Reply:
         try:
             reply, seconds, stalled = self._timed(position, seed)
         except OutOfTimeError:

@@ -1,9 +1,9 @@
 """The connection to a host: our own program that loads a Python or JavaScript bot, and calls and times it.
 
 A host gets a setup message, then bursts `[number of the first, whether to reset, requests, batch seed]`:
-JSON lines for Node, pickles for Python. A request is `[position, seed, legal moves]`. The host answers number
-N, the setup being 0, with a line `@plymark N JSON`. The mark and the number tell an answer from whatever else
-reaches that pipe. The JSON is:
+JSON lines for Node, pickles for Python. A request is `[position, seed, legal moves, line]`. The host answers
+number N, the setup being 0, with a line `@plymark N JSON`. The mark and the number tell an answer from
+whatever else reaches that pipe. The JSON is:
 
     to the setup     the fields of a Greeting, or {"error": why it cannot start}
     after a reset    {"ms"}, and "error" if it failed; the move's deadline runs from there
@@ -71,10 +71,9 @@ class HostConnection:
     def _send(
         self, process: HostedProcess, requests: Sequence[Request], reset: bool, batch_seed: str | None
     ) -> None:
-        # Moves go as plain text: the host cannot always import a game's class for them, such as a StrEnum.
         burst = [
-            (self._describe(position), _hex(seed), tuple(map(str.__str__, legal)))
-            for position, seed, legal in requests
+            (self._describe(position), _hex(seed), _plain(legal), line and _plain(line))
+            for position, seed, legal, line in requests
         ]
         process.send(self._encode((self._number + 1, reset, burst, batch_seed)))
 
@@ -97,6 +96,11 @@ class HostConnection:
                     return json.loads(message.decode())
                 except ValueError:
                     raise GoneError("Something that it printed was mixed into its answer.") from None
+
+
+def _plain(moves: Sequence[str]) -> tuple[str, ...]:
+    """Return moves as plain text. The host cannot always import a game's class for them."""
+    return tuple(map(str.__str__, moves))
 
 
 def _hex(seed: int) -> str:

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple, Protocol
 
 from ...engine.game import Game
 from ...engine.hosting.process import HostedProcess
+from ...engine.lines import Line
 from ...engine.position import Position
 from ..specs.spec import AgentSpec
 from .replies import Greeting, RawReply
 
-Request = tuple[Position, int, Sequence[str]]
-"""A position, its seed and its legal moves."""
+Request = tuple[Position, int, Sequence[str], Line | None]
+"""A position, its seed, its legal moves, and the moves that reach it if those are wanted and known."""
 
 
 class Waits(NamedTuple):

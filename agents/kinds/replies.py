@@ -13,6 +13,7 @@ class Greeting:
 
     resets: bool = False
     batches: bool = False
+    takes_line: bool = False
     warnings: Sequence[str] = ()
     failure_hint: str = ""
     """A sentence to add to each of its failures."""

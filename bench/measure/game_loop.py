@@ -10,6 +10,7 @@ from ...agents.protocol import Reply, Status
 from ...agents.seeding import digest, move_seed
 from ...engine.errors import PlymarkError, quoted
 from ...engine.game import Game
+from ...engine.lines import Line, line_to
 from ...engine.position import Position, plies_left
 from ...engine.validation.blame import blaming_rules
 from ..execution.worker import WorkerState
@@ -95,7 +96,7 @@ class PlayedGame:
     """A game, during play and after it."""
 
     def __init__(self, game: Game, fixture: Fixture) -> None:
-        self.fixture, opening = fixture, game.start()
+        self.fixture, self._game, opening = fixture, game, game.start()
         start = game.start_clock(game.read(fixture.start))
         self.positions = [start]
         """The last is unfinished after a failure or a cut-off."""
@@ -110,6 +111,14 @@ class PlayedGame:
         self.blaming_rules = functools.partial(blaming_rules, game, self.moves, origin)
         with self.blaming_rules():
             self.is_over = self._ends_at(start)
+
+    @functools.cached_property
+    def _opening(self) -> Line | None:
+        return line_to(self._game, self._game.read(self.fixture.start))
+
+    def line(self) -> Line | None:
+        """Return the moves from the game's own start, if those before the opening are known."""
+        return None if self._opening is None else (*self._opening, *self.moves)
 
     def question(self) -> tuple[Position, int]:
         """Return the position to move in, and the seed for that move."""
@@ -162,7 +171,8 @@ def play_game(
             is_handed_over = other and other.seat == game.seat and other.applies(plies, position)
             at = -1 if is_handed_over else 0 if scripts else game.seat
             seed = seed_at(plies, position) if seed_at else move_seed(fixture.seed, plies, position)
-            game.take(numbers[at], agents[at].choose(position, seed))
+            line = game.line() if state.specs[numbers[at]].is_bot else None
+            game.take(numbers[at], agents[at].choose(position, seed, line))
     return game
 
 

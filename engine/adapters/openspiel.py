@@ -121,6 +121,10 @@ class SpielPosition:
     def __hash__(self) -> int:
         return hash(self._key)
 
+    @property
+    def line_played(self) -> tuple[str, ...]:
+        return self._line
+
     def __str__(self) -> str:
         return write_line(self._line) or "start"
 

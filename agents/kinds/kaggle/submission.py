@@ -114,7 +114,7 @@ class KaggleBot:
         self._agent = names[callables[-1]]
         return callables[-1]
 
-    def call_for(self, described: Mapping[str, Any], seed: int) -> Callable[[], Any]:
+    def call_for(self, described: Mapping[str, Any], seed: int, line: object) -> Callable[[], Any]:
         count = getattr(getattr(self._agent, "__code__", None), "co_argcount", 2)
         seen = Struct(**described, remainingOverageTime=max(self._overage_seconds, 0))
         configuration = Struct(**self._configuration)

@@ -14,6 +14,7 @@ import numpy as np
 
 from ....engine.errors import PlymarkError, unknown
 from ....engine.hosting.importer import import_file
+from ....engine.lines import Line
 from ...seeding import SeededGenerator
 from ...specs.spec import AgentSpec
 from ..replies import Greeting, number, wrong_type
@@ -60,27 +61,32 @@ class PythonBot:
             warnings.append(f"Its {_BATCH} is not used. {error}")
         resets = (getattr(holder, "reset", None) for holder in holders)
         self.reset = next((_blocking(reset) for reset in resets if _needs_no_arguments(reset)), None)
-        self.greeting = Greeting(resets=bool(self.reset), batches=bool(self._many), warnings=warnings)
+        takes_line = any(_takes_line(each, options) for each in (one, many) if each)
+        self.greeting = Greeting(
+            resets=bool(self.reset), batches=bool(self._many), takes_line=takes_line, warnings=warnings
+        )
         self.watch = None
         if spec.watched:
             called = [functools.partial(each, **options) for each in (one, many) if callable(each)]
             is_function = not hasattr(target, "choose") and all(
                 _is_plain_function(each.func) for each in called
             )
-            self.watch = Watch(
-                called, [self._rng.generator], may_keep_state=bool(self.reset) or not is_function
-            )
+            # A bot that reads the line may answer one position in two ways, as one that keeps state may.
+            may_keep_state = bool(self.reset) or takes_line or not is_function
+            self.watch = Watch(called, [self._rng.generator], may_keep_state=may_keep_state)
 
-    def call_for(self, position: Any, seed: int) -> Callable[[], Any]:
+    def call_for(self, position: Any, seed: int, line: Line | None) -> Callable[[], Any]:
         """Prepare the call for one move, so that only the bot's own work is timed."""
         if self._one:
-            return self._one(position, seed)
-        call = self.call_for_batch([position], seed)
+            return self._one(position, seed, _listed(line))
+        call = self.call_for_batch([position], seed, [line])
         return lambda: call()[0]
 
-    def call_for_batch(self, positions: Sequence[Any], seed: int) -> Callable[[], list[Any]]:
+    def call_for_batch(
+        self, positions: Sequence[Any], seed: int, lines: Iterable[Line | None]
+    ) -> Callable[[], list[Any]]:
         assert self._many
-        call = self._many(list(positions), seed)
+        call = self._many(list(positions), seed, list(map(_listed, lines)))
 
         def listed() -> list[Any]:
             returned = call()
@@ -124,14 +130,24 @@ def _is_plain_function(function: Any) -> bool:
 
 def _seeded_call(
     function: Any, options: Mapping[str, Any], known: list[str], rng: SeededGenerator
-) -> Callable[[Any, int], Callable[[], Any]]:
-    """Return a function that takes a position or a batch, and a seed, and prepares a call to be timed."""
-    generator = rng if "rng" in _keywords(function, 1) else None
-    _check_call(function, 1, {**options, "rng": None} if generator else options, known)
+) -> Callable[[Any, int, Any], Callable[[], Any]]:
+    """Return a function that takes a position or a batch, a seed and a line, and prepares a timed call."""
+    takes_rng, takes_line = "rng" in _keywords(function, 1), _takes_line(function, options)
+
+    def keywords(seed: int, line: Any) -> dict[str, Any]:
+        return ({"rng": rng.seeded(seed)} if takes_rng else {}) | ({"line": line} if takes_line else {})
+
+    _check_call(function, 1, {**options, **keywords(0, None)}, known)
     bound = functools.partial(_blocking(function), **options)
-    if generator:
-        return lambda asked, seed: functools.partial(bound, asked, rng=generator.seeded(seed))
-    return lambda asked, seed: functools.partial(bound, asked)
+    return lambda asked, seed, line: functools.partial(bound, asked, **keywords(seed, line))
+
+
+def _takes_line(function: Any, options: Mapping[str, Any]) -> bool:
+    return "line" in _keywords(function, 1) and "line" not in options
+
+
+def _listed(line: Line | None) -> list[str] | None:
+    return None if line is None else list(line)
 
 
 def _by_move(given: Mapping[Any, Any]) -> dict[str, float]:
@@ -203,12 +219,18 @@ def _check_call(function: Any, positional: int, keywords: Mapping[str, Any], als
     if all(parameter.kind is not _Parameter.VAR_KEYWORD for parameter in signature.parameters.values()):
         for name in keywords:
             if name not in known:
-                raise unknown("option", name, (name for name in (*known, *also_known) if name != "rng"))
+                raise unknown(
+                    "option", name, (name for name in (*known, *also_known) if name not in ("rng", "line"))
+                )
     try:
         signature.bind(*[None] * positional, **keywords)
     except TypeError as error:
         name = getattr(function, "__name__", type(function).__name__)
-        gets = "A bot gets the position, then `rng` and its" if positional else "A class is built with its"
+        gets = (
+            "A bot gets the position, then `rng`, `line` and its"
+            if positional
+            else "A class is built with its"
+        )
         raise PlymarkError(
             f"Cannot call {name}{signature}: {error}. {gets} spec's options, by name."
         ) from None

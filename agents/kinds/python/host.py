@@ -61,7 +61,8 @@ class _Host:
         if batch_seed:
             seed = int(batch_seed, 16)
             if not reset or self._reset(first, seed):
-                call = bot.call_for_batch([position_of(sent) for sent, _, _ in requests], seed)
+                sent, *_, lines = zip(*requests, strict=True)
+                call = bot.call_for_batch(list(map(position_of, sent)), seed, lines)
                 timed = self._timed(call, seed, lambda listed: {"each": list(map(bot.fields_of, listed))})
                 facts = self._watch.take_facts() if self._watch else {}
                 if self._mode.mattered:
@@ -70,11 +71,11 @@ class _Host:
                 for message in (timed, *each):
                     self._send(first, message)
             return
-        for number, (sent, digits, legal) in enumerate(requests, first):
+        for number, (sent, digits, legal, line) in enumerate(requests, first):
             seed = int(digits, 16)
             if reset and not self._reset(number, seed):
                 break
-            answer = self._timed(bot.call_for(position_of(sent), seed), seed, bot.fields_of)
+            answer = self._timed(bot.call_for(position_of(sent), seed, line), seed, bot.fields_of)
             if self._watch:
                 answer |= self._watch.take_facts()
             if self._mode.mattered:

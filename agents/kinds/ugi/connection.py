@@ -61,12 +61,14 @@ class UgiConnection:
             else:
                 raise GoneError(str(unknown("option", name, [*offered.values(), "go", *CHOICES])))
         _tell(process, "", deadline)
-        if self._notation:
-            return Greeting()
         try:
-            return Greeting(warnings=self._find_notation(process, declared, allowance / _MOST_HANGS))
+            warnings = (
+                [] if self._notation else self._find_notation(process, declared, allowance / _MOST_HANGS)
+            )
         except PlymarkError as error:
             raise GoneError(str(error)) from None
+        assert self._notation
+        return Greeting(takes_line=self._notation.takes_line, warnings=warnings)
 
     def _find_notation(self, process: HostedProcess, declared: dict[str, str], seconds: float) -> list[str]:
         """Keep the first notation in which the engine plays every forced move, and return any warning."""
@@ -97,8 +99,8 @@ class UgiConnection:
         """Test one notation. Raises RestartError if the engine dies or hangs on it."""
         unit, amount = self._limit.split()
         limit = f"{unit} {min(int(amount), _TEST_LIMITS[unit])}"
-        for passed, position in enumerate(forced_positions(self._game)):
-            command, only = notation.describe(position), notation.word(position.moves()[0])
+        for passed, (position, line) in enumerate(forced_positions(self._game)):
+            command, only = notation.describe(position, line), notation.word(position.moves()[0])
             asked = f"With {notation.declaration}, the only move after `{command}` is {quoted(only)}."
             deadline = time.perf_counter() + seconds
             try:
@@ -120,11 +122,14 @@ class UgiConnection:
     ) -> Iterator[RawReply]:
         """Ask for one move at a time, because an engine is timed from this side of the pipe."""
         assert self._notation
-        for position, _, _ in requests:
+        for position, _, _, line in requests:
+            if self._notation.takes_line and line is None:
+                yield RawReply(0.0, error="It reads only moves, and none are known that reach this position.")
+                continue
             deadline = time.perf_counter() + waits.reset_seconds
             if reset:
                 _tell(process, "uginewgame\n", deadline)
-            _tell(process, f"{self._notation.describe(position)}\n", deadline)
+            _tell(process, f"{self._notation.describe(position, line)}\n", deadline)
             deadline = time.perf_counter() + waits.move_seconds
             yield self._notation.translate(_search(process, self._limit, deadline))
 

@@ -5,11 +5,10 @@ import itertools
 import random
 import re
 import string
-from collections.abc import Sequence
 
 from ....engine.errors import PlymarkError, quoted
 from ....engine.game import Game
-from ....engine.notation import split_line
+from ....engine.lines import Line
 from ....engine.position import Position
 from ..columns import board_shape
 from ..replies import RawReply
@@ -17,7 +16,6 @@ from ..replies import RawReply
 CHOICES = {"position": ("text", "moves", "board"), "columns": ("from-1", "from-0", "letters", "capitals")}
 """The options that declare a notation, and their values."""
 _DISCS = ".ry"
-_PLIES_TO_SEE_THE_TEXT = 6
 _TEST_POSITIONS = 7
 _PLIES_TO_FIND_TESTS = 4000
 
@@ -27,8 +25,9 @@ class Notation:
 
     def __init__(self, game: Game, form: str, columns: str) -> None:
         self._game, self._form = game, form
+        self.takes_line = form == "moves"
         self._start = str(game.start())
-        self._width = width = _width(game)
+        width = _width(game)
         self.declaration = f'position = "{form}", columns = "{columns}"' if width else f'position = "{form}"'
         spellings = {
             "from-0": map(str, range(width)),
@@ -45,14 +44,14 @@ class Notation:
         """Return the engine's word for a move."""
         return self._words.get(move, move)
 
-    def describe(self, position: Position) -> str:
+    def describe(self, position: Position, line: Line | None) -> str:
         """Return the command that sends a position."""
-        if str(position) == self._start:
+        if self.takes_line and line:
+            return f"position startpos moves {' '.join(map(self.word, line))}"
+        if str(position) == self._start or (self.takes_line and line == ()):
             return "position startpos"
         if self._form == "board":
             return f"position fen {self._board_fen(position)}"
-        if self._form == "moves":
-            return f"position startpos moves {' '.join(map(self.word, _line(position, self._width)))}"
         text = "/".join(str(self._game.own(position)).splitlines())
         return f"position fen {''.join(map(self.word, text)) if self._words else text}"
 
@@ -80,14 +79,9 @@ def notations(game: Game, position: str = "", columns: str = "") -> list[Notatio
     for name, value in (("position", position), ("columns", columns)):
         if value and value not in CHOICES[name]:
             raise PlymarkError(f"{name} must be one of {', '.join(CHOICES[name])}, not {quoted(value)}.")
-    has_columns, has_moves = _width(game) > 0, _text_holds_moves(game)
+    has_columns = _width(game) > 0
     if not has_columns and (position == "board" or columns not in ("", "from-1")):
         raise PlymarkError(f"That notation is for discs dropped into columns, which {game.name} is not.")
-    if position == "moves" and not has_moves:
-        raise PlymarkError(
-            f"A position of {game.name} does not keep the moves that led to it, so it cannot be sent as "
-            'moves. Declare position = "text".'
-        )
     pairs = dict.fromkeys(
         [("text", "from-1"), *itertools.product(("moves", "board", "text"), CHOICES["columns"])]
     )
@@ -96,58 +90,42 @@ def notations(game: Game, position: str = "", columns: str = "") -> list[Notatio
         for form, spelling in pairs
         if position in ("", form) and columns in ("", spelling)
         if has_columns or (form != "board" and spelling == "from-1")
-        if has_moves or form != "moves"
     ]
 
 
 @functools.lru_cache(maxsize=4)
-def forced_positions(game: Game) -> list[Position]:
-    """Return positions with one legal move, a different move in each. Some games have none.
+def forced_positions(game: Game) -> list[tuple[Position, Line]]:
+    """Return positions with one legal move, a different move in each, and their lines. Some games have none.
 
     Every column gets one, because an engine that counts from another number is often right by chance.
     """
     rng, openings = random.Random(0), list(game.start().moves())
     wanted, plies = max(_width(game), _TEST_POSITIONS), 0
-    found: dict[str, Position] = {}
+    found: dict[str, tuple[Position, Line]] = {}
     while openings and len(found) < wanted and plies < _PLIES_TO_FIND_TESTS:
         avoided = rng.choice([move for move in openings if move not in found] or openings)
-        line = _long_game(game.start(), avoided, rng, _PLIES_TO_FIND_TESTS - plies)
-        plies += len(line)
-        forced = [position for position in line if len(position.moves()) == 1]
+        positions, moves = _long_game(game.start(), avoided, rng, _PLIES_TO_FIND_TESTS - plies)
+        plies += len(positions)
+        forced = [at for at, position in enumerate(positions) if len(position.moves()) == 1]
         # Some engines give no move in a lost position, or on the last free cell.
-        for position in reversed(forced) if line[-1].outcome() else forced:
-            found.setdefault(position.moves()[0], position)
+        for at in reversed(forced) if positions[-1].outcome() else forced:
+            found.setdefault(positions[at].moves()[0], (positions[at], moves[:at]))
     return [found[move] for move in sorted(found)][:wanted]
 
 
-def _long_game(start: Position, avoided: str, rng: random.Random, most_plies: int) -> list[Position]:
+def _long_game(
+    start: Position, avoided: str, rng: random.Random, most_plies: int
+) -> tuple[list[Position], Line]:
     """Play at random, but put off both the move `avoided` and the end of the game."""
-    line = [start]
-    while len(line) <= most_plies and (moves := line[-1].moves()):
+    positions, line = [start], []
+    while len(positions) <= most_plies and (moves := (last := positions[-1]).moves()):
         others = [move for move in moves if move != avoided] or [avoided]
-        following = map(line[-1].play, rng.sample(others, len(others)))
-        line.append(next((each for each in following if each.moves()), line[-1].play(others[0])))
-    return line
+        shuffled = rng.sample(others, len(others))
+        line.append(next((move for move in shuffled if last.play(move).moves()), others[0]))
+        positions.append(last.play(line[-1]))
+    return positions, tuple(line)
 
 
 def _width(game: Game) -> int:
     """Return the number of columns, or 0 if the game's moves are not columns."""
     return (board_shape(game) or (0, 0))[1]
-
-
-def _line(position: Position, width: int) -> Sequence[str]:
-    text = str(position)
-    return text if width and text.isdigit() else split_line(text.rpartition(" after ")[2])
-
-
-def _text_holds_moves(game: Game) -> bool:
-    rng, position, line = random.Random(0), game.start(), []
-    while len(line) < _PLIES_TO_SEE_THE_TEXT and (moves := position.moves()):
-        line.append(rng.choice(moves))
-        position = position.play(line[-1])
-    if " after " in str(position) and game.has_table():
-        return False  # Positions that come from its table print no moves.
-    try:
-        return list(_line(position, _width(game))) == line
-    except PlymarkError:
-        return False

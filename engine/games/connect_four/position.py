@@ -84,6 +84,10 @@ class ConnectFour:
         return len(self.played) % 2
 
     @property
+    def line_played(self) -> tuple[str, ...]:
+        return tuple(self.played)
+
+    @property
     def theirs(self) -> int:
         return self.mine ^ self.filled
 

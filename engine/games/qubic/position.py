@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import PlymarkError, quoted
-from .geometry import CELL, FULL, LINES, LINES_THROUGH, MOVES
+from .geometry import CELL, FULL, LINES, LINES_THROUGH, MOVES, cells
 
 LINE_SCORES = (0, 1, 10, 100, 0)
 """What a line free of enemy marks is worth, by the marks on it."""
@@ -50,6 +50,13 @@ class Qubic:
         board = (x + 2 * o).astype(np.int8).reshape(4, 4, 4)
         board.flags.writeable = False
         return board
+
+    @property
+    def line_played(self) -> list[str]:
+        """Return the marks in turn. Any order reaches an unfinished position."""
+        line = [""] * self.marks
+        line[::2], line[1::2] = ([MOVES[cell] for cell in cells(side)] for side in self.sides)
+        return line
 
     def moves(self) -> list[str]:
         empty = 0 if self.lost else self.empty

@@ -45,7 +45,9 @@ def test_an_engines_notation_is_found_and_used_for_positions_moves_and_scores(
 
 
 def test_every_column_is_tested_in_a_position_where_it_is_the_only_move(four):
-    assert [list(position.moves()) for position in forced_positions(four)] == [[move] for move in "1234567"]
+    assert [list(position.moves()) for position, _ in forced_positions(four)] == [
+        [move] for move in "1234567"
+    ]
 
 
 def test_an_engine_that_hangs_on_another_notation_is_started_again(lettered, four, monkeypatch):
@@ -84,7 +86,6 @@ def test_an_option_that_the_engine_lists_goes_to_it(lettered, told, four):
     [
         ("connect-four", {"columns": 0}, "one of from-1, from-0"),
         ("shift-three", {"columns": "letters"}, "dropped into columns"),
-        ("shift-three", {"position": "moves"}, "does not keep the moves"),
     ],
 )
 def test_a_notation_that_cannot_be_used_is_refused(lettered, game, options, message):
