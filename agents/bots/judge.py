@@ -11,9 +11,10 @@ from ...engine.game import Game
 from ...engine.position import Position
 from ...engine.printable import printable
 from ...engine.private_paths import without_private_folders
-from ...engine.redaction import hide_values
+from ...engine.redaction import hide_settings, hide_values
 from ..kinds.replies import RawReply, number
 from ..protocol import Reply, Status
+from ..specs.secret_options import secrets_in_environment
 from ..specs.spec import AgentSpec
 from .policies import read_policy
 
@@ -27,14 +28,15 @@ class Judge:
     """Checks the replies of one bot."""
 
     def __init__(self, spec: AgentSpec, game: Game, timeout: float) -> None:
-        self._secrets, self._folder = spec.secrets, spec.folder
+        self._secrets, self._folder = spec.secrets | secrets_in_environment(), spec.folder
         self.warn = functools.cache(lambda message: log.warning(f"{spec.label}: {self.shareable(message)}"))
         """Logs a warning, unless it was logged before."""
         self._game, self._timeout = game, timeout
 
     def shareable(self, text: str) -> str:
         """Return a bot's error or output without its secrets, the user's folders or escape codes."""
-        return without_private_folders(printable(hide_values(text, self._secrets)), self._folder)
+        text = hide_settings(hide_values(text, self._secrets))
+        return without_private_folders(printable(text), self._folder)
 
     def reply(self, raw: RawReply, position: Position, legal: Sequence[str]) -> Reply:
         """Return the checked reply. A legal move counts even if its other fields are bad, with a warning."""

@@ -3,11 +3,12 @@
 import os
 import re
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 from ...engine.errors import PlymarkError
 from ...engine.options import variable_name
-from ...engine.redaction import HIDDEN, MASK, is_secret, replace_settings
+from ...engine.redaction import HIDDEN, MASK, TELLING_LENGTH, is_secret, replace_settings
 
 _FLAG = re.compile(r"--?([A-Za-z][\w.-]*)")
 Replacement = Callable[[str, Any], Any]
@@ -26,6 +27,15 @@ def secrets_of(value: Any) -> set[str]:
     # An error may quote the token of `Bearer TOKEN` without its first word.
     tokens = {re.sub(r"(?i)^(bearer|basic) +(?=\S)", "", each) for each in found}
     return {each for each in found | tokens if each and not MASK.fullmatch(each)}
+
+
+def secrets_in_environment() -> set[str]:
+    """Return the keys that a bot inherits, such as OPENAI_API_KEY. A path, as in PWD, is no key."""
+    return {
+        value
+        for name, value in os.environ.items()
+        if len(value) >= TELLING_LENGTH and is_secret(name, value) and not Path(value).is_absolute()
+    }
 
 
 def hidden(value: Any) -> Any:

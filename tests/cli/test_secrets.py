@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -146,6 +147,17 @@ def test_a_bot_gets_its_secret_and_its_errors_lose_it(tmp_path):
     stored = "".join(path.read_text() for path in Path("out").iterdir())
     assert "401 for *** in bot.py" in stored
     assert PIECE not in shown + stored and str(tmp_path) not in shown + stored
+
+
+def test_a_bots_error_loses_the_keys_that_it_found_by_itself(monkeypatch):
+    monkeypatch.setenv("SERVICE_API_KEY", SECRET)
+    monkeypatch.setenv("PWD", "/projects/connection")
+
+    def choose(position):
+        raise OSError(f"No connection with {os.environ['SERVICE_API_KEY']} to /move?key=AB12cd34ef")
+
+    run("pile.py", choose, jobs=1, out="out")
+    assert "No connection with *** to /move?key=***" in Path("out/moves.csv").read_text()
 
 
 @pytest.mark.parametrize("secret", [SECRET, "abc"])

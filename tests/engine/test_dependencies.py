@@ -139,7 +139,7 @@ def test_a_proof_is_not_used_after_its_ending_has_changed(walk, how, plies, monk
     def value(game):
         return search.SearchOracle(game).verdict(game.replay(["on"] * plies)).value
 
-    monkeypatch.setattr(search, "_WORTH_KEEPING", 0)
+    monkeypatch.setattr(search, "_MIN_CACHED_NODES", 0)
     monkeypatch.setattr(CheckedRules, "has_table", lambda rules: False)
     monkeypatch.setattr(games, "check_briefly", lambda rules: None)
     before = value(load_game(str(walk)))
