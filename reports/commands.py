@@ -27,6 +27,16 @@ def has_spec(game: str) -> bool:
     return game in importlib.metadata.entry_points(group="plymark.games").names
 
 
+def game_command(manifest: Header, name: str, *words: Any) -> str:
+    """Return a command for the result's game, or "" if only Python can name that game."""
+    every = ["plymark", name, manifest.game, *words, *limit_words(manifest, "max_positions")]
+    return command_line(every) if has_spec(manifest.game) else ""
+
+
+def position_command(manifest: Header, position: str) -> str:
+    return game_command(manifest, "play", "--position", position)
+
+
 def timeout_words(manifest: Header) -> list[Any]:
     return ["--timeout", manifest.timeout] if manifest.timeout != DEFAULT_TIMEOUT else []
 

@@ -17,11 +17,12 @@ from ...bench.inputs.records.record import SEATS
 from ...engine.notation import write_line
 from ..boards import OPTIMAL, PLAYED, Board, board_of, built_in_game
 from ..charts.labels import shortened
+from ..commands import position_command
 from ..contents import Card, Fold, Gallery, Section, Sentence, provenance
 from ..figures import counted, listed
 from ..short_paths import with_short_paths
 from ..tables import frame_rows
-from .commands import line_command, position_command
+from .commands import line_command
 from .tables import (
     READING,
     breakdown_tables,

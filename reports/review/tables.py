@@ -18,9 +18,10 @@ from ...bench.measure.last_mistake import SEATS
 from ...bench.statistics.rates import Rate
 from ...engine.notation import write_line
 from ..blocks import column_table
+from ..commands import position_command
 from ..figures import NOTHING, counted, listed, percent, rate_text
 from ..tables import Block, Table, Verbatim
-from .commands import EASY_SCORE, line_command, position_command, tune_command
+from .commands import EASY_SCORE, line_command, tune_command
 
 GAMES_SHOWN = 3
 READING = (

@@ -3,17 +3,17 @@
 from ...agents.specs.sweeps import sweep_text
 from ...bench.storage.manifest import StoredSpec
 from ...bench.study import RunManifest
-from ..commands import agent_words, command_line, has_spec, limit_words, swept_settings, timeout_words
+from ..commands import agent_words, game_command, limit_words, swept_settings, timeout_words
 
 
 def run_command(manifest: RunManifest, spec: StoredSpec, position: str) -> str:
     """Return the command that replays a move, or "" if only Python can name its agent, game or oracle."""
     agent = agent_words(manifest, spec) or _sweep_words(manifest, spec)
-    if not (agent and has_spec(manifest.game)) or (manifest.oracle and not manifest.oracle_spec):
+    if not agent or (manifest.oracle and not manifest.oracle_spec):
         return ""
-    words = ["plymark", "run", manifest.game, *agent, "--position", position, "--seed", manifest.seed]
+    words = [*agent, "--position", position, "--seed", manifest.seed]
     words += ["--oracle", manifest.oracle_spec] if manifest.oracle else []
-    return command_line([*words, *timeout_words(manifest), *limit_words(manifest, "budget", "max_positions")])
+    return game_command(manifest, "run", *words, *timeout_words(manifest), *limit_words(manifest, "budget"))
 
 
 def _sweep_words(manifest: RunManifest, spec: StoredSpec) -> list[str]:
@@ -30,14 +30,7 @@ def _sweep_words(manifest: RunManifest, spec: StoredSpec) -> list[str]:
 
 
 def diagnose_command(manifest: RunManifest, spec: StoredSpec) -> str:
-    agent = agent_words(manifest, spec)
-    if not (agent and has_spec(manifest.game)):
+    if not (agent := agent_words(manifest, spec)):
         return ""
     *config, _, text = agent
-    words = ["plymark", "diagnose", manifest.game, text, *config]
-    return command_line([*words, *timeout_words(manifest), *limit_words(manifest, "max_positions")])
-
-
-def play_command(manifest: RunManifest, position: str) -> str:
-    words = ["plymark", "play", manifest.game, "--position", position]
-    return command_line([*words, *limit_words(manifest, "max_positions")]) if has_spec(manifest.game) else ""
+    return game_command(manifest, "diagnose", text, *config, *timeout_words(manifest))

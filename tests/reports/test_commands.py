@@ -14,22 +14,25 @@ from typer.testing import CliRunner
 from plymark.bench import load_run, run
 from plymark.bench.commands.run.mistakes import find_mistakes
 from plymark.cli.app import app
-from plymark.reports.run.commands import play_command, run_command
-from plymark.reports.run.gallery import gallery
+from plymark.reports.commands import position_command
+from plymark.reports.run.commands import run_command
+from plymark.reports.run.gallery import plainest
 
 QUBIC = SimpleNamespace(game="qubic", request={})
 NIM = Path(__file__).parents[2] / "examples" / "games" / "nim.py"
 
 
 def assert_reproduced(result, each):
-    exhibits = gallery(result, find_mistakes(result))
-    assert len(exhibits) == len(result.agents)
-    for number, example in enumerate(one for exhibit in exhibits for one in exhibit.examples[:each]):
-        words = [*oslex.split(example.run_command)[1:], "--out", f"again-{number}", "--jobs", "1"]
+    mistakes = find_mistakes(result)
+    assert all(mistakes.values())
+    shown = [(spec, one) for spec in result.manifest.specs for one in plainest(mistakes[spec.agent], each)]
+    for number, (spec, mistake) in enumerate(shown):
+        command = run_command(result.manifest, spec, mistake.solution.position)
+        words = [*oslex.split(command)[1:], "--out", f"again-{number}", "--jobs", "1"]
         done = CliRunner().invoke(app, words)
         assert done.exit_code == 0, done.exception
         (row,) = load_run(f"again-{number}").moves.itertuples()
-        assert (row.position, row.move) == (example.mistake.solution.position, example.mistake.move)
+        assert (row.position, row.move) == (mistake.solution.position, mistake.move)
 
 
 def test_the_command_plays_the_same_mistake_again(tmp_path, monkeypatch):
@@ -74,7 +77,7 @@ def test_a_bot_or_a_game_that_was_a_python_object_gets_no_command(study):
     spec = replace(study.manifest.specs[0], kind="object", typed="")
     assert run_command(study.manifest, spec, "start") == ""
     manifest = replace(study.manifest, game="Nim")
-    assert run_command(manifest, manifest.specs[0], "start") == play_command(manifest, "start") == ""
+    assert run_command(manifest, manifest.specs[0], "start") == position_command(manifest, "start") == ""
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a POSIX shell")
@@ -83,18 +86,20 @@ def test_a_bot_or_a_game_that_was_a_python_object_gets_no_command(study):
 )
 def test_a_shell_passes_any_position_on_as_it_is(text):
     show = shlex.join([sys.executable, "-S", "-c", "import sys; print(sys.argv[1:])"])
-    done = subprocess.run(["sh", "-c", f"{show} {play_command(QUBIC, text)}"], capture_output=True, text=True)
+    done = subprocess.run(
+        ["sh", "-c", f"{show} {position_command(QUBIC, text)}"], capture_output=True, text=True
+    )
     assert done.stdout == f"{['plymark', 'play', 'qubic', '--position', text]}\n"
 
 
 @pytest.mark.parametrize("text", [r"C:\My Bots\b.py", r"bots\b.py", "it's", "50%", "a&b", "é", "a b", ""])
 def test_on_windows_its_shell_does_so_too(monkeypatch, text):
     monkeypatch.setattr(oslex, "quote", oslex.quote_ms)
-    assert oslex.split_ms(play_command(QUBIC, text))[3:] == ["--position", text]
+    assert oslex.split_ms(position_command(QUBIC, text))[3:] == ["--position", text]
 
 
 def test_a_plain_position_is_quoted_as_every_shell_reads_it():
-    assert play_command(QUBIC, "x.o|..x o") == 'plymark play qubic --position "x.o|..x o"'
+    assert position_command(QUBIC, "x.o|..x o") == 'plymark play qubic --position "x.o|..x o"'
 
 
 @pytest.mark.slow

@@ -2,12 +2,9 @@
 
 import hashlib
 import itertools
-import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-
-from msgspec import Struct
 
 from ....engine.errors import PlymarkError
 from ....engine.feedback import progress
@@ -18,8 +15,8 @@ from ...inputs.records.files import read_records
 from ...inputs.records.record import Outcome, Record, by_points
 from ...inputs.records.replay import last_column, replayed
 from ...inputs.records.seats import seated, with_first_colour
-from ...storage.journal import Journal
-from ...storage.manifest import MATCH, Header, damaged, load_manifest
+from ...measure.matches.folder import read_match
+from ...storage.manifest import MATCH
 from .results import Skipped
 
 MAX_GAMES = 200_000
@@ -130,21 +127,6 @@ def collect(game: Game, paths: Sequence[Path], first: str | None = None) -> Coll
     return collection
 
 
-class _MatchHeader(Header, frozen=True, kw_only=True):
-    KIND = MATCH
-
-    exact: bool
-
-
-class _MatchGame(Struct):
-    first: str
-    second: str
-    opening: str
-    result: Outcome
-    ending: str
-    moves: str
-
-
 def _records(game: Game, path: Path) -> Iterator[Record]:
     """Yield the games of a user's file, or of a match's folder."""
     table = MATCH.tables[0]
@@ -152,20 +134,16 @@ def _records(game: Game, path: Path) -> Iterator[Record]:
         yield from read_records(path, game)
         return
     folder = path if path.is_dir() else path.parent
-    match = load_manifest(folder, _MatchHeader)
+    match, rows = read_match(folder)
     # A user's own solver adds to the title.
     if match.title.partition(" (")[0] != game.title.partition(" (")[0]:
         raise PlymarkError(f"The match in {folder} is one of {match.game}, not of {game.name}.")
     if match.exact:
         raise PlymarkError(f"The match in {folder} is exact, so it played no games to review.")
     # Rows are numbered as in a spreadsheet, where the header is row 1.
-    for number, row in enumerate(Journal(folder / table, _MatchGame).read(), 2):
-        try:
-            moves = shlex.split(row.moves) if match.format == 1 else split_line(row.moves)
-        except ValueError as error:
-            raise damaged(folder / table, f"row {number}: {error}") from None
+    for number, row in enumerate(rows, 2):
         source, ending = f"{folder / table}, row {number}", _MATCH_ENDINGS.get(row.ending, "")
-        yield Record(source, moves, row.first, row.second, row.opening, row.result, ending)
+        yield Record(source, split_line(row.moves), row.first, row.second, row.opening, row.result, ending)
 
 
 def _check_file(game: Game, path: Path, good: Sequence[Played], bad: Sequence[Skipped]) -> None:

@@ -32,30 +32,19 @@ _PLAIN_NODES = 300
 _SEARCH = "negamax:depth={}"
 
 
-class Searches:
-    """Runs the pool's agents, which are one search for each depth from 1."""
-
-    def __init__(self, truth: Truth) -> None:
-        self._truth = truth
-        self.best: dict[int, dict[int, list[str]]] = {}
-        """The best moves, keyed by depth and then by position."""
-
-    def deepen(self, positions: Sequence[int]) -> Iterator[int]:
-        """Search one ply deeper each time and yield the depth, until a search costs too much."""
-        game, texts = self._truth.collection.game, self._truth.collection.texts(positions)
-        is_compiled = game.compiled and (game.has_table() or not game.table)
-        for depth in range(1, DEEPEST + 1):
-            journal = self._truth.journal(f"depth-{depth}", Answer)
-            answers = ask(
-                self._truth.pool, depth - 1, texts, journal, FIRST_FAILURE, f"Fitting, depth {depth}"
-            )
-            if not all(answer.scores for answer in answers):
-                return
-            self.best[depth] = dict(zip(positions, map(_best_moves, answers), strict=True))
-            yield depth
-            nodes = np.mean([answer.nodes or 0 for answer in answers])
-            if nodes > (_COMPILED_NODES if is_compiled else _PLAIN_NODES):
-                return
+def _deepening(truth: Truth, positions: Sequence[int]) -> Iterator[dict[int, list[str]]]:
+    """Yield the best moves by position for depth 1, 2 and so on, until a search costs too much."""
+    game, texts = truth.collection.game, truth.collection.texts(positions)
+    is_compiled = game.compiled and (game.has_table() or not game.table)
+    for depth in range(1, DEEPEST + 1):
+        journal = truth.journal(f"depth-{depth}", Answer)
+        answers = ask(truth.pool, depth - 1, texts, journal, FIRST_FAILURE, f"Fitting, depth {depth}")
+        if not all(answer.scores for answer in answers):
+            return
+        yield dict(zip(positions, map(_best_moves, answers), strict=True))
+        nodes = np.mean([answer.nodes or 0 for answer in answers])
+        if nodes > (_COMPILED_NODES if is_compiled else _PLAIN_NODES):
+            return
 
 
 def search_specs(game: Game) -> list[AgentSpec]:
@@ -93,9 +82,9 @@ def fit_stand_in(truth: Truth, moves: Sequence[Graded]) -> Fit:
     games = np.cumsum([0, *(np.diff([move.game for move in moves]) != 0)])
     uniform, guarded = _chances(moves, legal), _chances(moves, sound)
 
-    searches, models = Searches(truth), list[Model]()
-    for depth in searches.deepen(positions):
-        searched = _chances(moves, searches.best[depth])
+    best_by_depth, models = {}, list[Model]()
+    for depth, best_moves in enumerate(_deepening(truth, positions), 1):
+        best_by_depth[depth], searched = best_moves, _chances(moves, best_moves)
         for guard, noisy in ((False, uniform), (True, guarded)):
             models.append(Model(depth, guard, bits_by_game(searched, noisy, uniform, games)))
         if depth - ranked(models)[0].depth >= _PATIENCE:
@@ -108,7 +97,7 @@ def fit_stand_in(truth: Truth, moves: Sequence[Graded]) -> Fit:
     best, *_ = order = ranked(models)
     rng = np.random.default_rng(digest(truth.pool.settings.seed, "stand-in"))
     low, high = best.noise_interval(rng)
-    own, noise = searches.best[best.depth], sound if best.guard else legal
+    own, noise = best_by_depth[best.depth], sound if best.guard else legal
     replies = [pick((noise if rng.random() < best.noise else own)[move.position], rng) for move in moves]
     candidates: dict[str, Candidate] = {}
     for model in order:

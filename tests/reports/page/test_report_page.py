@@ -9,7 +9,8 @@ from plymark.bench import run
 from plymark.bench.commands.run.mistakes import find_mistakes
 from plymark.engine import load_game
 from plymark.reports import report
-from plymark.reports.run.gallery import gallery
+from plymark.reports.run.commands import run_command
+from plymark.reports.run.gallery import plainest
 
 
 @pytest.fixture(scope="module")
@@ -100,17 +101,18 @@ def connect_four_place(move, board):
 def test_a_board_shows_its_coordinates_the_marks_and_the_moves(page, tmp_path, name, place, labels):
     result = run(name, "random", positions=20, jobs=1)
     page.goto(report(result, tmp_path, images=[]).as_uri())
-    (exhibit,) = gallery(result, find_mistakes(result))
-    for example, card in zip(exhibit.examples, page.locator(".example").all(), strict=True):
-        solution = example.mistake.solution
+    shown = plainest(find_mistakes(result)["random"], 6)
+    for mistake, card in zip(shown, page.locator(".example").all(), strict=True):
+        solution = mistake.solution
         board = load_game(name).parse(solution.position).board
         classes = card.locator(".board :is(.cell, .arrow)").evaluate_all(
             "all => all.map(each => [...each.classList])"
         )
         marks = [("x" in each) + 2 * ("o" in each) for each in classes if "cell" in each]
         assert marks == board.ravel().tolist()
-        for kind, moves in (("played", [example.mistake.move]), ("optimal", solution.optimal)):
+        for kind, moves in (("played", [mistake.move]), ("optimal", solution.optimal)):
             lit = {at for at, each in enumerate(classes) if kind in each}
             assert lit == {place(move, board) for move in moves}
         assert labels <= set(card.locator(".board text").all_text_contents())
-        assert card.locator(".reproduce code").inner_text() == example.run_command
+        command = run_command(result.manifest, result.manifest.specs[0], solution.position)
+        assert card.locator(".reproduce code").inner_text() == command
