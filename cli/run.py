@@ -50,10 +50,19 @@ def run(
             show_default=False,
         ),
     ] = None,
+    rate: Annotated[
+        bool | None,
+        typer.Option(
+            "--rate/--no-rate",
+            help="Rate the agents in whole games. It is the default where the oracle reaches only endgames.",
+            show_default=False,
+        ),
+    ] = None,
     out: options.Out = None,
     resume: options.Resume = False,
     by: Annotated[
-        list[Breakdown] | None, options.choice(Breakdown, "Also show the rates in groups. Repeatable.")
+        list[Breakdown] | None,
+        options.choice(Breakdown, "Also show the rates in groups, and ratings by stage. Repeatable."),
     ] = None,
     format: options.FormatOption = options.Format.TABLE,
     **settings: Any,
@@ -77,6 +86,8 @@ def run(
             positions=listed or positions,
             sample=sample,
             play_out=play_out,
+            rate=rate,
+            by_stage=Breakdown.STAGE in (by or ()),
             out=folder,
             resume=resume,
             **settings,

@@ -21,7 +21,7 @@ from .run.agent_charts import (
     latency_by_agent,
     mistakes_by,
     mistakes_by_kind,
-    quality_by_agent,
+    strength_by_agent,
 )
 from .run.before_after import before_after
 from .run.cost_chart import quality_by_cost
@@ -31,8 +31,8 @@ from .tune.ladder import ladder
 
 
 def plot_quality(run: Run, ax: Axes | None = None, *, theme: str | None = None) -> Axes:
-    """Plot each agent's optimal-move rate, with its interval."""
-    return plot(quality_by_agent(run), ax, theme)
+    """Plot each agent's optimal-move rate, or its rating if the oracle reaches only endgames."""
+    return plot(strength_by_agent(run), ax, theme)
 
 
 def plot_converted(run: Run, ax: Axes | None = None, *, theme: str | None = None) -> Axes:
@@ -55,23 +55,24 @@ def plot_curve(
     ax: Axes | None = None,
     *,
     option: str | None = None,
-    metric: str = "optimal",
+    metric: str | None = None,
     by: str | None = None,
     theme: str | None = None,
 ) -> Axes:
     """Plot a `metric` against an `option` that varies in a run; by default, the one with the most values.
 
     `runs` may also be a list of runs on the same positions, or a mapping from epochs to them. `option` then
-    just names the axis. `metric` is `optimal`, `converted`, `policy_mass`, `cross_entropy`, `value_error`,
-    `sign_accuracy` or `latency`. `by` gives a line for each `stage`, `distance`, `kind` or `side`.
+    just names the axis. `metric` is `optimal`, `rating`, `converted`, `policy_mass`, `cross_entropy`,
+    `value_error`, `sign_accuracy` or `latency`; by default that of `plot_quality`.
+    `by` gives a line for each `stage`, `distance`, `kind` or `side`.
     """
     return plot(asked_curve(runs, option, metric, by), ax, theme)
 
 
 def plot_quality_by_depth(run: Run, ax: Axes | None = None, *, theme: str | None = None) -> Axes:
-    """Plot the optimal-move rate against search depth. Where no agent has a depth, this is `plot_quality`."""
+    """Plot quality against search depth. Where no agent has a depth, this is `plot_quality`."""
     layout = layout_of(run, DEPTH)
-    return plot((layout and metric_curve(layout)) or quality_by_agent(run), ax, theme)
+    return plot((layout and metric_curve(layout)) or strength_by_agent(run), ax, theme)
 
 
 def plot_latency_by_depth(run: Run, ax: Axes | None = None, *, theme: str | None = None) -> Axes:
@@ -83,7 +84,7 @@ def plot_latency_by_depth(run: Run, ax: Axes | None = None, *, theme: str | None
 def plot_quality_by_cost(
     run: Run, ax: Axes | None = None, *, cost: str = "time", theme: str | None = None
 ) -> Axes:
-    """Plot the optimal-move rate against mean `time` or `nodes`, with the Pareto front and the presets."""
+    """Plot quality against mean `time` or `nodes`, with the Pareto front and the presets."""
     return plot(
         _needed(quality_by_cost(run, cost), f"No agent finished the run with a cost in {cost}"), ax, theme
     )

@@ -71,6 +71,16 @@ class StageRatings(Struct, frozen=True):
     ratings: dict[str, LadderRating]
     """Earliest first. A stage that no game reached is left out."""
 
+    @property
+    def weak_stages(self) -> list[str]:
+        """Return the stages in which the agent is below the helper, and clearly below another stage."""
+        rated = self.ratings.values()
+        return [
+            stage
+            for stage, own in self.ratings.items()
+            if own.elo < self.helper.elo and any(each.beats(own, math.comb(len(rated), 2)) for each in rated)
+        ]
+
 
 class _Step(Struct):
     """What the cache keeps of a rung's games against the rung below."""

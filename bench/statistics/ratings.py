@@ -50,10 +50,16 @@ class Elo(Struct, frozen=True):
     low: float
     high: float
 
+    def minus(self, other: "Elo") -> "Elo":
+        """Return its lead over an agent that was rated in other games."""
+        lead = self.elo - other.elo
+        below = math.hypot(self.elo - self.low, other.high - other.elo)
+        return Elo(lead, lead - below, lead + math.hypot(self.high - self.elo, other.elo - other.low))
+
     def beats(self, other: "Elo", among: int = 1) -> bool:
         """Return whether it is higher at the 5% level, when the pair was picked `among` several."""
-        error = math.hypot(self.elo - self.low, other.high - other.elo) / Z
-        return self.elo - other.elo > NormalDist().inv_cdf(1 - 0.025 / among) * error
+        lead = self.minus(other)
+        return lead.elo * Z > NormalDist().inv_cdf(1 - 0.025 / among) * (lead.elo - lead.low)
 
 
 class Ratings(NamedTuple):

@@ -21,9 +21,13 @@ class CurveShape(NamedTuple):
 
 
 def curve_shape(
-    counts: Sequence[int], most: int, beats: Callable[[int, int, int], bool], is_ordered: bool, is_depth: bool
+    counts: Sequence[int],
+    most: int | None,
+    beats: Callable[[int, int, int], bool],
+    is_ordered: bool,
+    is_depth: bool,
 ) -> CurveShape:
-    """Classify a curve from each point's count of successes, out of `most`.
+    """Classify a curve from each point's rating, or from its count of successes out of `most`.
 
     `beats(one, other, among)` says whether one point is clearly better than another, allowing for `among`
     comparisons. Points with no order are compared from the runner-up to the best.

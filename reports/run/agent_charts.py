@@ -24,9 +24,10 @@ from ..charts.scales import (
     rows_height,
     stripe_rows,
 )
-from ..charts.theme import Theme
+from ..charts.theme import MARKERS, Theme
 from ..figures import duration, percent, places_for
 from .captions import caption, intervals_note, lateness_note, rows_note
+from .metrics import RATING, metric_scale
 from .rows import shown_agents, shown_numbers
 from .tables import agent_label, batch_note, play_out_title, time_text
 
@@ -66,6 +67,43 @@ def quality_by_agent(run: Run) -> Chart:
     scope = "The figures and the line are for all positions." if both else ""
     note = caption(run, intervals_note(run), scope, rows_note(run))
     return Chart("quality-by-agent", "Quality of each agent", note, draw, rows_height(len(agents), 0.27))
+
+
+def rating_by_agent(run: Run) -> Chart | None:
+    if not (shown := [(agent, score) for agent in shown_agents(run) if (score := RATING.of(run, agent))]):
+        return None
+    staged = [RATING.scores(run, agent, "stage") for agent, _ in shown]
+    stages = list(max(staged, key=len))[: len(MARKERS)]
+    step = 0.8 / (1 + len(stages))
+
+    def draw(ax: Axes, theme: Theme) -> Key:
+        rows, rates = np.arange(len(shown)) - step * len(stages) / 2, [score.rate for _, score in shown]
+        key: Key = [(rate_marks(ax, "x", list(rows), rates, theme.ink), "whole game")]
+        for at, stage in enumerate(stages):
+            its = {
+                row + step * (at + 1): each[stage].rate
+                for row, each in zip(rows, staged, strict=True)
+                if stage in each
+            }
+            marks = rate_marks(
+                ax, "x", list(its), list(its.values()), theme.colours[at], marker=MARKERS[at], ms=4
+            )
+            key.append((marks, f"only the {stage}"))
+        row_figures(ax, [f"{rate.rate:,.0f}" for rate in rates], theme)
+        row_scale(ax, [agent.agent for agent, _ in shown])
+        stripe_rows(ax, len(shown), theme)
+        metric_scale(ax, "x", RATING, ())
+        return key if stages else []
+
+    rest = "A rung near the agent's level played the other stages." if stages else ""
+    note = caption(run, "Bars are 95% intervals.", rest, rows_note(run), of_games=True)
+    height = rows_height(len(shown), 0.27 + 0.09 * len(stages))
+    return Chart("rating-by-agent", "Rating of each agent", note, draw, height)
+
+
+def strength_by_agent(run: Run) -> Chart:
+    """Chart the figure that says which agent is better."""
+    return (rating_by_agent(run) if run.rests_on_ratings else None) or quality_by_agent(run)
 
 
 def converted_by_agent(run: Run) -> Chart | None:

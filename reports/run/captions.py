@@ -19,8 +19,9 @@ def finishers_note(run: Run) -> str:
     return left_out_note(len(run.agents) - len(finishers(run)), "for failing too often")
 
 
-def caption(run: Run, *sentences: str) -> str:
-    return " ".join(filter(None, [f"{run_title(run)}.", *sentences]))
+def caption(run: Run, *sentences: str, of_games: bool = False) -> str:
+    games = f"{run.manifest.title}: whole games against a ladder of built-in agents, seed {run.manifest.seed}"
+    return " ".join(filter(None, [f"{games if of_games else run_title(run)}.", *sentences]))
 
 
 def intervals_note(run: Run) -> str:

@@ -18,10 +18,11 @@ from ...engine.errors import unknown
 from ..charts.chart import Chart, Key
 from ..charts.labels import MOST_AGENTS, left_out_note, shortened, width_of
 from ..charts.point_labels import Point, PointLabels
-from ..charts.scales import QUICKEST_MS, bounds, log_scale, percent_scale, rate_marks
+from ..charts.scales import QUICKEST_MS, bounds, log_scale, rate_marks
 from ..charts.theme import Theme
 from ..figures import amount, duration
 from .captions import caption, finishers, finishers_note, intervals_note
+from .metrics import RATING, main_metric, metric_scale
 from .rows import spread
 
 _COSTS = {"time": ("Mean time for a move", duration), "nodes": ("Mean nodes for a move", amount)}
@@ -74,12 +75,16 @@ def pareto_front(points: Sequence[Pair]) -> list[Pair]:
 def quality_by_cost(run: Run, cost: str = "time") -> Chart | None:
     if cost not in _COSTS:
         raise unknown("cost", cost, _COSTS)
-    prices = {agent.agent: price for agent in finishers(run) if (price := _cost(agent, cost))}
+    metric = main_metric(run)
+    scores = {agent.agent: score.rate for agent in finishers(run) if (score := metric.of(run, agent))}
+    prices = {
+        each.agent: price for each in run.agents if each.agent in scores and (price := _cost(each, cost))
+    }
     if not prices:
         return None
     drawn, hidden = _curves(run, prices)
     shares = {agent.agent for agent in run.agents if agent.batch and cost == "time"} & prices.keys()
-    entries = _lettered(_entries(run, prices, shares, drawn, hidden))
+    entries = _lettered(_entries(run, prices, scores, shares, drawn, hidden))
     # Throughput and the wait for a move are different costs, so each has its own front.
     is_mixed = 0 < len(shares) < len(prices)
     axis = "Mean share of a batch's time" if shares and not is_mixed else _COSTS[cost][0]
@@ -102,11 +107,11 @@ def quality_by_cost(run: Run, cost: str = "time") -> Chart | None:
                 named.append((mark, f"{entry.label}: {entry.name}"))
         for number, curve in enumerate(drawn):
             if _cost_span(curve, prices) > _JOINED and not curve.is_depth:
-                path = [(prices[each.agent.agent], each.agent.optimal.rate) for each in curve.points]
+                path = [(prices[each.agent.agent], scores[each.agent.agent].rate) for each in curve.points]
                 ax.plot(*zip(*path, strict=True), color=theme.colours[_COLOURS[number]], lw=0.9, zorder=1.5)
         log_scale(ax, "x", [entry.cost for entry in entries], _COSTS[cost][1])
-        percent_scale(ax, "y", bounds(entry.rate for entry in entries), headroom=0.16)
-        ax.set(xlabel=f"{axis} (log scale)", ylabel="Optimal moves")
+        metric_scale(ax, "y", metric, bounds(entry.rate for entry in entries), headroom=0.16)
+        ax.set_xlabel(f"{axis} (log scale)")
         key: Key = [(mark, group) for group, mark in groups.items() if group != _OTHER]
         lines = []
         for is_share in sorted({entry.is_share for entry in entries}):
@@ -125,11 +130,12 @@ def quality_by_cost(run: Run, cost: str = "time") -> Chart | None:
     note = caption(
         run,
         intervals_note(run),
-        "The front is the best rate to be had for each cost.",
+        "The front is the best to be had for each cost.",
         hollow if is_mixed else "",
         finishers_note(run),
         left_out_note(len(finishers(run)) - len(prices), "for counting no nodes"),
         left_out_note(len(_apart(run, prices, [*drawn, *hidden])) - MOST_AGENTS),
+        of_games=metric is RATING,
     )
     return Chart(f"quality-by-{cost}", f"Quality against cost in {cost}", note, draw, 3.5)
 
@@ -163,7 +169,12 @@ def _apart(run: Run, prices: Mapping[str, float], curves: Sequence[Curve]) -> li
 
 
 def _entries(
-    run: Run, prices: Mapping[str, float], shares: Set[str], drawn: Sequence[Curve], hidden: Sequence[Curve]
+    run: Run,
+    prices: Mapping[str, float],
+    scores: Mapping[str, Rate],
+    shares: Set[str],
+    drawn: Sequence[Curve],
+    hidden: Sequence[Curve],
 ) -> list[_Entry]:
     """Return the points to draw. A point on a curve is labelled by its value, once for like curves."""
     presets = {spec.agent for spec in run.manifest.specs if spec.preset}
@@ -174,7 +185,7 @@ def _entries(
     for number, (curve, family) in enumerate(
         zip(drawn, shortened([each.name for each in drawn], 30), strict=True)
     ):
-        best = max(curve.points, key=lambda point: point.agent.optimal.count or 0)
+        best = max(curve.points, key=lambda point: scores[point.agent.agent].rate or 0)
         told = [best, *spread(curve.points, _MOST_DEPTHS if curve.is_depth else _MOST_VALUES)]
         told = told if any(curve is each for each in labelled.values()) else []
         for point, name in zip(
@@ -198,7 +209,7 @@ def _entries(
             group, text, number = on_curves[label]
         else:
             continue
-        entries.append(_Entry(prices[label], agent.optimal, group, text, "", number, label in shares))
+        entries.append(_Entry(prices[label], scores[label], group, text, "", number, label in shares))
     return entries
 
 

@@ -15,12 +15,12 @@ from ...bench.suites.grading.summary import BREAKDOWNS, AgentSummary
 from ...engine.errors import PlymarkError, unknown
 from ..charts.chart import Chart, Key
 from ..charts.labels import left_out_note, shortened
-from ..charts.scales import QUICKEST_MS, bounds, log_scale, percent_scale, rate_marks
+from ..charts.scales import QUICKEST_MS, bounds, log_scale, rate_marks
 from ..charts.theme import MARKERS, Theme
 from ..figures import counted, duration, listed, places_for
 from .captions import caption, coverage_note, finishers, finishers_note, lateness_note
 from .curve_axis import CurveAxis
-from .metrics import METRICS, QUALITY, Metric, Score
+from .metrics import METRICS, QUALITY, RATING, Metric, Score, main_metric, metric_scale
 from .rows import spread
 from .tables import play_out_title
 
@@ -70,7 +70,9 @@ class Layout:
         name = "".join(char if char.isalnum() else "-" for char in stem)
         title = f"{what} against {self.option}" + (f", by {by}" if by else "")
         height = 3.4 if self.others or not self.axis.is_numeric else 3.0
-        return Chart(name, title, caption(self.run, note, self.note), draw, height)
+        return Chart(
+            name, title, caption(self.run, note, self.note, of_games=what == RATING.title), draw, height
+        )
 
 
 def layouts(run: Run) -> list[Layout]:
@@ -103,10 +105,10 @@ def fitting(found: Sequence[Curve]) -> tuple[list[Curve], list[Curve]]:
     return shown, [curve for curve in long if not any(curve is each for each in shown)]
 
 
-def asked_curve(runs: Run | Runs, option: str | None, metric: str, by: str | None) -> Chart:
+def asked_curve(runs: Run | Runs, option: str | None, metric: str | None, by: str | None) -> Chart:
     """Return the chart that `plot_curve` draws."""
-    if metric not in (*METRICS, "latency"):
-        raise unknown("metric", metric, [*METRICS, "latency"])
+    if metric not in (None, *METRICS, "latency"):
+        raise unknown("metric", str(metric), [*METRICS, "latency"])
     if by is not None and by not in BREAKDOWNS:
         raise unknown("breakdown", by, BREAKDOWNS)
     if by and metric == "latency":
@@ -116,6 +118,7 @@ def asked_curve(runs: Run | Runs, option: str | None, metric: str, by: str | Non
     )
     if metric == "latency":
         return latency_curve(layout)
+    metric = metric or ("rating" if layout.run.rests_on_ratings and not by else "optimal")
     chart = curve_by(layout, by, METRICS[metric]) if by else metric_curve(layout, METRICS[metric])
     if chart is None:
         what = f"{metric} by {by}" if by else metric
@@ -144,9 +147,10 @@ def _curves_note(left_out: Sequence[Curve]) -> str:
     return f"Left out for lack of room: {counted(len(left_out), 'curve')}." if left_out else ""
 
 
-def metric_curve(layout: Layout, metric: Metric = QUALITY) -> Chart | None:
+def metric_curve(layout: Layout, metric: Metric | None = None) -> Chart | None:
     """Chart a metric with a line for each curve, or return None if no agent has it."""
     run = layout.run
+    metric = metric or main_metric(run)
     kept = [replace(c, points=[p for p in c.points if metric.of(p.run, p.agent)]) for c in layout.curves]
     if not any(curve.points for curve in kept):
         return None
@@ -175,7 +179,7 @@ def metric_curve(layout: Layout, metric: Metric = QUALITY) -> Chart | None:
             key.append((ax.plot(list(published), list(published.values()), **style)[0], "published"))
         key += [] if is_far else _draw_floors(ax, layout, lines, metric, theme)
         layout.axis.draw(ax, theme)
-        _metric_scale(ax, metric, shown if is_far else [*shown, *floors])
+        metric_scale(ax, "y", metric, shown if is_far else [*shown, *floors])
         return key
 
     verb, places = "averages" if metric is QUALITY else "scores", places_for(len(run.suite))
@@ -218,7 +222,7 @@ def curve_by(layout: Layout, by: str, metric: Metric = QUALITY) -> Chart | None:
         ]
         key += _draw_floors(ax, layout, lines, metric, theme)
         layout.axis.draw(ax, theme)
-        _metric_scale(ax, metric, [*_bounds(lines), *_floors(lines)])
+        metric_scale(ax, "y", metric, [*_bounds(lines), *_floors(lines)])
         ax.set_ylabel(metric.axis + (" in decisive positions" if metric is QUALITY else ""))
         return key
 
@@ -232,6 +236,8 @@ def curve_by(layout: Layout, by: str, metric: Metric = QUALITY) -> Chart | None:
 
 
 def stage_curve(layout: Layout) -> Chart | None:
+    if layout.run.manifest.stage_ratings:
+        return curve_by(layout, "stage", RATING)
     return curve_by(layout, "stage") if len(layout.run.agents[0].by_stage) > 1 else None
 
 
@@ -314,14 +320,6 @@ def _draw_floors(ax: Axes, layout: Layout, lines: Lines, metric: Metric, theme: 
     for curve, line, colour in zip(layout.curves, lines, theme.colours, strict=False):
         ax.plot(layout.axis.places(curve), [score.floor or 0 for score in line], **style)[0].set_color(colour)
     return [(Line2D([], [], **style), metric.floor_name)]
-
-
-def _metric_scale(ax: Axes, metric: Metric, values: Sequence[float]) -> None:
-    if metric.is_share:
-        percent_scale(ax, "y", values)
-    else:
-        ax.yaxis.grid(True)
-    ax.set_ylabel(metric.axis)
 
 
 def _coverage_note(curves: Sequence[Curve], metric: Metric) -> str:

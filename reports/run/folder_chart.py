@@ -7,7 +7,7 @@ from typing import Any
 from ...bench.commands.run.results import Run
 from ..charts.chart import compose, render
 from ..charts.theme import THEMES
-from .agent_charts import latency_by_agent, quality_by_agent
+from .agent_charts import latency_by_agent, strength_by_agent
 from .curve_charts import latency_curve, layouts, metric_curve, stage_curve
 
 FILE_NAME = "chart.png"
@@ -22,7 +22,7 @@ def save_run_chart(run: Run, folder: Path) -> Path:
     """
     first, second, *_ = *layouts(run), None, None
     if first is None:
-        pair = quality_by_agent(run), latency_by_agent(run)
+        pair = strength_by_agent(run), latency_by_agent(run)
     elif second:
         pair = metric_curve(first), metric_curve(second)
     else:

@@ -1,13 +1,16 @@
 """The figures that a curve can show, each beside what an answer that knows nothing scores."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
+
+from matplotlib.axes import Axes
 
 from ...bench.commands.run.results import Run
 from ...bench.statistics.intervals import Mean
 from ...bench.statistics.rates import Rate
 from ...bench.suites.grading.summary import AgentSummary
+from ..charts.scales import Direction, percent_scale
 from ..figures import loss_text, percent
 
 
@@ -28,7 +31,7 @@ class Metric:
     scores: Scores
     floor_name: str = ""
     is_share: bool = True
-    """Whether it is a share. If not, it is a loss."""
+    """Whether it is a share. If not, it is a loss or a rating."""
     answer: str = ""
     """What it grades, if not the move: `policy` or `value`."""
 
@@ -64,6 +67,14 @@ def _graded(title: str, axis: str, answer: str, figure: str, is_share: bool = Tr
     return Metric(title, axis, scores, f"a constant {answer}", is_share, answer)
 
 
+def _rating(run: Run, agent: AgentSummary, by: str) -> dict[str, Score]:
+    found = {"": {"": agent.rating}, "stage": agent.rating_by_stage}.get(by, {})
+    return {
+        name: Score(Rate(None, it.games or 1, it.elo, it.low, it.high)) for name, it in found.items() if it
+    }
+
+
+RATING = Metric("Rating", "Elo in whole games (random is 0)", _rating, is_share=False)
 QUALITY = Metric("Quality", "Optimal moves", _optimal, "random play")
 NETWORK_METRICS = {
     "policy_mass": _graded("Policy mass", "Mass on optimal moves", "policy", "mass"),
@@ -76,7 +87,24 @@ NETWORK_METRICS = {
     "sign_accuracy": _graded("Sign accuracy", "Wins and losses told apart", "value", "sign"),
 }
 METRICS = {
+    "rating": RATING,
     "optimal": QUALITY,
     "converted": Metric("Converted", "Positions converted", _overall("converted")),
     **NETWORK_METRICS,
 }
+
+
+def main_metric(run: Run) -> Metric:
+    """Return the figure that says which agent of the run is better."""
+    return RATING if run.rests_on_ratings else QUALITY
+
+
+def metric_scale(
+    ax: Axes, along: Direction, metric: Metric, values: Iterable[float], headroom: float = 0.05
+) -> None:
+    if metric.is_share:
+        percent_scale(ax, along, values, headroom)
+    else:
+        ax.margins(**{along: max(headroom, 0.05)})
+        ax.grid(True, axis=along)
+    ax.set(**{f"{along}label": metric.axis})

@@ -19,6 +19,7 @@ from .agent_charts import (
     mistakes_by,
     mistakes_by_kind,
     quality_by_agent,
+    rating_by_agent,
 )
 from .before_after import before_after, points
 from .cost_chart import quality_by_cost
@@ -26,13 +27,15 @@ from .curve_charts import curve_charts
 from .gallery import mistake_gallery, mistake_rows
 from .policy_charts import calibration
 from .policy_tables import POLICY_METHOD, policy_breakdowns, policy_tables
-from .sentences import change_sentence, diagnose_hints, p_text, run_sentence
+from .ratings import RATING_METHOD
+from .sentences import change_sentence, diagnose_hints, p_text, rating_change_sentence, run_sentence
 from .tables import (
     batch_note,
     blunder_table,
     breakdown_table,
     caveats,
     failure_blocks,
+    lead_tables,
     play_out_table,
     published_table,
     run_title,
@@ -62,6 +65,8 @@ def run_section(run: Run, name: str) -> Section:
     sampling = (
         "Every position of its kind was played."
         if run.suite.census
+        else "Intervals are 95% intervals, in which the positions from one game count as a cluster."
+        if run.suite.source_games
         else "Intervals are 95% Wilson intervals."
     )
     found = [Sentence(run_sentence(run, each), each.alarming) for each in run_conclusions(run, mistakes)]
@@ -74,11 +79,14 @@ def run_section(run: Run, name: str) -> Section:
         "Positions": f"{len(run.suite):,}, of which {run.agents[0].decisive.of:,} decisive",
         "Limits": f"{manifest.timeout:g} s a move; {counted(manifest.jobs, 'worker')}",
     }
+    if manifest.ratings:
+        method["Rating"] = RATING_METHOD
     if run.play_outs:
         method["Converted"] = _CONVERTED_METHOD
     if networks := list(policy_tables(run)):
         method["Policy and value"] = POLICY_METHOD
-    tables = [replace(summary_table(run), title=""), play_out_table(run), *networks, blunder_table(run)]
+    summary = summary_table(run) if run.rests_on_ratings else replace(summary_table(run), title="")
+    tables = [*lead_tables(run, summary), play_out_table(run), *networks, blunder_table(run)]
     return Section(
         name,
         run_title(run),
@@ -94,7 +102,7 @@ def run_section(run: Run, name: str) -> Section:
 
 
 def _run_charts(run: Run) -> list[Chart]:
-    charts: list[Chart | None] = [*curve_charts(run)]
+    charts: list[Chart | None] = [rating_by_agent(run), *curve_charts(run)]
     charts += [quality_by_agent(run), converted_by_agent(run), calibration(run), latency_by_agent(run)]
     if len(run.agents) > 1:
         charts.append(quality_by_cost(run, "time"))
@@ -141,6 +149,8 @@ def comparison_section(before: Run, after: Run, names: Sequence[str]) -> Section
     ]
     judged = sorted(map(change_conclusion, found), key=lambda each: (not each.alarming, each.kind == "same"))
     findings = [Sentence(change_sentence(each), each.alarming) for each in judged]
+    if before.manifest.rules_version == after.manifest.rules_version:  # Else their ladders may differ.
+        findings[:0] = [Sentence(*said) for each in found for said in rating_change_sentence(each)]
     for name, labels in zip(names, unpaired(before, after, found), strict=True):
         if labels:
             findings.append(Sentence(f"Only in {name}, and so not compared: {listed(labels, len(labels))}."))

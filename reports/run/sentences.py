@@ -24,6 +24,7 @@ from ...bench.suites.grading.summary import AgentSummary
 from ..figures import amount, counted, duration, interval, listed, percent, places_for
 from ..findings import finding_sentence
 from .commands import diagnose_command
+from .ratings import rating_text, rungs_text, weak_stage_sentence
 
 _FAILED = {"illegal": "illegal", "timeout": "late", "crash": "crashed"}
 _CHANGED = {"worse": "got worse", "better": "got better", "unclear": "shows no clear change"}
@@ -34,6 +35,10 @@ def run_sentence(run: Run, conclusion: RunConclusion) -> str:
     match conclusion:
         case Conclusion("nothing_decisive"):
             return "Every legal move is optimal in these positions, so they cannot tell agents apart."
+        case Conclusion("rated", [*rated]):
+            return _rated_sentence(run, rated)
+        case Conclusion("weak_stage", [agent]):
+            return weak_stage_sentence(agent.agent, run.manifest.stage_ratings[agent.agent])
         case Conclusion("alone", [agent]):
             return f"{_name(run, agent)} played {_record(run, agent)}, {_pace(agent)}."
         case Conclusion("tie", [*best]):
@@ -106,6 +111,23 @@ def run_sentence(run: Run, conclusion: RunConclusion) -> str:
                 f"of the {of:,} won positions whose distance is known."
             )
     raise NotImplementedError(conclusion.kind)
+
+
+def _rated_sentence(run: Run, rated: Sequence[AgentSummary]) -> str:
+    best, *others = (run.manifest.ratings[agent.agent] for agent in rated)
+    text = f"In whole games {_name(run, rated[0])} rates {rating_text(best)}, {rungs_text(best)}."
+    if not others:
+        return text
+    lead = "clearly ahead of" if best.beats(others[0]) else "the best, but not clearly ahead of"
+    return f"{text} That is {lead} {_name(run, rated[1])}, at {rating_text(others[0])}."
+
+
+def rating_change_sentence(each: Change) -> Iterator[tuple[str, bool]]:
+    """Yield how the rating changed, if both runs have one, and whether it clearly fell."""
+    if (was := each.before.rating) and (now := each.after.rating) and now.games:
+        kind = "worse" if was.beats(now) else "better" if now.beats(was) else "unclear"
+        text = f"In whole games {each.label} {_CHANGED[kind]}: from {rating_text(was)} to {rating_text(now)}."
+        yield text, kind == "worse"
 
 
 def diagnose_hints(run: Run, doubts: Iterable[Alarm]) -> Iterator[tuple[str, str]]:
@@ -201,6 +223,7 @@ def _failures(run: Run, agent: AgentSummary) -> str:
 def _trend_sentence(run: Run, kind: str, trend: Trend, gain: int) -> str:
     curve, start, end, best = trend.curve, trend.start, trend.end, trend.best
     size, lead = len(curve.points), counted(abs(gain), "position")
+    lead = f"{abs(gain):,} Elo" if run.rests_on_ratings else lead
 
     def plain(point: Point) -> str:
         return f"{curve.option}{' ' if curve.is_depth else '='}{point.name}"
@@ -210,13 +233,15 @@ def _trend_sentence(run: Run, kind: str, trend: Trend, gain: int) -> str:
         label = point.agent.agent
         more = [] if f"{curve.option}=" in label else [label]
         if not curve.is_depth:
-            more.append(_share(point.agent.optimal))
+            rating = run.rests_on_ratings and point.agent.rating
+            more.append(f"{rating.elo:,.0f} Elo" if rating else _share(point.agent.optimal))
         return f"{plain(point)} ({', '.join(more)})" if more else plain(point)
 
     picked = f", even for the best of {size}" if size > 2 else ""
     doubt = ""
     if trend.level is not best:
         doubt = f", whose lead over {named(trend.level)} is close enough to be chance"
+    worse = "Deeper search plays worse" if curve.is_depth else "It got worse"
     found = {
         "curve_gains": f"{named(end)} still gains on {named(start)}, by {lead}",
         "curve_unclear": f"No clear gain from {named(start)} to {named(end)}: "
@@ -225,12 +250,19 @@ def _trend_sentence(run: Run, kind: str, trend: Trend, gain: int) -> str:
         if start is best
         else f"No clear gain past {named(start)}. The best of the {size}, {named(best)}, is within chance of "
         f"that and of the last, {named(end)}",
-        "curve_peaked": f"It got worse after {named(start)}: {named(end)} is {lead} behind, "
+        "curve_peaked": f"{worse} after {named(start)}: {named(end)} is {lead} behind, "
         f"which is more than chance{picked}",
         "curve_best": f"{named(end)} is clearly the best of the {size}, {lead} ahead of {named(start)}",
         "curve_alike": f"No value of {curve.option} is clearly best: "
         f"{named(end)} is within chance of {named(start)}",
     }[kind]
+    if trend.dip and kind != "curve_peaked":
+        dip = f"{worse} from {named(trend.dip[0])} to {named(trend.dip[1])}, by more than chance"
+        found = f"{dip}. {_capital(found)}" if kind == "curve_gains" else dip
+    elif run.rests_on_ratings and kind in ("curve_unclear", "curve_plateau") and end.agent.rating:
+        step = end.agent.rating.minus(run.manifest.ratings[start.agent.agent])
+        span = f"{step.low:+.0f} to {step.high:+.0f} Elo"
+        found += f". From {plain(start)} to {plain(end)} the change could be {span}"
     alone = curve.is_plain_minimax and len(varied_options(run)[curve.option]) == 1
     sentences = [("" if alone else f"{curve.name}: ") + (_capital(found) if curve.is_depth else found)]
     if kind == "curve_peaked" and curve.is_depth and end.spec.is_bot and not curve.capabilities.weakened:
@@ -240,7 +272,7 @@ def _trend_sentence(run: Run, kind: str, trend: Trend, gain: int) -> str:
     early, late, share = start.agent, end.agent, start.agent.optimal
     if curve.option == "temperature" and curve.points[0].value == 0 and curve.points[1].agent.guarded:
         sentences.append("All but temperature=0 have the guard, so a gain on that may be the guard's")
-    if late.policy or late.value:
+    if (late.policy or late.value) and not run.rests_on_ratings:
         sentences.append("That is by optimal moves, not by policy or value")
     slower = late.ms.mean / max(early.ms.mean, 1e-9)
     is_timed = are_timed_alike(early, late)
@@ -254,7 +286,13 @@ def _trend_sentence(run: Run, kind: str, trend: Trend, gain: int) -> str:
         sentences.append(f"{_capital(last)} takes {cost} of {plain(start)}")
     elif is_timed and curve.is_numeric and is_slower:
         sentences.append(f"At {plain(end)} it takes {cost} of {plain(start)}")
-    if kind == "curve_plateau" and share.rate == 1 and share.low and share.low < 1:
+    if (
+        kind == "curve_plateau"
+        and not run.rests_on_ratings
+        and share.rate == 1
+        and share.low
+        and share.low < 1
+    ):
         sentences.append(
             f"A gain of up to {100 * (1 - share.low):.2g} points could hide in a sample of {share.of:,}"
         )

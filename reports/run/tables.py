@@ -6,7 +6,7 @@ from dataclasses import replace
 from ...agents.protocol import Status
 from ...agents.stalls import STALLS_LEFT_OUT_SHARE
 from ...bench.commands.run.alarms import alarms
-from ...bench.commands.run.conclusions import play_out_conclusions
+from ...bench.commands.run.conclusions import play_out_conclusions, rating_conclusions
 from ...bench.commands.run.curves import beside_published
 from ...bench.commands.run.results import Run
 from ...bench.commands.run.trends import trends
@@ -16,6 +16,7 @@ from ..blocks import column_table, failure
 from ..figures import NOTHING, amount, counted, duration, interval, listed, percent, places_for
 from ..tables import Block, Table, Verbatim
 from .policy_tables import policy_breakdowns, policy_notes, policy_tables
+from .ratings import rating_notes, rating_table, stage_table
 from .rows import shown_agents
 from .sentences import diagnose_hints, run_sentence
 
@@ -52,9 +53,9 @@ def run_blocks(run: Run, breakdowns: Sequence[str] | None = None) -> list[Block]
     found = [*play_out_conclusions(run), *trends(run)] if len(run.suite) > _POSITIONS_SHOWN else []
     doubts = list(alarms(run))
     return [
-        summary_table(run),
+        *lead_tables(run, summary_table(run)),
         *_thinned(run, filter(None, [play_out_table(run), *networks, *tables])),
-        *(run_sentence(run, each) for each in found),
+        *(run_sentence(run, each) for each in (*rating_conclusions(run), *found)),
         *tactics_note(run),
         *caveats(run),
         *failure_blocks(run),
@@ -65,6 +66,12 @@ def run_blocks(run: Run, breakdowns: Sequence[str] | None = None) -> list[Block]
             for block in (lead, Verbatim(f"    {command}"))
         ),
     ]
+
+
+def lead_tables(run: Run, summary: Table) -> list[Table]:
+    """Put the ratings before the summary where they decide, and otherwise after it."""
+    ratings = list(filter(None, [rating_table(run), stage_table(run)]))
+    return [*ratings, summary] if run.rests_on_ratings else [summary, *ratings]
 
 
 def _thinned(run: Run, tables: Iterable[Table]) -> Iterator[Block]:
@@ -235,6 +242,7 @@ def published_table(run: Run) -> Table | None:
 
 def caveats(run: Run) -> Iterator[str]:
     """Yield what a reader must know before trusting the table."""
+    yield from rating_notes(run)
     yield from batch_note(run.agents)
     yield from policy_notes(run)
     if left_out := run.suite.left_out:

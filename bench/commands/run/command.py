@@ -11,10 +11,11 @@ from ....agents.specs.sweeps import Sweeps
 from ....engine.errors import PlymarkError
 from ....engine.feedback import log
 from ....engine.game import Game
+from ....oracle.registry import has_solver
 from ...checks.statefulness import CALLS, Memory, find_memory
 from ...execution.pool import Pool
 from ...job import JobOptions, command, open_job
-from ...study import run_study
+from ...study import RatingPlan, run_study
 from ...suites.grading.moves import Moves
 from ...suites.grading.play_outs import PlayOutPlan
 from ...suites.grading.summary import blunders
@@ -36,6 +37,8 @@ def run(
     positions: Positions | None = None,
     sample: str | None = None,
     play_out: bool | int | None = None,
+    rate: bool | None = None,
+    by_stage: bool = False,
     batch: int | None = None,
     in_process: bool | None = None,
     **options: Unpack[JobOptions],
@@ -44,8 +47,9 @@ def run(
 
     The arguments are the options of `plymark run`. `agents` is a spec or a bot, a list of them, or a
     mapping from labels to them. `sweep` maps options to their values, or to a glob. `play_out` may also be
-    how many positions to play to the end. Nothing is stored without `out`, and no `plymark.toml` is read
-    without `config`. `in_process` says whether bots given as objects play in this process, uncopied and with
+    how many positions to play to the end. `by_stage` also rates each stage, where agents are rated. Nothing
+    is stored without `out`, and no `plymark.toml` is read without `config`.
+    `in_process` says whether bots given as objects play in this process, uncopied and with
     nothing to stop them; by default those with `choose_batch` do.
     """
     with open_job(game, options) as job:
@@ -57,6 +61,10 @@ def run(
             play_out = study.play_out
         if plan := _play_out_plan(job.game, play_out):
             stored["request"]["play_out"], stored["play_out"] = play_out, plan
+        if rate or (rate is None and not has_solver(job.game)):
+            stored["rating"] = RatingPlan(bool(rate), by_stage)
+            stored["request"]["by"] = "stage" if by_stage else None
+        stored["request"]["rate"] = rate
         draw = functools.partial(build_suite, job.game, job.settings, request)
         return Run(*run_study(job, specs, draw, _memories, **stored))
 

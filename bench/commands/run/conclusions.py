@@ -16,8 +16,8 @@ from .ranking import Reversal, converts_clearly_more, distinct, reversal
 from .results import Run
 from .trends import Trend, trends
 
-Lead = Literal["nothing_decisive", "alone", "tie", "clear_lead", "unclear_lead"]
-Games = Literal["converts_most", "converts_alike", "reversal"]
+Lead = Literal["nothing_decisive", "alone", "tie", "clear_lead", "unclear_lead", "rated"]
+Games = Literal["converts_most", "converts_alike", "reversal", "weak_stage"]
 Other = Literal["too_shallow", "commonest_mistake", "slow_wins", "published", "presets"]
 RunConclusion = (
     Alarm
@@ -33,7 +33,9 @@ def run_conclusions(run: Run, mistakes: Mistakes) -> Iterator[RunConclusion]:
     """Yield what is alarming, then who played best, then the rest."""
     doubts = list(alarms(run))
     yield from (each for each in doubts if each.alarming)
-    yield _lead(run)
+    yield from rating_conclusions(run)
+    if not run.rests_on_ratings:
+        yield _lead(run)
     yield from play_out_conclusions(run)
     yield from (each for each in doubts if not each.alarming)
     yield from trends(run)
@@ -50,6 +52,16 @@ def run_conclusions(run: Run, mistakes: Mistakes) -> Iterator[RunConclusion]:
     ]:
         slowest = min(slow, key=lambda agent: agent.fastest.count or 0)
         yield Conclusion("slow_wins", [slowest], slowest.fastest.count or 0, slowest.fastest.of or 0)
+
+
+def rating_conclusions(run: Run) -> Iterator[RunConclusion]:
+    """Yield the rated agents, strongest first, and then each that is clearly weak in some stage."""
+    ratings = run.manifest.ratings
+    if rated := [run.agents[at] for at in distinct(run) if run.agents[at].rating]:
+        yield Conclusion("rated", sorted(rated, key=lambda agent: -ratings[agent.agent].elo))
+    for agent in rated:
+        if (staged := run.manifest.stage_ratings.get(agent.agent)) and staged.weak_stages:
+            yield Conclusion("weak_stage", [agent])
 
 
 def play_out_conclusions(run: Run) -> Iterator[RunConclusion]:

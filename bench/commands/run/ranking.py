@@ -31,6 +31,7 @@ def twins(run: Run) -> list[list[int]]:
         for group in groups:
             first = specs[group[0]]
             is_alike = (first.spec, first.files, first.code) == (spec.spec, spec.files, spec.code)
+            is_alike = is_alike and run.agents[group[0]].rating == run.agents[at].rating
             if is_alike and _answered_alike(played[group[0]], played[at]):
                 group.append(at)
                 break

@@ -48,6 +48,11 @@ class Run(Result[RunManifest]):
     def agents(self) -> list[AgentSummary]:
         return self.manifest.summary
 
+    @property
+    def rests_on_ratings(self) -> bool:
+        """Return whether ratings decide which agent is better, because the suite holds only endgames."""
+        return bool(self.suite.stretch and self.manifest.ratings)
+
     @cached_property
     def findings(self) -> list[list[Finding]]:
         """Return what the checks find in each agent's moves. Built-in agents are not checked."""
@@ -107,6 +112,9 @@ class Run(Result[RunManifest]):
     def _headline(self) -> tuple[str, pd.DataFrame]:
         columns = ["optimal", "optimal_low", "optimal_high", "decisive", "wins_held", "failures"]
         costs = ["median_ms", "mean_ms", "max_ms", "batch", "mean_nodes"]
+        if self.manifest.ratings:
+            at = 0 if self.rests_on_ratings else len(columns)
+            columns[at:at] = ["rating", "rating_low", "rating_high"]
         caption = f"{len(self.suite):,} positions"
         if self.suite.stretch:
             caption += f" in {self.suite.stretch}"
@@ -135,6 +143,8 @@ def _flat(agent: AgentSummary) -> dict[str, Any]:
     row |= {"mean_nodes": agent.mean_nodes, "median_depth": depth, "unproved": agent.unproved}
     for name in ("missed_wins", "missed_blocks", "perfect_moves", "converted"):
         row |= _rate_columns(agent, name)
+    for column, part in (("rating", "elo"), ("rating_low", "low"), ("rating_high", "high")):
+        row[column] = getattr(agent.rating, part, np.nan)
     return row | {"guarded": agent.guarded, "batch": agent.batch} | _network_columns(agent)
 
 

@@ -24,11 +24,13 @@ class Trend:
     best: Point
     level: Point
     behind: Point | None
+    dip: tuple[Point, Point] | None
+    """Two neighbouring depths of which the deeper is clearly worse, if there are any."""
 
 
 def trends(run: Run) -> Iterator[Conclusion[Shape, Trend]]:
-    """Yield a conclusion for each curve. Its `count` is the gain from start to end, in positions."""
-    for found in varied_options(run).values() if run.suite.decisive.any() else ():
+    """Yield a conclusion for each curve. Its `count` is the gain from start to end, in positions or Elo."""
+    for found in varied_options(run).values() if run.suite.decisive.any() or run.rests_on_ratings else ():
         by_bot = collections.defaultdict(list)
         for curve in found:
             if len((timely := curve.finished(in_time=True)).points) > 1:
@@ -38,17 +40,24 @@ def trends(run: Run) -> Iterator[Conclusion[Shape, Trend]]:
 
 
 def trend(curve: Curve) -> Conclusion[Shape, Trend]:
-    points = curve.points
+    points, is_rated = curve.points, curve.points[0].run.rests_on_ratings
+    ratings = [point.agent.rating for point in points if point.agent.rating]
 
     def beats(one: int, other: int, among: int) -> bool:
         better, worse = points[one], points[other]
+        if is_rated:
+            return ratings[one].beats(ratings[other], among)
         gain = replace(change(worse.run, worse.at, better.run, better.at), among=among)
         return gain.fixed > gain.broken and gain.is_clear
 
     counts, last = [point.agent.optimal.count or 0 for point in points], points[-1]
+    if is_rated:
+        counts = [round(each.elo) for each in ratings]
     shape, start, end, best, level, behind = curve_shape(
-        counts, last.agent.optimal.of or 0, beats, curve.is_ordered, curve.is_depth
+        counts, None if is_rated else last.agent.optimal.of, beats, curve.is_ordered, curve.is_depth
     )
     trailing = None if behind is None else points[behind]
-    about = Trend(curve, points[start], points[end], points[best], points[level], trailing)
+    steps = range(len(points) - 1 if curve.is_depth else 0)
+    dip = next(((points[at], points[at + 1]) for at in steps if beats(at, at + 1, len(steps))), None)
+    about = Trend(curve, points[start], points[end], points[best], points[level], trailing, dip)
     return Conclusion(shape, about, counts[end] - counts[start], len(last.run.suite))
