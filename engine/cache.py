@@ -2,6 +2,7 @@
 
 import atexit
 import functools
+import hashlib
 import os
 import shutil
 import tempfile
@@ -38,3 +39,15 @@ def _writable_root(root: str) -> Path:
     # Workers inherit it, and so compile nothing a second time.
     os.environ["PLYMARK_CACHE_DIR"] = temporary
     return Path(temporary)
+
+
+@functools.cache
+def source_digest(*folders: Path) -> str:
+    """Return a digest of the name and content of every file under the folders, for a cache's key."""
+    digest = hashlib.sha256()
+    for folder in folders:
+        for path in sorted(folder.rglob("*")):
+            if path.parent.name != "__pycache__" and path.is_file():
+                digest.update(path.relative_to(folder).as_posix().encode())
+                digest.update(hashlib.sha256(path.read_bytes()).digest())
+    return digest.hexdigest()

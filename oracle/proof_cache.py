@@ -3,7 +3,6 @@
 Each row carries a checksum. An error here costs only time, because what cannot be read is proved again.
 """
 
-import functools
 import hashlib
 import json
 import sqlite3
@@ -14,7 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from .. import engine
-from ..engine.cache import cache_folder
+from ..engine.cache import cache_folder, source_digest
 
 SOURCES = Path(__file__).parent, Path(engine.__file__).parent
 """The folders that hold all the code and books that an oracle may use."""
@@ -79,18 +78,6 @@ class ProofCache:
             with suppress(OSError):
                 path.unlink()
             return None
-
-
-@functools.cache
-def source_digest(*folders: Path) -> str:
-    """Return a digest of the name and content of every file under the folders."""
-    digest = hashlib.sha256()
-    for folder in folders:
-        for path in sorted(folder.rglob("*")):
-            if path.parent.name != "__pycache__" and path.is_file():
-                digest.update(path.relative_to(folder).as_posix().encode())
-                digest.update(hashlib.sha256(path.read_bytes()).digest())
-    return digest.hexdigest()
 
 
 def _checksum(*parts: object) -> int:

@@ -8,9 +8,9 @@ from filelock import FileLock
 
 from ...agents.seeding import digest
 from ...engine.adapters.versions import whole_games_digest
-from ...engine.cache import cache_folder
+from ...engine.cache import cache_folder, source_digest
 from ...engine.game import Game
-from ...oracle.proof_cache import SOURCES, source_digest
+from ...oracle.proof_cache import SOURCES
 from .journal import Journal, Row
 
 _ROOT = Path(__file__).parents[2]

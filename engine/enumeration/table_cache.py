@@ -19,22 +19,13 @@ from pathlib import Path
 import numpy as np
 from filelock import FileLock, Timeout
 
-from ..cache import cache_folder
+from ..cache import cache_folder, source_digest
 from ..feedback import log
-from ..hosting.dependencies import digest_files
 from ..rules import Rules, text_digest
 from .graph import Graph
 
-
-def _deciding_files() -> list[Path]:
-    """Return the code that a cached table depends on: the whole engine, without the built-in games."""
-    engine = Path(__file__).parents[1]
-    files = (file for file in engine.rglob("*") if file.suffix in (".py", ".cjs", ".mjs"))
-    return sorted(file for file in files if not file.is_relative_to(engine / "games"))
-
-
-_engine_digest = functools.cache(lambda: digest_files(_deciding_files()))
-"""Part of each key, so that no release opens what another one wrote."""
+_ENGINE = Path(__file__).parents[1]
+"""Its code is part of each key, so that no release opens what another one wrote."""
 
 
 class TableCache:
@@ -45,7 +36,7 @@ class TableCache:
 
     @functools.cached_property
     def _key(self) -> str:
-        return text_digest(f"{_engine_digest()} {self._rules.content} {self._behaviour()}").hex()
+        return text_digest(f"{source_digest(_ENGINE)} {self._rules.content} {self._behaviour()}").hex()
 
     def _is_current(self) -> bool:
         try:

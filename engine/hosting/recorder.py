@@ -3,7 +3,7 @@
 It wraps the functions that open files. An audit hook would be simpler, but Python calls one for every `id()`,
 which doubles the time of `copy.deepcopy`, and so the measured latency of many bots.
 
-An engine's own Python runs this file too, so it uses only what the standard library had in Python 3.8.
+An engine's own Python runs this file too, so it uses only what the standard library had in Python 3.9.
 """
 
 from __future__ import annotations
@@ -41,7 +41,7 @@ _COMPILED_READERS = {
 }
 _H5PY_WRITE_MODES = {"w", "w-", "x", "a", "r+"}
 
-Listener = Callable[[str, str, "list[str]", bool], None]
+Listener = Callable[[str, str, list[str], bool], None]
 """Takes the kind of use, the path or the variable's name, and the two results of `_callers`."""
 
 _listeners: list[Listener] = []
@@ -170,6 +170,7 @@ def _wrap_file_functions() -> None:
         _wrap(os, name, lambda src, dst, **_: _report(WRITTEN, dst))
     for name in ("listdir", "scandir"):
         _wrap(os, name, _note_listing)
+    _wrap(Path, "glob", lambda folder, *_, **__: _note_listing(folder))  # Python 3.13 binds `scandir` early.
     for module, function in _COMPILED_READERS.items():
         after_import(module, functools.partial(_wrap_compiled_reader, function))
     after_import("sqlite3", _wrap_sqlite)

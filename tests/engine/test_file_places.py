@@ -1,10 +1,10 @@
 """What depends on where the engine's files lie, and would break silently if they moved."""
 
-import sys
 from pathlib import Path
 
 import pytest
 
+from plymark import engine
 from plymark.engine.adapters.versions import check_in_another_process
 from plymark.engine.enumeration import table_cache
 from plymark.engine.errors import quoted
@@ -13,16 +13,7 @@ from plymark.engine.validation.faults import FaultError, explain
 
 
 def test_a_cached_table_depends_on_all_the_code_that_makes_one():
-    deciding = set(table_cache._deciding_files())
-    loaded = [module for name, module in sys.modules.items() if name.startswith("plymark.engine.")]
-    used = {
-        Path(module.__file__) for module in loaded if not module.__name__.startswith("plymark.engine.games")
-    }
-    assert {"validation", "enumeration", "adapters"} <= {file.parent.name for file in used}
-    assert used <= deciding
-    assert {"game_host.cjs", "explore.cjs", "states.cjs", "module_hooks.mjs"} <= {
-        file.name for file in deciding
-    }
+    assert Path(engine.__file__).parent == table_cache._ENGINE
 
 
 def test_an_error_is_placed_in_the_users_file_even_when_raised_in_ours():

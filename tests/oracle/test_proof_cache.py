@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from plymark.engine.cache import source_digest
 from plymark.oracle import proof_cache
-from plymark.oracle.proof_cache import SOURCES, CachedProof, ProofCache, source_digest
+from plymark.oracle.proof_cache import SOURCES, CachedProof, ProofCache
 
 CACHE = ProofCache("search")
 PROOF = CachedProof(40, {"a, b": ["win", 3]})

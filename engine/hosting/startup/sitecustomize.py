@@ -13,7 +13,7 @@ sys.path[:] = [entry for entry in sys.path if Path(entry) != _FOLDER]
 _spec = importlib.util.spec_from_file_location(
     "plymark.engine.hosting.recorder", _FOLDER.with_name("recorder.py")
 )
-if _spec and _spec.loader and sys.version_info >= (3, 8):
+if _spec and _spec.loader and sys.version_info >= (3, 9):
     _recorder = sys.modules[_spec.name] = importlib.util.module_from_spec(_spec)
     _spec.loader.exec_module(_recorder)
     _recorder.count_as_own(os.environ.get("PLYMARK_OWN_PACKAGE", ""))
