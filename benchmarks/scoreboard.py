@@ -19,6 +19,18 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
     return min(times)
 
 
+def cpu_seconds(work: Callable[[], object]) -> float:
+    """Return the processor time of a call, with that of child processes. Other programs hardly change it."""
+
+    def used() -> float:
+        own = psutil.Process()
+        return sum(sum(each.cpu_times()[:4]) for each in (own, *own.children(recursive=True)))
+
+    began = used()
+    work()
+    return used() - began
+
+
 def command_cost(
     *args: str, folder: str | None = None, env: dict[str, str] | None = None
 ) -> tuple[float, float]:

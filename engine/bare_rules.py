@@ -33,13 +33,13 @@ def bare_positions(start: Position) -> BareRules:
     capped = plies_left(start) is not None
     return BareRules(
         state=without_line,
-        moves=operator.methodcaller("moves"),
+        moves=lambda position: position.moves(),
         play=lambda position, move: position.play(move),
         player=operator.attrgetter("player"),
         result=_result,
         identity=identity if capped else lambda position: position,
         plies_left=operator.attrgetter("plies_left") if capped else None,
-        evaluate=operator.methodcaller("evaluate") if hasattr(start, "evaluate") else None,
+        evaluate=(lambda position: position.evaluate()) if hasattr(start, "evaluate") else None,
     )
 
 

@@ -58,7 +58,7 @@ class Search {
   }
 
   score(state, player, ply, alpha, beta) {
-    const { rules } = this, quickest = WIN - (ply + 1) * PLY, usesTable = !this.isFree || this.horizon - ply > 3;
+    const { rules } = this, quickest = WIN - (ply + 1) * PLY, usesTable = !this.isFree || ply < 3 || this.horizon - ply > 3;
     let lower = -quickest, upper = quickest, key, known, hint;
     if (usesTable) {
       key = rules.pliesLeft ? `${ply} ${rules.identity(state)}` : rules.identity(state);

@@ -26,6 +26,8 @@ _PLY = 2.0**1010
 _WIN = 1000 * _PLY
 """A win n plies from the root scores _WIN - n * _PLY."""
 _MOST_REMEMBERED = 200_000
+_EXACT_TYPES = (int, float)
+"""Evaluations of these types are compared as they are, so a large integer keeps its digits."""
 _NO_LIMIT = sys.maxsize
 
 
@@ -87,7 +89,8 @@ class _Search:
             scores, best, self._bounds = [-_WIN] * len(moves), -_WIN, {}
             try:
                 for slot in order:
-                    scores[slot] = self._after(state, player, moves[slot], 1, -_WIN if exact else best, _WIN)
+                    alpha = -_WIN if exact else best
+                    scores[slot], _ = self._best_of([moves[slot]], state, player, 1, alpha, _WIN)
                     best = max(best, scores[slot])
             except _BudgetSpentError:
                 break
@@ -97,32 +100,44 @@ class _Search:
                 break
         return finished, self._nodes, reached
 
-    def _after(self, state: Any, player: int, move: Any, ply: int, alpha: float, beta: float) -> float:
-        """Return the score of a move for `player`, who makes it."""
-        if time.perf_counter() >= self._stop or self._nodes >= self._most_nodes:
-            if time.perf_counter() >= self._deadline:
-                raise OutOfTimeError
-            if self._horizon > 1:  # Depth 1 is always finished: there must be a move to play.
-                raise _BudgetSpentError
-        self._nodes += 1
-        rules = self._rules
-        state = rules.play(state, move)
-        if (result := rules.result(state, player)) is not None:
-            return result * (_WIN - ply * _PLY)
-        mover = rules.player(state)
-        if ply == self._horizon:
-            value = rules.evaluate(state) if rules.evaluate else 0
-            # A large integer keeps all its digits.
-            value = value if type(value) in (int, float) and -1e300 < value < 1e300 else finite(value)
-            return value if mover == player else -value
-        if mover == player:
-            return self._score(state, mover, ply, alpha, beta)
-        return -self._score(state, mover, ply, -beta, -alpha)
+    def _best_of(
+        self, moves: Sequence[Any], parent: Any, player: int, ply: int, alpha: float, beta: float
+    ) -> tuple[float, Any]:
+        """Return the best score for `player` among the moves that lead to this ply, and its move."""
+        rules, best, best_move, quickest = self._rules, -_WIN, None, _WIN - ply * _PLY
+        play, result_of, player_of, evaluate = rules.play, rules.result, rules.player, rules.evaluate
+        is_last, clock, stop = ply == self._horizon, time.perf_counter, self._stop
+        for move in moves:
+            if clock() >= stop or self._nodes >= self._most_nodes:
+                if clock() >= self._deadline:
+                    raise OutOfTimeError
+                if self._horizon > 1:  # Depth 1 is always finished: there must be a move to play.
+                    raise _BudgetSpentError
+            self._nodes += 1
+            state = play(parent, move)
+            if (result := result_of(state, player)) is not None:
+                score = result * quickest
+            elif is_last:
+                score = evaluate(state) if evaluate else 0
+                if type(score) not in _EXACT_TYPES or not -1e300 < score < 1e300:
+                    score = finite(score)
+                score = score if player_of(state) == player else -score
+            elif (mover := player_of(state)) == player:
+                score = self._score(state, mover, ply, best if best > alpha else alpha, beta)
+            else:
+                score = -self._score(state, mover, ply, -beta, -best if best > alpha else -alpha)
+            if score > best:
+                best, best_move = score, move
+                if best >= beta or best == quickest:
+                    if self._is_free:
+                        self._killers[2 * ply + player] = move
+                    break
+        return best, best_move
 
     def _score(self, state: Any, player: int, ply: int, alpha: float, beta: float) -> float:
         rules, quickest = self._rules, _WIN - (ply + 1) * _PLY
         lower, upper, key, hint = -quickest, quickest, None, None
-        if uses_table := not self._is_free or self._horizon - ply > 3:
+        if uses_table := not self._is_free or ply < 3 or self._horizon - ply > 3:
             key = (rules.identity(state), ply if rules.plies_left else 0)
             lower, upper = self._bounds.get((key, ply), (lower, upper))
             hint = self._best_moves.get(key)
@@ -131,18 +146,12 @@ class _Search:
         if upper <= alpha:
             return upper
 
-        moves, best, best_move = list(rules.moves(state)), -_WIN, None
-        for first in (self._killers.get(2 * ply + player), hint):
-            if first is not None and first in moves:
+        moves = rules.moves(state)
+        for first in (self._killers.get(2 * (ply + 1) + player), hint):
+            if first is not None and first in moves and first != moves[0]:
+                moves = list(moves)
                 moves.insert(0, moves.pop(moves.index(first)))
-        for move in moves:
-            score = self._after(state, player, move, ply + 1, best if best > alpha else alpha, beta)
-            if score > best:
-                best, best_move = score, move
-                if best >= beta or best == quickest:
-                    if self._is_free:
-                        self._killers[2 * ply + player] = move
-                    break
+        best, best_move = self._best_of(moves, state, player, ply + 1, alpha, beta)
         if uses_table and len(self._best_moves) + len(self._bounds) < _MOST_REMEMBERED:
             self._best_moves[key] = best_move
             self._bounds[key, ply] = (best if best > alpha else lower, best if best < beta else upper)
