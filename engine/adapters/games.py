@@ -25,16 +25,16 @@ from .sketches import Sketcher, check_draw
 from .versions import check_in_another_process, sample_games, whole_games_digest
 
 PRESETS = {"easy": "negamax:depth=2,noise=0.3", "medium": "negamax:depth=4", "hard": "negamax:depth=12"}
-# Past the limit the search runs in Python, where only a budget keeps it within the deadline.
-PRESET_NODES = {"easy": 2_000, "medium": 5_000, "hard": 20_000}
+# Past the limit the search calls the rules at each node, and only a budget keeps it within the deadline.
+PRESET_NODES = {"easy": 3_000, "medium": 7_500, "hard": 30_000}
 STUDY = Study(
     agents=("random", "negamax:depth=1", "negamax:depth=2", "negamax:depth=4", "negamax:depth=8"),
     breakdown="distance",
 )
 LARGE_STUDY = Study(
-    agents=("random", *(f"negamax:depth={depth},nodes=5000" for depth in (1, 2, 4, 8))),
+    agents=("random", *(f"negamax:depth={depth},nodes=7500" for depth in (1, 2, 4, 8))),
     players=("random", "negamax:depth=2,nodes=300,noise=0.3"),
-    tunable=("negamax:depth=1..8,nodes=5000",),
+    tunable=("negamax:depth=1..8,nodes=7500",),
 )
 TWIN_STUDY = dataclasses.replace(LARGE_STUDY, sample="standard", min_plies=12)
 """The default study of a built-in game under another name."""
