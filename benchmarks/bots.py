@@ -2,6 +2,7 @@
 
 A Python and a JavaScript bot that do nothing, and `random`, are asked about every Shift Three position in
 batches of 2,000. All of that wall time but the agent's own counts. The peer is the same bot asked one by one.
+A page that does nothing gets a tenth of the positions.
 A UGI engine that does nothing shows how much of an engine's latency is the pipe.
 """
 
@@ -85,6 +86,9 @@ def main(folder: Path) -> None:
         if shutil.which(bare[0]):
             (folder / name).write_text(source)
             bot_overhead(language, f"{folder / name}:choose", asked, bare)
+    (page := folder / "idle.html").write_text(f"<script>{IDLE_BOTS['JavaScript'][1]}</script>")
+    added = added_microseconds(f"{page}:choose", asked[::10], BATCH)
+    figure("Harness, added to a move of a page in a browser", added, "µs", at_most=1000)
     if compiler := shutil.which("cc"):
         ugi_overhead(compiler, folder / "engine")
     else:

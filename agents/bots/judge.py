@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from ...engine.errors import quoted
+from ...engine.errors import PlymarkError, quoted
 from ...engine.feedback import log
 from ...engine.game import Game
 from ...engine.position import Position
@@ -29,6 +29,7 @@ class Judge:
 
     def __init__(self, spec: AgentSpec, game: Game, timeout: float) -> None:
         self._secrets, self._folder = spec.secrets | secrets_in_environment(), spec.folder
+        self._label = spec.label
         self.warn = functools.cache(lambda message: log.warning(f"{spec.label}: {self.shareable(message)}"))
         """Logs a warning, unless it was logged before."""
         self._game, self._timeout = game, timeout
@@ -45,6 +46,8 @@ class Judge:
         return reply
 
     def _checked(self, raw: RawReply, position: Position, legal: Sequence[str]) -> Reply:
+        if raw.refusal:
+            raise PlymarkError(f"{self._label} is not graded. {self.shareable(raw.refusal)}")
         for warning in raw.warnings:
             self.warn(warning)
         if raw.ms > self._timeout * 1000:

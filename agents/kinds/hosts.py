@@ -47,7 +47,7 @@ class HostConnection:
         process.send(self._setup)
         if "error" in (message := self._receive(process, deadline)):
             raise GoneError(message["error"])
-        self._resets = message["resets"]
+        self._resets = message.get("resets", False)
         return Greeting(**message)
 
     def ask(

@@ -7,6 +7,7 @@ from typing import Any
 from ...engine.errors import PlymarkError
 from ...engine.options import read_options
 from ..specs.spec import AgentSpec
+from .browser.kind import BROWSER
 from .javascript.kind import JAVASCRIPT
 from .kaggle.kind import KAGGLE
 from .protocol import Kind
@@ -15,7 +16,7 @@ from .ugi.kind import UGI
 
 # A spec has the first kind whose syntax it fits, so those with a prefix come first.
 KINDS: dict[str, Kind] = {
-    kind.name: kind for kind in (UGI, KAGGLE, PYTHON_MODULE, PYTHON_FILE, JAVASCRIPT, PYTHON_OBJECT)
+    kind.name: kind for kind in (UGI, KAGGLE, PYTHON_MODULE, PYTHON_FILE, JAVASCRIPT, BROWSER, PYTHON_OBJECT)
 }
 
 

@@ -17,6 +17,8 @@ class Greeting:
     warnings: Sequence[str] = ()
     failure_hint: str = ""
     """A sentence to add to each of its failures."""
+    page: str = ""
+    """The path of a web page that it loads, and must be started again in."""
 
 
 @dataclass(slots=True)
@@ -31,6 +33,8 @@ class RawReply:
     """The exception that it raised."""
     late: str = ""
     """Why the move is too late, if its kind has a time limit of its own."""
+    refusal: str = ""
+    """Why the bot cannot be graded at all, since it does not play here as it does at home."""
     scores: Any = None
     nodes: Any = None
     depth: Any = None

@@ -11,6 +11,7 @@ const { inspect } = require("node:util");
 
 const { loadModule } = require("../hosting/load_module.cjs");
 const { explore, hexDigest, moveSum, randomGames } = require("../enumeration/explore.cjs");
+const { takenValues } = require("../hosting/stand_ins.cjs");
 const { decode, encode } = require("../hosting/states.cjs");
 
 const OUR_FOLDERS = ["engine", "oracle", "agents", "bench"].map((name) => path.resolve(__dirname, "../..", name) + path.sep);
@@ -30,6 +31,8 @@ class Fault extends Error {
 /** The user's functions, with the defaults filled in. */
 async function loadRules(file, owner, options) {
   const { get, names } = await loadModule(file);
+  const control = takenValues().find((name) => /\.(?:value|checked|selected)\w*$/.test(name));
+  if (control) throw new Fault("protocol", `${path.basename(file)} reads \`${control}\`, but rules have no page. Give the setting as an option.`);
   const holders = owner ? [`${owner}.`] : ["", ...names.map((name) => `${name}.`)];
   const has = (holder) => (name) => typeof get(holder + name) === "function";
   const holder = holders.find((holder) => REQUIRED.every(has(holder)));

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from ..errors import PlymarkError
 
-WEB_SUFFIXES = (".js", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".tsx", ".jsx", ".html", ".htm")
-"""The kinds of file that Node is given to load."""
+NODE_SUFFIXES = (".js", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".tsx", ".jsx")
+PAGE_SUFFIXES = (".html", ".htm")
+WEB_SUFFIXES = (*NODE_SUFFIXES, *PAGE_SUFFIXES)
 
 
 def find_node() -> str:

@@ -1,16 +1,31 @@
-// A Math.random that can be seeded.
+// A Math.random that can be seeded. It runs in Node and in a page.
 "use strict";
 
-let drew = false;
+/** Its one item is 1 after a draw. Workers share it with the thread that started them. */
+let drew = new Int32Array(globalThis.SharedArrayBuffer ? new SharedArrayBuffer(4) : 1);
+let random, seed;
 
 /** Return whether Math.random was called since this was last called. */
 function drewRandom() {
-  const before = drew;
-  drew = false;
-  return before;
+  return Atomics.exchange(drew, 0, 0) === 1;
 }
 
-/** Math.random becomes sfc32, a small generator that can be seeded. Gives the function that seeds it. */
+/** Return what seeds a worker from this thread's generator. That does not count as a draw. */
+function seedForWorker() {
+  const before = drew[0];
+  const word = () => Math.floor(random() * 2 ** 32).toString(16).padStart(8, "0");
+  const digits = word() + word() + word() + word();
+  drew[0] = before;
+  return { digits, drew };
+}
+
+function seedAsWorker(given) {
+  if (drew[0]) given.drew[0] = 1;
+  drew = given.drew;
+  seed(given.digits);
+}
+
+/** Math.random becomes sfc32, a small generator, with a fixed seed. Return the function that seeds it. */
 function replaceRandom() {
   const state = new Int32Array(4);
   function next() {
@@ -22,14 +37,16 @@ function replaceRandom() {
     state[2] = ((c << 21) | (c >>> 11)) + result;
     return result >>> 0;
   }
-  Math.random = () => {
-    drew = true;
+  Math.random = random = () => {
+    drew[0] = 1;
     return ((next() >>> 5) * 2 ** 26 + (next() >>> 6)) / 2 ** 53;
   };
-  return (digits) => {
+  seed = (digits) => {
     for (let word = 0; word < 4; word++) state[word] = parseInt(digits.slice(8 * word, 8 * word + 8), 16);
     for (let round = 0; round < 12; round++) next();
   };
+  seed("0".repeat(32));
+  return seed;
 }
 
-module.exports = { drewRandom, replaceRandom };
+module.exports = { drewRandom, replaceRandom, seedAsWorker, seedForWorker };

@@ -1,6 +1,8 @@
 // A JavaScript game's state as JSON. What JSON lacks is written {"$type": NAME, "value": DATA}.
 "use strict";
 
+// Taken now: a user's script may declare classes of the same names.
+const { Map, Set } = globalThis;
 const prototypes = new Map();
 
 function encode(state) {

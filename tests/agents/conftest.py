@@ -64,7 +64,7 @@ def spec_of(tmp_path):
             kind = "object"
         elif kind != "py":
             target = str(MOCKS / target)
-            kind = kind or ("python" if target.endswith(".py") else "javascript")
+            kind = kind or {".py": "python", ".html": "browser"}.get(Path(target).suffix, "javascript")
         return AgentSpec("mine", "mine", kind, target, name, options, folder=str(tmp_path))
 
     return spec_of

@@ -35,6 +35,7 @@ AGENTS = {
     "module": (FOUR, "py:bots.draws_lots:choose"),
     "object": (FOUR, lambda position, rng: str(rng.choice(position.moves()))),
     "javascript": (FOUR, f"{MOCKS / 'draws_lots.js'}:choose"),
+    "browser": (FOUR, f"{MOCKS / 'draws_lots.html'}:choose"),
     "kaggle": (FOUR, f"kaggle:{MOCKS / 'draws_lots.py'}"),
     "ugi": (FOUR, {"ugi": {"command": [sys.executable, str(ENGINE)], "go": "depth 1"}}),
 }

@@ -16,7 +16,7 @@ GAME = load_game("shift-three")
 @pytest.fixture(autouse=True)
 def bots(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in ("mine.py", "mine.mjs"):
+    for name in ("mine.py", "mine.mjs", "mine.html"):
         (tmp_path / name).touch()
 
 
@@ -83,6 +83,7 @@ def test_each_form_of_bot_gets_its_kind():
         "py:a.b:C",
         "ugi:./engine 'a b'",
         "kaggle:mine.py",
+        "mine.html",
         lambda position: "",
     ]
     specs = resolve_agents(given, GAME)

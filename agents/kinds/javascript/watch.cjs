@@ -1,20 +1,12 @@
 // Notices whether a bot reads an option. agents/bots/own_options.py asks for this, and reads the mark.
 "use strict";
 
-const fs = require("node:fs");
-
-const { process } = globalThis;
 const WATCH_KEY = "plymark.watch";
 const READ_MARK = "plymark: the watched option was read";
 
-/** Tell of the read, and end the process: the bot could catch an exception. */
-function noticeRead() {
-  fs.writeSync(2, READ_MARK);
-  process.exit(1);
-}
-
-/** Return a fresh copy of the options for the bot, which notices a read of the watched one. */
-function optionsForBot({ [WATCH_KEY]: watched, ...options }) {
+/** Return a fresh copy of the options for the bot. A read of the watched one calls `exit`, as a bot could catch an error. */
+function optionsForBot({ [WATCH_KEY]: watched, ...options }, exit) {
+  const noticeRead = () => exit(READ_MARK);
   if (watched === undefined) return options;
   let isListed = false;
   return new Proxy(options, {

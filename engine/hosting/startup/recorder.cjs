@@ -13,6 +13,8 @@ const { env } = process;
 const { appendFileSync } = fs;
 const dependencyFile = env.PLYMARK_DEPENDENCY_FILE;
 const seen = new Set([`data ${dependencyFile}`, `written ${dependencyFile}`]);
+/** A host that runs none of the user's code turns this off, and calls `record` itself. */
+const watch = { isOn: true };
 
 /** Returns the stack's line for the code that called into this file. */
 function caller() {
@@ -31,6 +33,7 @@ function record(use, name, kindFor = () => use) {
 }
 
 function recordFile(file, writes) {
+  if (!watch.isOn) return;
   if (typeof file !== "string" && !Buffer.isBuffer(file) && file?.protocol !== "file:") return;
   const name = path.resolve(file.protocol ? fileURLToPath(file) : String(file));
   const isLoader = (line) => line.includes("node:internal/modules") || line.includes(OURS);
@@ -63,8 +66,10 @@ process.env = new Proxy(env, {
   set: (_, name, value) => Reflect.set(env, name, value),
   get(_, name) {
     const isUsers = (line) => !/\bnode:|node_modules|<anonymous>\)?$/.test(line);
-    if (typeof name === "string" && name !== copying) record("variable", name, (line) => isUsers(line) && "variable");
+    if (watch.isOn && typeof name === "string" && name !== copying) record("variable", name, (line) => isUsers(line) && "variable");
     copying = null;
     return env[name];
   },
 });
+
+module.exports = { record, watch };

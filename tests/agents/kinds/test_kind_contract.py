@@ -35,6 +35,12 @@ function choose({ text }) {
   return text === "6" ? "9" : "1";
 }
 """
+PAGE = """<script>
+function choose({ text }) {
+  if (text === "7") return new Promise(() => location.reload());
+  while (text === "5");
+  return text === "6" ? "9" : "1";
+}</script>"""
 KAGGLE = f"""{PYTHON}
 def agent(obs):
     return int(choose(obs.board.index(1) % 7 + 1 if obs.step == 1 else "")) - 1
@@ -53,6 +59,7 @@ BOTS = {
     "py": ("mine.py", PYTHON, "py:mine:choose"),
     "object": ("mine.py", PYTHON, None),
     "javascript": ("mine.js", JAVASCRIPT, "mine.js:choose"),
+    "browser": ("mine.html", PAGE, "mine.html:choose"),
     "kaggle": ("mine.py", KAGGLE, "kaggle:mine.py"),
     "ugi": ("mine.py", UGI, {"command": [sys.executable, "mine.py"]}),
 }
@@ -76,10 +83,10 @@ def spec(kind, write, four, tmp_path, monkeypatch):
 def test_a_failure_costs_one_move_and_a_workers_environment_is_not_inherited(spec, four, monkeypatch):
     monkeypatch.setenv("PYTHONHASHSEED", "6640")
     monkeypatch.setenv("OMP_NUM_THREADS", "5")
-    with contextlib.closing(start_agent(spec, four, 0.3)) as bot:
+    with contextlib.closing(start_agent(spec, four, 1 if spec.kind == "browser" else 0.3)) as bot:
         replies = list(bot.choose_each([(four.parse(line), 0) for line in "76445"]))
     assert [reply.status for reply in replies] == ["crash", "illegal", "ok", "ok", "timeout"]
-    assert "status 3" in replies[0].detail
+    assert ("reloaded" if spec.kind == "browser" else "status 3") in replies[0].detail
     assert replies[2].move == "1"
 
 

@@ -1,4 +1,4 @@
-"""AIs as the web has them. Set PLYMARK_NODE to run these with another version of Node."""
+"""Web AIs that run in Node. Set PLYMARK_NODE to run these with another version of Node."""
 
 import subprocess
 
@@ -12,36 +12,24 @@ from plymark.engine.hosting.node import find_node
 
 ASK = "const choose = (p) => new Promise((done) => { w.onmessage = (e) => done(e.data); w.postMessage(p); });"
 SECOND = "onmessage = (e) => postMessage(e.data.moves[1]);"
-UMD = "if (typeof module === 'object') module.exports = '9'; else window.two = '2';"
 # The first file is the bot. Each plays column 2, and uses all its files.
 PROJECTS = {
-    "page": {
-        "index.html": """<!-- <script>const a = 0</script> -->
-            <script type="module">import { c } from "./js/c"; window.log += c;</script>
-            <SCRIPT defer src='js/d.js?v=1'></SCRIPT><script type="text/template"><b></script>
-            <script src=js/umd.js></script><script data-x="a>b">var log = "a"; const a = 1;</script>
-            <script>log += "b"; function choose() { return log === "abcd" ? two : log; }</script>""",
-        "js/c.js": "export const c = 'c';",
-        "js/d.js": "log += 'd'; document.querySelector('#x').addEventListener('click', alert);",
-        "js/umd.js": UMD,
+    "modules that have a scope each": {
+        "bot.cjs": "var n = 1; class Map {} const loop = require('./loop.js');"
+        "module.exports = { choose: (p) => (loop(), { move: p.moves[n], scores: { 2: 0 } }) };",
+        "loop.js": "const seen = new Map(); module.exports = () => { for (n = 0; n < 3; n++) seen.set(n); };",
     },
-    "page that imports from its site's root": {
-        "index.html": "<script type=module src='/src/main.js'></script>",
-        "src/main.js": "import { two } from '/src/two.js'; window.choose = () => two;",
-        "src/two.js": "export const two = '2';",
-    },
-    "page that tidies up first": {
-        "index.html": """<script>while (document.body.hasChildNodes()) document.body.lastChild.remove();
-            localStorage.clear(); const small = /Android/.test(navigator.userAgent) || screen.width < 600;
-            const choose = () => "2";</script>"""
+    "script that only wires up its page": {
+        "bot.js": """while (document.body.hasChildNodes()) document.body.lastChild.remove();
+            const canvas = document.querySelector("canvas"), pen = canvas.getContext("2d");
+            pen.clearRect(0, 0, canvas.width / 7, canvas.height); canvas.classList.add("on");
+            for (const cell of document.querySelectorAll("td")) cell.addEventListener("click", alert);
+            localStorage.setItem("move", 2);
+            const choose = () => { document.getElementById("a").style.color = "red";
+              return localStorage.getItem("move"); };"""
     },
     "module with a command line": {
         "bot.js": "exports.choose = () => '2'; if (!module.parent) process.exit(3);"
-    },
-    "adapter of a page": {
-        "bot.js": "importScripts('index.html'); exports.choose = () => two;",
-        "index.html": "<script src='/umd.js'></script>",
-        "umd.js": UMD,
     },
     "worker as the bot": {"bot.js": f"'use strict'; {SECOND}"},
     "listening worker with progress": {
@@ -58,10 +46,8 @@ PROJECTS = {
         "w.js": "import { n } from './n'; self.onmessage = (e) => postMessage(e.data.moves[n]);",
         "n.js": "export const n = 1;",
     },
-    "worker in a script element": {
-        "index.html": f"""<script id="ai" type="javascript/worker">{SECOND}</script><script>
-            const w = new Worker(URL.createObjectURL(new Blob([document.getElementById("ai").textContent])));
-            {ASK}</script>"""
+    "worker from a blob": {
+        "bot.js": f"const w = new Worker(URL.createObjectURL(new Blob([{SECOND!r}]))); {ASK}"
     },
     "page code beside require": {
         "bot.js": "document.title = 1; const choose = require('./ui');",
@@ -69,10 +55,10 @@ PROJECTS = {
     },
     "page code in an import": {
         "bot.mjs": "export { choose } from './ui.mjs';",
-        "ui.mjs": "import './a.css'; import n from './n.json';"
+        "ui.mjs": "import './a.css'; import { n } from './n.json';"
         "document.title = 1; export const choose = () => n;",
         "a.css": "b { color: red }",
-        "n.json": '"2"',
+        "n.json": '{"n": "2"}',
     },
     "a file that has a way for Node": {
         "bot.js": "// No window. here\nexports.choose = require('./ai');",
@@ -104,10 +90,13 @@ TYPESCRIPT = {
         "bot.js": "exports.choose = require('./ai').best;",
         "ai.ts": "export const best = (): string => '2';",
     },
-    "page with a worker": {
-        "index.html": "<script type=module src=/src/main.ts></script>",
-        "src/main.ts": f"import W from './w?worker'; const w: Worker = new W(); export {ASK}",
-        "src/w.ts": "self.onmessage = (e: MessageEvent) => postMessage(e.data.moves[1]); export {};",
+    "aliases": {
+        "src/bot.ts": "import { two } from '@/two'; export const choose = () => two;",
+        "src/two.ts": "export { two } from 'lib/old.cjs';",
+        "lib/old.cjs": "exports.two = require('@/n');",
+        "src/n.js": "module.exports = '2';",
+        "tsconfig.json": '{ "extends": "./base" } // A comment',
+        "base.json": '{"compilerOptions": {"baseUrl": ".", "paths": {"@/*": ["src/*"]}}}',
     },
 }
 
@@ -158,30 +147,34 @@ def test_without_esbuild_node_strips_what_it_can_or_says_what_to_install(
         )
 
 
-def test_a_page_goes_on_after_a_script_that_throws_and_says_so(start, write, four, caplog):
-    page = """<script src="https://a.invalid/chart.js"></script><script src="//a.invalid/jquery"></script>
-    <script>new Chart();</script>
-    <script>$("#a").hide(); function choose(p) { return p.player ? p.no.more : "2"; }</script>"""
-    bot = start(write("index.html", page))
-    assert bot.choose(four.start(), 0).move == "2"
-    assert "index.html:3" in bot.choose(four.parse("1"), 0).detail
-    assert ["Chart is not defined" in text and "chart.js" in text for text in caplog.messages] == [True]
+@pytest.mark.parametrize(
+    ("loading", "playing"),
+    [
+        ("const depth = +$('depth').value;", ""),
+        ("", "if ($('hard').checked);"),
+        ("", "if ($('a').textContent === 'X');"),
+        ("", "if ($('a').classList.contains('red'));"),
+        ("const cells = document.querySelectorAll('td');", "for (const cell of cells);"),
+    ],
+)
+def test_a_bot_that_takes_a_value_from_a_stand_in_is_not_graded(start, write, four, loading, playing):
+    source = f"const $ = (id) => document.getElementById(id); {loading} function choose() {{ {playing} }}"
+    with pytest.raises(PlymarkError, match=r"It reads `document\..*Name the page"):
+        start(write("bot.js", source)).choose(four.start(), 0)
 
 
-def test_a_bot_that_reads_a_setting_from_its_page_is_warned_of_once(start, write, four, caplog):
-    page = """<input id="depth" value="4"><script>document.querySelector("#note").value = "ready";
-    const choose = (p) => (p.text === "1" && +document.getElementById("depth").value, "2");</script>"""
-    bot = start(write("index.html", page))
-    assert (bot.choose(four.start(), 0).move, caplog.messages) == ("2", [])
-    assert [bot.choose(four.parse(text), 0).move for text in "12"] == ["2", "2"]
-    assert ["`.value` of a page's control" in text for text in caplog.messages] == [True]
+def test_a_script_is_told_that_its_load_event_never_comes(start, write, caplog):
+    start(write("bot.js", "let n = 1; window.onload = () => (n = 2); const choose = () => `${n}`;"))
+    assert "load event does not run" in caplog.text
 
 
-def test_a_workers_randomness_follows_the_seed(start, write, four):
-    write("w.js", "onmessage = () => postMessage({ move: '1', scores: { 1: Math.random() } });")
+def test_a_workers_randomness_follows_the_seed_and_is_noticed(start, write, four):
+    scores = "{ 1: e.data.player ? 0 : Math.random() }"
+    write("w.js", f"onmessage = (e) => postMessage({{ move: '1', scores: {scores} }});")
     bot = start(write("bot.js", f"const w = new Worker('w.js'); {ASK}"))
-    first, other, again = (bot.choose(four.start(), digest(n)).scores for n in (1, 2, 1))
-    assert first == again != other
+    first, other, again = (bot.choose(four.start(), digest(n)) for n in (1, 2, 1))
+    assert first.scores == again.scores != other.scores
+    assert (first.drew_random, bot.choose(four.parse("1"), 0).drew_random) == (True, False)
 
 
 @pytest.mark.parametrize(

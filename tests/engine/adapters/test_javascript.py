@@ -33,6 +33,12 @@ def pile(tmp_path):
     return write
 
 
+def test_rules_that_take_a_setting_from_a_page_are_refused(tmp_path):
+    (path := tmp_path / "pile.js").write_text(f"const STONES = +document.querySelector('a').value; {PILE}")
+    with pytest.raises(PlymarkError, match="rules have no page"):
+        load_game(str(path))
+
+
 def test_rules_that_never_return_are_refused_with_the_position(pile):
     with deadline(0.01), pytest.raises(PlymarkError, match="within 1 s in the position '5/0'"):
         load_game(pile("while (stones === 5) sleep(50)"))

@@ -6,17 +6,14 @@ const { resolveObjectURL } = require("node:buffer");
 const process = require("node:process");
 const threads = require("node:worker_threads");
 
-const { deliver, loadModule, loadScript, mainFile } = require("./load_module.cjs");
-const { ALL, define, offer } = require("./page.cjs");
-const { replaceRandom } = require("./random.cjs");
-const { fileAt } = require("./source.cjs");
+const { loadModule } = require("../../../engine/hosting/load_module.cjs");
+const { replaceRandom, seedAsWorker, seedForWorker } = require("../../../engine/hosting/random.cjs");
+const { fileAt } = require("../../../engine/hosting/source.cjs");
+const { ALL, STAND_INS, define, offer, state } = require("../../../engine/hosting/stand_ins.cjs");
 
 const { Event, EventTarget } = globalThis;
-
-function drawSeed() {
-  const word = () => Math.floor(Math.random() * 2 ** 32).toString(16).padStart(8, "0");
-  return word() + word() + word() + word();
-}
+/** The file that a worker's address is relative to. */
+let main;
 
 class Worker extends EventTarget {
   #thread;
@@ -25,9 +22,9 @@ class Worker extends EventTarget {
   constructor(address) {
     super();
     const blob = resolveObjectURL(String(address));
-    const file = blob ? mainFile() : fileAt(address, mainFile());
+    const file = blob ? main : fileAt(address, main);
     if (!file) throw new Error(`The worker ${address} is not a local file.`);
-    this.#thread = new threads.Worker(__filename, { workerData: { file, blob, seed: drawSeed() } });
+    this.#thread = new threads.Worker(__filename, { workerData: { file, blob, seed: seedForWorker() } });
     this.#thread.on("message", (data) => this.#tell("message", { data }));
     this.#thread.on("error", (error) => {
       // A page that only logs the error would leave its move to time out, with no cause.
@@ -38,7 +35,7 @@ class Worker extends EventTarget {
   }
 
   postMessage(data, transfer) {
-    this.#thread.postMessage({ data, seed: drawSeed() }, transfer?.transfer ?? transfer);
+    this.#thread.postMessage({ data, seed: seedForWorker() }, transfer?.transfer ?? transfer);
   }
 
   terminate() {
@@ -54,20 +51,32 @@ class Worker extends EventTarget {
   }
 }
 
+function provideWorkers(file) {
+  main = file;
+  STAND_INS.Worker = Worker;
+}
+
+/** Hand a message to the worker's script that this thread has loaded, and return what its listeners return. */
+function deliver(data) {
+  const listeners = [globalThis.onmessage, ...state.listeners.message].filter((listener) => typeof listener === "function");
+  return listeners.map((listener) => listener.call(globalThis, { data, type: "message", target: globalThis }));
+}
+
 async function work({ file, blob, seed }) {
   const { parentPort } = threads;
-  const reseed = replaceRandom();
-  reseed(seed);
+  replaceRandom();
+  seedAsWorker(seed);
+  provideWorkers(file);
   // Scripts that a page and its worker share tell the two apart by these.
   offer(ALL.filter((name) => name !== "window" && name !== "document"));
   define("postMessage", (data, transfer) => parentPort.postMessage(data, transfer?.transfer ?? transfer));
   define("close", () => parentPort.close());
-  await (blob ? loadScript(file, await blob.text()) : loadModule(file, { worker: true }));
+  await loadModule(blob ? `${file}.blob` : file, { worker: true, source: await blob?.text() });
   parentPort.on("message", ({ data, seed }) => {
-    reseed(seed);
+    seedAsWorker(seed);
     deliver(data);
   });
 }
 
-module.exports = { Worker };
+module.exports = { deliver, provideWorkers };
 if (require.main === module) work(threads.workerData);

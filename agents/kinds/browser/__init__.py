@@ -1,0 +1,1 @@
+"""Bots in a web page, which run in a real browser."""
