@@ -28,12 +28,13 @@ def tune(
         ),
     ] = None,
     metric: Annotated[
-        str,
+        str | None,
         option(
-            "optimal|decisive|score",
-            "What strength means: a rate of right moves, or the mean score against --versus.",
+            "optimal|decisive|score|rating",
+            "What strength means: a rate of right moves, the mean score against --versus, or Elo. "
+            "[default: optimal, or rating where the oracle reaches only endgames]",
         ),
-    ] = "optimal",
+    ] = None,
     versus: Annotated[
         str | None,
         option("SPEC", "The opponent in whole games. --metric score needs it."),
@@ -41,7 +42,9 @@ def tune(
     weaken: Annotated[
         str, option("noise|temperature|none", "How an agent is brought down to a target.")
     ] = "noise",
-    tolerance: Annotated[float, option("X", "How far from its target a preset may lie.")] = 0.005,
+    tolerance: Annotated[
+        float | None, option("X", "How far from its target a preset may lie. [default: 0.005, or 70 Elo]")
+    ] = None,
     max_p95_ms: Annotated[float | None, option("MS", "Leave out agents whose p95 latency is higher.")] = None,
     max_blunders: Annotated[
         list[str] | None,

@@ -1,5 +1,7 @@
 """Draw each preset's strength beside its target."""
 
+import math
+
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
@@ -19,7 +21,11 @@ from ..charts.scales import (
 from ..charts.theme import Theme
 from .tables import achieved_text, points_text, tuning_title
 
-_AXES = {"optimal": "Optimal moves", "decisive": "Optimal moves in decisive positions"}
+_AXES = {
+    "rating": "Elo in whole games (random is 0)",
+    "optimal": "Optimal moves",
+    "decisive": "Optimal moves in decisive positions",
+}
 
 
 def ladder(tuning: Tuning) -> Chart:
@@ -27,7 +33,10 @@ def ladder(tuning: Tuning) -> Chart:
     presets = sorted(manifest.presets, key=lambda each: -((each.achieved if each.spec else each.target) or 0))
     found = {row: each for row, each in enumerate(presets) if each.spec}
     targets = {row: each.target for row, each in enumerate(presets) if each.target is not None}
-    bands = {row: (max(target - tolerance, 0), min(target + tolerance, 1)) for row, target in targets.items()}
+    top = math.inf if manifest.metric == "rating" else 1
+    bands = {
+        row: (max(target - tolerance, 0), min(target + tolerance, top)) for row, target in targets.items()
+    }
     specs = [shortened([each.spec or "out of reach"], 36)[0] for each in presets]
     names = shortened([each.name for each in presets], 36)
 
@@ -39,14 +48,18 @@ def ladder(tuning: Tuning) -> Chart:
                 ax.barh(row, high - low, 0.62, low, color=theme.colours[3], alpha=0.45, lw=0)
             marks = ax.plot(list(targets.values()), list(targets), "|", color=theme.ink, ms=17, mew=1)
             band = Patch(color=theme.colours[3], alpha=0.45, lw=0)
-            key += [(marks[0], "target"), (band, f"tolerance, ±{points_text(tolerance)}")]
+            key += [(marks[0], "target"), (band, f"tolerance, ±{points_text(manifest, tolerance)}")]
         row_scale(ax, names)
         ax.set_yticks(
             range(len(names)), [literal(f"{name}\n{spec}") for name, spec in zip(names, specs, strict=True)]
         )
         stripe_rows(ax, len(names), theme)
-        row_figures(ax, [achieved_text(each.achieved) for each in presets], theme)
-        percent_scale(ax, "x", [*bounds(rates), *(end for band in bands.values() for end in band)])
+        row_figures(ax, [achieved_text(manifest, each.achieved) for each in presets], theme)
+        if top > 1:
+            ax.use_sticky_edges = False
+            ax.xaxis.grid(True)
+        else:
+            percent_scale(ax, "x", [*bounds(rates), *(end for band in bands.values() for end in band)])
         versus = shortened([manifest.versus], 24)[0]
         ax.set_xlabel(literal(_AXES.get(manifest.metric, f"Game score against {versus}")))
         return key

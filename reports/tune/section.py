@@ -16,7 +16,10 @@ def tuning_section(tuning: Tuning, name: str) -> Section:
     alarms = [
         tuning_sentence(tuning.manifest, each) for each in tuning_conclusions(tuning) if each.kind in _ALARMS
     ]
-    others = [*map(preset_sentence, found), *(text for text in remarks if text not in alarms)]
+    others = [
+        *(preset_sentence(tuning.manifest, each) for each in found),
+        *(text for text in remarks if text not in alarms),
+    ]
     return Section(
         name,
         tuning_title(tuning.manifest),
@@ -24,5 +27,5 @@ def tuning_section(tuning: Tuning, name: str) -> Section:
         tables,
         [ladder(tuning)],
         {"presets": frame_rows(tuning.summary), "candidates": frame_rows(tuning.candidates)},
-        {"Tolerance": points_text(tuning.manifest.tolerance)} | provenance(tuning.manifest),
+        {"Tolerance": points_text(tuning.manifest, tuning.manifest.tolerance)} | provenance(tuning.manifest),
     )

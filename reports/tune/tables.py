@@ -25,6 +25,7 @@ _METRICS = {
     "optimal": "optimal-move rate",
     "decisive": "optimal-move rate in decisive positions",
     "score": "game score",
+    "rating": "rating in whole games",
 }
 _LEFT_OUT_SHOWN = 5
 
@@ -57,14 +58,15 @@ def out_of_reach(tuning: Tuning) -> list[str]:
 
 
 def tuning_sentence(manifest: TuningManifest, conclusion: TuningConclusion) -> str:
+    tolerance = points_text(manifest, manifest.tolerance)
     match conclusion:
         case Conclusion("out_of_reach", Preset() as preset):
             return _out_of_reach(manifest, preset)
         case Conclusion(_, Alike(names, size, error, head_to_head)):
-            gap = f"differ by {points_text(size)}" if size else "do not differ"
-            if size and manifest.metric != "score":
+            gap = f"differ by {points_text(manifest, size)}" if size else "do not differ"
+            if size and manifest.metric in ("optimal", "decisive"):
                 gap += f", or one position in {1 / size:,.0f}"
-            doubt = f", where the sample's error is {points_text(error)}" if error else ""
+            doubt = f", where the sample's error is {points_text(manifest, error)}" if error else ""
             return (
                 f"{listed(names)} can't be told apart: they {gap}{doubt}. "
                 f"Head to head, {listed(names[:1])} scores {score_text(head_to_head)}."
@@ -74,9 +76,10 @@ def tuning_sentence(manifest: TuningManifest, conclusion: TuningConclusion) -> s
                 name, (None, None)
             )
             return (
-                f"{name} searches deeper than it needs, to within {points_text(manifest.tolerance)}: "
+                f"{name} searches deeper than it needs, to within {tolerance}: "
                 f"it costs {cost_ratio:,.1f}× as much as {cheaper.spec}, "
-                f"which achieves {achieved_text(cheaper.achieved)} to its {achieved_text(achieved)}, "
+                f"which achieves {achieved_text(manifest, cheaper.achieved)} "
+                f"to its {achieved_text(manifest, achieved)}, "
                 f"with a game score of {score_text(cheaper.score)} to its {score_text(score)}."
             )
         case Conclusion("sound_ladder"):
@@ -84,8 +87,7 @@ def tuning_sentence(manifest: TuningManifest, conclusion: TuningConclusion) -> s
         case Conclusion("small_sample"):
             more = "--games" if manifest.metric == "score" else "--positions"
             return (
-                f"The sample is too small to confirm a tolerance of {points_text(manifest.tolerance)}. "
-                f"More {more} would narrow it."
+                f"The sample is too small to confirm a tolerance of {tolerance}. More {more} would narrow it."
             )
         case Conclusion("off_target", Preset(name=name)):
             return f"{name} met its target in the search, but misses it when measured again on new data."
@@ -128,32 +130,37 @@ def _out_of_reach(manifest: TuningManifest, preset: Preset) -> str:
     if not (span := preset.reachable):
         return f"{lead}: every candidate blunders more."
     gap = ", but none within the tolerance of it" if span.low <= target <= span.high else ""
-    unit = "games" if manifest.metric == "score" else "moves"
+    unit = "games" if manifest.metric in ("score", "rating") else "moves"
     failing = [_failing_name(each.spec, each.is_versus) for each in manifest.failed if each.unit == unit]
     cause = "forfeits" if unit == "games" else "failed moves"
     doubt = f" That range counts {cause} by {listed(failing)}: fix those first." if failing else ""
-    return (
-        f"{lead}: the reachable range is {achieved_text(span.low)} to {achieved_text(span.high)}{gap}.{doubt}"
-    )
+    low, high = achieved_text(manifest, span.low), achieved_text(manifest, span.high)
+    return f"{lead}: the reachable range is {low} to {high}{gap}.{doubt}"
 
 
-def preset_sentence(preset: Preset) -> str:
-    margin = "no sampling error" if preset.exact else f"95% interval {interval(preset)}%"
-    target = "" if preset.target is None else f", for a target of {target_text(preset.target)}"
-    return (
-        f"{preset.name} is {preset.spec}, and achieves {achieved_text(preset.achieved)} ({margin}){target}."
-    )
+def preset_sentence(manifest: TuningManifest, preset: Preset) -> str:
+    unit = "" if manifest.metric == "rating" else "%"
+    margin = "no sampling error" if preset.exact else f"95% interval {_interval(manifest, preset)}{unit}"
+    target = "" if preset.target is None else f", for a target of {target_text(manifest, preset.target)}"
+    achieved = achieved_text(manifest, preset.achieved)
+    return f"{preset.name} is {preset.spec}, and achieves {achieved} ({margin}){target}."
 
 
-def achieved_text(share: float | None) -> str:
+def achieved_text(manifest: TuningManifest, share: float | None) -> str:
+    if manifest.metric == "rating" and share is not None:
+        return f"{round(share):,} Elo"
     return percent(share, EXACT_PLACES)
 
 
-def target_text(target: float | None) -> str:
+def target_text(manifest: TuningManifest, target: float | None) -> str:
+    if manifest.metric == "rating":
+        return achieved_text(manifest, target)
     return NOTHING if target is None else f"{round(100 * target, EXACT_PLACES):g}%"
 
 
-def points_text(gap: float) -> str:
+def points_text(manifest: TuningManifest, gap: float) -> str:
+    if manifest.metric == "rating":
+        return achieved_text(manifest, gap)
     size = f"{100 * gap:.3g}"
     return "1 point" if size == "1" else f"{size} points"
 
@@ -165,16 +172,18 @@ def _strength_table(manifest: TuningManifest) -> Table:
         "spec": [preset.spec or "out of reach" for preset in presets],
     }
     if not manifest.audit:
-        columns["target"] = [target_text(preset.target) for preset in presets]
-    columns["achieved"] = [achieved_text(preset.achieved) for preset in presets]
+        columns["target"] = [target_text(manifest, preset.target) for preset in presets]
+    columns["achieved"] = [achieved_text(manifest, preset.achieved) for preset in presets]
     if not all(preset.exact or not preset.spec for preset in presets):
-        columns["95%\ninterval"] = [_interval(preset) for preset in presets]
+        columns["95%\ninterval"] = [_interval(manifest, preset) for preset in presets]
     return column_table(tuning_title(manifest), columns, labels=2)
 
 
-def _interval(preset: Preset) -> str:
+def _interval(manifest: TuningManifest, preset: Preset) -> str:
     if not preset.spec:
         return NOTHING
+    if manifest.metric == "rating":
+        return f"{preset.low:,.0f} to {preset.high:,.0f}"
     return "exact" if preset.exact else interval(preset)
 
 
@@ -207,6 +216,8 @@ def _method(manifest: TuningManifest, presets: Sequence[Preset]) -> Iterator[str
         f"Game scores are against {manifest.versus}, in both seats"
         + (f", over {games:,} games that the search did not see." if games else ", and exact.")
     )
+    if manifest.metric == "rating":
+        yield "Ratings are from games against the ladder that the search did not see. Random play is 0 Elo."
     if all(preset.optimal.count is None for preset in presets):
         yield f"Rates are exact, over all {presets[0].optimal.of or 0:,} reachable positions."
     elif positions.census:

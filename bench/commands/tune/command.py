@@ -13,11 +13,21 @@ from ....engine.game import Game
 from ...config import Config
 from ...execution.pool import try_agents
 from ...job import JobOptions, command, open_job
+from ...measure.ladder import MARGIN_ELO
 from ...measure.matches.scores import SCORE_GAMES
 from ...settings import StrPath
 from ...suites.request import Positions, suite_request
 from .evaluator import Evaluator
-from .goals import DEFAULT_TOLERANCE, Ceilings, Goals, Targets, ladder, read_ceilings, read_targets
+from .goals import (
+    DEFAULT_TOLERANCE,
+    Ceilings,
+    Goals,
+    Targets,
+    ladder,
+    read_ceilings,
+    read_targets,
+    usual_metric,
+)
 from .preset_files import save_presets, saved_text
 from .presets import alike, cheaper_equal, measure_presets
 from .results import Candidate, LeftOut, Preset, Range, SplitHeader, Tuning, TuningManifest, Wasteful
@@ -34,10 +44,10 @@ def tune(
     *,
     agents: Agents = None,
     levels: int | None = None,
-    metric: str = "optimal",
+    metric: str | None = None,
     versus: Agents = None,
     weaken: str = "noise",
-    tolerance: float = DEFAULT_TOLERANCE,
+    tolerance: float | None = None,
     max_p95_ms: float | None = None,
     max_blunders: Ceilings | None = None,
     positions: Positions | None = None,
@@ -53,12 +63,15 @@ def tune(
     stored without `out`, and no `plymark.toml` is read without `config`.
     """
     named, ceilings = read_targets(targets), read_ceilings(max_blunders)
-    goals = Goals(named, levels, metric.lower(), weaken.lower(), tolerance, max_p95_ms, games, ceilings)
-    if save and goals.is_audit:
-        raise PlymarkError(
-            "An audit tunes nothing, so there is nothing to --save. Give --target or --levels."
-        )
     with open_job(game, options) as job:
+        metric = (metric or usual_metric(job.game, named)).lower()
+        if tolerance is None:
+            tolerance = MARGIN_ELO if metric == "rating" else DEFAULT_TOLERANCE
+        goals = Goals(named, levels, metric, weaken.lower(), tolerance, max_p95_ms, games, ceilings)
+        if save and goals.is_audit:
+            raise PlymarkError(
+                "An audit tunes nothing, so there is nothing to --save. Give --target or --levels."
+            )
         file, game, settings = job.config, job.game, job.settings
         usual = [*game.presets, *file.table.get("agents", {})] if goals.is_audit else game.study.tunable
         specs, stand_in = file.agents(usual if agents is None else agents), _stand_in(file, versus, goals)

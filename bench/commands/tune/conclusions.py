@@ -26,7 +26,7 @@ def tuning_conclusions(tuning: Tuning) -> Iterator[TuningConclusion]:
     if top.blunders.rate and top.max_blunders is None:
         yield Conclusion("top_blunders", top)
     widest = max((preset.high or 0) - (preset.low or 0) for preset in manifest.presets)
-    if not manifest.audit and widest > 2 * manifest.tolerance:
+    if not manifest.audit and manifest.metric != "rating" and widest > 2 * manifest.tolerance:
         yield Conclusion("small_sample", None)
     for preset in manifest.presets:
         if preset.spec and preset.on_target is False:

@@ -20,12 +20,13 @@ from ...job import Job
 from ...measure.answers import Answer, ask
 from ...measure.failure_limit import NO_LIMIT
 from ...measure.games import GameRow
+from ...measure.ladder import Ladder, LadderRating, rung_specs
 from ...measure.matches.bot_moves import BotMoves, InexactError, check_askable
 from ...measure.matches.scores import Score, mean_score
 from ...settings import Settings
 from ...statistics.rates import Rate, rate
 from ...storage.folder import Folder
-from ...storage.journal import Journal, Row
+from ...storage.journal import Journal, JournalOfRounds, Row
 from ...suites.grading.moves import MoveRow, Moves, grade
 from ...suites.grading.summary import AgentSummary, blunders, summarise
 from ...suites.suite import Suite, allows_blunder, sound_moves
@@ -78,7 +79,9 @@ class Evaluator:
     def strength(self, spec: AgentSpec) -> float:
         """Return the agent's strength by the metric. It never uses the held-out positions or games."""
         if (key := agent_key(spec)) not in self._strengths:
-            if self.goals.metric == "score":
+            if self.goals.is_rating:
+                self._strengths[key] = self.rating(spec, digest("search", self.settings.seed)).elo
+            elif self.goals.metric == "score":
                 seed = digest("search", self.settings.seed) if self.plays_games(spec) else None
                 self._strengths[key] = self.score(spec, seed).score
             elif self.has_exact_rates(spec):
@@ -87,6 +90,15 @@ class Evaluator:
                 by_chance = self._guarded_rate if spec.guards_noise else self._counted.random_rate
                 self._strengths[key] = (1 - spec.noise) * self._own_rate(spec) + spec.noise * by_chance
         return self._strengths[key]
+
+    def rating(self, spec: AgentSpec, seed: int) -> LadderRating:
+        """Rate the agent on the game's ladder, to within the tolerance."""
+        journal = self._journal("rating", GameRow, [spec], seed)
+        with self.job.pool([spec, *rung_specs(self.game)]) as pool:
+            rounds = journal and JournalOfRounds(journal.path, GameRow)
+            found = Ladder(pool).rate(0, rounds, self.goals.tolerance, seed)
+        self.note_failures(spec, "games", found.forfeits)
+        return found
 
     def blunders(self, spec: AgentSpec) -> float:
         """Return the blunder rate: exact, or the top of its interval if a sampled agent blundered."""
@@ -112,12 +124,15 @@ class Evaluator:
 
     def slack(self, spec: AgentSpec) -> float:
         """Return how near a target counts as on it. For sampled games, at least half a standard error."""
+        if self.goals.is_rating:
+            return self.goals.tolerance / 2
         error = 0.25 / math.sqrt(2 * self.goals.games) if self.plays_games(spec) else 0.0
         return max(self.goals.tolerance, error)
 
     def plays_games(self, spec: AgentSpec) -> bool:
         """Return whether the agent's strength comes from sampled games."""
-        return self.goals.metric == "score" and not self._has_exact_games((spec, self.versus))
+        is_scored = self.goals.metric == "score"
+        return self.goals.is_rating or (is_scored and not self._has_exact_games((spec, self.versus)))
 
     def has_exact_rates(self, spec: AgentSpec) -> bool:
         return self.split.whole and self._is_known(spec)

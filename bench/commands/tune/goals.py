@@ -7,12 +7,16 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from ....engine.errors import PlymarkError, quoted, unknown
+from ....engine.feedback import log
+from ....engine.game import Game
+from ....oracle.registry import has_solver
 from ...measure.matches.meetings import check_games
 
-METRICS = ("optimal", "decisive", "score")
+METRICS = ("optimal", "decisive", "score", "rating")
 WEAKENINGS = ("noise", "temperature", "none")
 DEFAULT_TOLERANCE = 0.005
 MAX_PRESETS = 100
+_LEAST_TOLERANCE_ELO = 25
 
 Targets = Mapping[str, float] | Sequence[str]
 """Strengths by name, or texts like `easy=0.75`."""
@@ -43,7 +47,19 @@ class Goals:
             raise unknown("metric", self.metric, METRICS)
         if self.weaken not in WEAKENINGS:
             raise unknown("weakening", self.weaken, WEAKENINGS)
-        if not 0 < self.tolerance < 1:
+        for name, target in self.targets.items():
+            if self.is_rating and 0 < target <= 1:
+                raise PlymarkError(f"A target is a rating in Elo here, such as {name}=600; not {target:g}.")
+            if target > 1 and not self.is_rating:
+                raise PlymarkError(
+                    f"The target {name}={target:g} must be from 0 to 1, such as {name}=0.75 or 75%. "
+                    "For a target in Elo, use --metric rating."
+                )
+        if self.is_rating and not _LEAST_TOLERANCE_ELO <= self.tolerance <= 1000:
+            raise PlymarkError(
+                f"--tolerance is in Elo here, from {_LEAST_TOLERANCE_ELO} to 1,000; not {self.tolerance:g}."
+            )
+        if not self.is_rating and not 0 < self.tolerance < 1:
             raise PlymarkError(
                 f"--tolerance must lie between 0 and 1, such as 0.005; not {self.tolerance:g}."
             )
@@ -55,6 +71,10 @@ class Goals:
             raise PlymarkError(f"--levels must be from 2 to {MAX_PRESETS}, not {self.levels}.")
         if len(self.targets) > MAX_PRESETS:
             raise PlymarkError(f"There are {len(self.targets)} targets, and the limit is {MAX_PRESETS}.")
+
+    @property
+    def is_rating(self) -> bool:
+        return self.metric == "rating"
 
     @property
     def is_audit(self) -> bool:
@@ -78,6 +98,19 @@ class Goals:
         return terms | {"max_blunders": [f"{name}={share}".lstrip("=") for name, share in ceilings] or None}
 
 
+def usual_metric(game: Game, targets: Mapping[str, float]) -> str:
+    """Return the rating where the oracle reaches only endgames, unless the targets are shares."""
+    if has_solver(game):
+        return "optimal"
+    if targets and max(targets.values()) <= 1:
+        log.warning(
+            "These targets are shares of optimal moves, which in this game cover only endgames. To tune for "
+            "whole games, give targets in Elo, such as easy=600, or --levels."
+        )
+        return "optimal"
+    return "rating"
+
+
 def read_targets(targets: Targets | None) -> dict[str, float]:
     read: dict[str, float] = {}
     for text in _texts(targets):
@@ -88,8 +121,6 @@ def read_targets(targets: Targets | None) -> dict[str, float]:
                 "letters, digits, _ and -."
             )
         name, value = found[1], _share(found)
-        if value > 1:
-            raise PlymarkError(f"The target {quoted(text)} must be from 0 to 1, such as {name}=0.75 or 75%.")
         if name in read:
             raise PlymarkError(f"The target {name} is given twice.")
         read[name] = value

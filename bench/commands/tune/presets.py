@@ -59,8 +59,13 @@ def _preset(
         rates = {
             name: rate(each.count or 0, (each.of or 0) if solved else 0) for name, each in shares.items()
         }
+        if solved and evaluator.split.held_out.source_games:
+            rates = shares
         rates["blunders"] = blunders
-    if goals.metric == "score":
+    if goals.is_rating:
+        rating = evaluator.rating(spec, evaluator.settings.seed)
+        achieved, low, high, exact = rating.elo, rating.low, rating.high, not rating.games
+    elif goals.metric == "score":
         achieved, low, high, exact = score.score, score.low, score.high, score.exact
     else:
         achieved, low, high = (getattr(rates[goals.metric], part) for part in ("rate", "low", "high"))
@@ -91,7 +96,7 @@ def alike(evaluator: Evaluator, specs: Sequence[AgentSpec], presets: Sequence[Pr
     for (one, first), (other, second) in itertools.combinations(zip(specs, presets, strict=False), 2):
         gap = abs((first.achieved or 0) - (second.achieved or 0))
         error = math.hypot(*(((each.high or 0) - (each.low or 0)) / 2 for each in (first, second)))
-        if gap <= max(2 * evaluator.goals.tolerance, error):
+        if gap <= max(0 if evaluator.goals.is_rating else 2 * evaluator.goals.tolerance, error):
             yield Alike([one.label, other.label], gap, error, evaluator.score(one, versus=other))
 
 
@@ -105,7 +110,8 @@ def cheaper_equal(evaluator: Evaluator, preset: AgentSpec) -> tuple[AgentSpec, f
     def admits(spec: AgentSpec) -> bool:
         if search.cost(spec) * _WORTH_SAVING > search.cost(preset):
             return False
-        return evaluator.score(spec).high + evaluator.goals.tolerance >= evaluator.score(preset).score
+        slack = 0 if evaluator.goals.is_rating else evaluator.goals.tolerance
+        return evaluator.score(spec).high + slack >= evaluator.score(preset).score
 
     found = search.cheapest(evaluator.strength(preset), or_better=True, admits=admits)
     if found is None or not search.cost(found):

@@ -105,7 +105,7 @@ class SplitHeader(Struct, frozen=True):
 class TuningManifest(Header, frozen=True, kw_only=True):
     KIND = TUNING
 
-    metric: Literal["optimal", "decisive", "score"]
+    metric: Literal["optimal", "decisive", "score", "rating"]
     tolerance: float
     max_p95_ms: float | None
     weaken: str

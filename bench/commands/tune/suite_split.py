@@ -34,7 +34,7 @@ class SuiteSplit:
 
 def split_suite(game: Game, settings: Settings, metric: str, request: SuiteRequest) -> SuiteSplit:
     count, seed = request.positions if isinstance(request.positions, int) else None, settings.seed
-    if metric == "score" and not has_solver(game):
+    if metric in ("score", "rating") and not has_solver(game):
         # Whole games need no proofs, and a cost is better measured over all of a game than at its end.
         suite = tactics_suite(game, 2 * (count or TACTICS_POSITIONS), seed)
         return SuiteSplit(*_halves(suite, seed), whole=False, solved=False)
