@@ -31,7 +31,7 @@ class Watch:
         """`functions` are what we call, with their options, and `rngs` are the generators that we pass."""
         self._functions = functions
         self._harmless_caches: dict[Any, int] = {}
-        self._generators = [*rngs, *_all_generators()]
+        self._generators = list({*(rng.bit_generator for rng in rngs), *_all_generators()})
         self._state = None if may_keep_state else self._checksum()
         self._modules = set(sys.modules)
         self._drew = False
@@ -81,12 +81,16 @@ def _all_generators() -> list[Any]:
         if issubclass(cls, random.Random | np.random.BitGenerator)
         and not issubclass(cls, random.SystemRandom)
     }
-    return [each for each in objects if type(each) in classes]
+    # `global_states` has these two.
+    known = id(vars(random)["_inst"]), id(np.random.get_bit_generator())
+    return [each for each in objects if type(each) in classes and id(each) not in known]
 
 
 def _state_of(generator: Any) -> Any:
     return (
-        random.Random.getstate(generator) if isinstance(generator, random.Random) else pickle.dumps(generator)
+        random.Random.getstate(generator)
+        if isinstance(generator, random.Random)
+        else pickle.dumps(generator.state)
     )
 
 
