@@ -8,6 +8,8 @@ from scipy import stats
 from plymark.agents.registry import resolve_agents
 from plymark.agents.seeding import digest
 from plymark.agents.start import start_agent
+from plymark.agents.tactics import sound_moves
+from plymark.bench.measure.random_openings import random_line
 from plymark.engine import load_game
 from plymark.engine.registry import BUILT_IN
 from plymark.oracle import load_oracle
@@ -61,3 +63,14 @@ def test_a_late_move_is_a_timeout_that_counts_at_its_deadline():
 
 def test_seeds_are_the_same_everywhere():
     assert digest(0, "start") == 0x9C6083E8E7717C6ECD3D55FFED0F2134
+
+
+@pytest.mark.parametrize("name", [name for name in BUILT_IN if name != "shift-three"])
+@pytest.mark.parametrize("preset", ["medium", "hard"])
+def test_a_preset_above_easy_takes_wins_and_makes_blocks(name, preset):
+    game = load_game(name)
+    agent, ends = started(preset, game), (random_line(game, seed, 200)[-3:-1] for seed in range(20))
+    for position in (each for end in ends for each in end):
+        sound = sound_moves(position)
+        for seed in range(5 if preset == "medium" else int(len(sound) == 1)):
+            assert agent.choose(position, digest(position, seed)).move in sound

@@ -53,7 +53,7 @@ GAME = Game(
     board_text=json.dumps,
     presets={
         "easy": "negamax:depth=2,noise=0.4",
-        "medium": "negamax:depth=6,noise=0.12",
+        "medium": "negamax:depth=6,noise=0.12,guard=true",
         "hard": "negamax:depth=14",
     },
     usual_study=Study(
