@@ -8,6 +8,7 @@ from ...bench.statistics.ratings import Elo
 from ..blocks import column_table
 from ..figures import NOTHING, counted, listed
 from ..tables import Table
+from .rows import table_order
 
 RATING_METHOD = (
     "Each agent played pairs of whole games, from random openings, against the nearest rungs of a fixed "
@@ -34,7 +35,7 @@ def rungs_text(rating: LadderRating) -> str:
 
 
 def rating_table(run: Run) -> Table | None:
-    if not (ratings := run.manifest.ratings):
+    if not (ratings := {each.agent: each.rating for each in table_order(run) if each.rating}):
         return None
     columns = {
         "agent": list(ratings),

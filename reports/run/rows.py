@@ -7,6 +7,7 @@ import numpy as np
 
 from ...bench.commands.run.curves import varied_options
 from ...bench.commands.run.results import Run
+from ...bench.commands.run.trends import ranked_grid
 from ...bench.suites.grading.summary import AgentSummary
 from ..charts.labels import MOST_AGENTS
 
@@ -30,6 +31,11 @@ def shown_numbers(run: Run) -> list[int]:
     best = max(everyone, key=lambda at: run.agents[at].optimal.count or 0)
     kept = [best, *spread(on_curves, _ROWS_FOR_CURVES), *sorted(set(everyone).difference(on_curves))]
     return sorted(list(dict.fromkeys(kept))[:MOST_AGENTS])
+
+
+def table_order(run: Run) -> list[AgentSummary]:
+    """Return the agents as given, but with a sweep over several options first and sorted."""
+    return [run.agents[at] for at in dict.fromkeys([*ranked_grid(run), *range(len(run.agents))])]
 
 
 def shown_agents(run: Run) -> list[AgentSummary]:

@@ -37,6 +37,11 @@ def run_sentence(run: Run, conclusion: RunConclusion) -> str:
             return "Every legal move is optimal in these positions, so they cannot tell agents apart."
         case Conclusion("rated", [*rated]):
             return _rated_sentence(run, rated)
+        case Conclusion("best_setting", [best, *close]):
+            figure = rating_text(best.rating) if best.rating else f"{_share(best.optimal)} optimal"
+            lead = f"not clearly ahead of {_names(close)}" if close else "clearly ahead of all the others"
+            hint = "" if best.rating else " Whole games may rank them otherwise: see tune --target NAME=max."
+            return f"The best of the {of} settings is {best.agent}, at {figure}. It is {lead}.{hint}"
         case Conclusion("weak_stage", [agent]):
             return weak_stage_sentence(agent.agent, run.manifest.stage_ratings[agent.agent])
         case Conclusion("alone", [agent]):

@@ -9,7 +9,7 @@ from ...bench.commands.run.alarms import alarms
 from ...bench.commands.run.conclusions import play_out_conclusions, rating_conclusions
 from ...bench.commands.run.curves import beside_published
 from ...bench.commands.run.results import Run
-from ...bench.commands.run.trends import trends
+from ...bench.commands.run.trends import best_setting, trends
 from ...bench.statistics.rates import Rate
 from ...bench.suites.grading.summary import BREAKDOWNS, AgentSummary, Depths
 from ..blocks import column_table, failure
@@ -17,7 +17,7 @@ from ..figures import NOTHING, amount, counted, duration, interval, listed, perc
 from ..tables import Block, Table, Verbatim
 from .policy_tables import policy_breakdowns, policy_notes, policy_tables
 from .ratings import rating_notes, rating_table, stage_table
-from .rows import shown_agents
+from .rows import shown_agents, table_order
 from .sentences import diagnose_hints, run_sentence
 
 _SAMPLES = {
@@ -50,7 +50,8 @@ def run_blocks(run: Run, breakdowns: Sequence[str] | None = None) -> list[Block]
     tables = [blunder_table(run), *(breakdown_table(run, by) for by in breakdowns), published_table(run)]
     if run.suite.sample == "file" and len(run.suite) <= _POSITIONS_SHOWN:
         tables = list(move_tables(run))
-    found = [*play_out_conclusions(run), *trends(run)] if len(run.suite) > _POSITIONS_SHOWN else []
+    found = [*best_setting(run), *play_out_conclusions(run), *trends(run)]
+    found = found if len(run.suite) > _POSITIONS_SHOWN else []
     doubts = list(alarms(run))
     return [
         *lead_tables(run, summary_table(run)),
@@ -105,7 +106,7 @@ def agent_label(agent: AgentSummary) -> str:
 
 def summary_table(run: Run) -> Table:
     places = places_for(len(run.suite))
-    agents = run.agents
+    agents = table_order(run)
     columns = {
         "agent": [agent_label(agent) for agent in agents],
         "optimal": [percent(agent.optimal.rate, places) for agent in agents],
@@ -125,7 +126,7 @@ def summary_table(run: Run) -> Table:
         del columns["failed"]
     if all(agent.mean_nodes is None for agent in agents):
         del columns["nodes"]
-    known = zip(agents, (spec.capabilities for spec in run.manifest.specs), strict=True)
+    known = zip(run.agents, (spec.capabilities for spec in run.manifest.specs), strict=True)
     if not any(agent.depth_reached and (its.budgeted or not its.minimax) for agent, its in known):
         del columns["depth\nreached"]
     return column_table(run_title(run), columns)

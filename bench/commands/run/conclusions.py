@@ -14,9 +14,9 @@ from .curves import Replica, beside_published
 from .mistakes import Mistake, Mistakes, random_players
 from .ranking import Reversal, converts_clearly_more, distinct, reversal
 from .results import Run
-from .trends import Trend, trends
+from .trends import Trend, best_setting, trends
 
-Lead = Literal["nothing_decisive", "alone", "tie", "clear_lead", "unclear_lead", "rated"]
+Lead = Literal["nothing_decisive", "alone", "tie", "clear_lead", "unclear_lead", "rated", "best_setting"]
 Games = Literal["converts_most", "converts_alike", "reversal", "weak_stage"]
 Other = Literal["too_shallow", "commonest_mistake", "slow_wins", "published", "presets"]
 RunConclusion = (
@@ -36,6 +36,7 @@ def run_conclusions(run: Run, mistakes: Mistakes) -> Iterator[RunConclusion]:
     yield from rating_conclusions(run)
     if not run.rests_on_ratings:
         yield _lead(run)
+    yield from best_setting(run)
     yield from play_out_conclusions(run)
     yield from (each for each in doubts if not each.alarming)
     yield from trends(run)

@@ -1,17 +1,20 @@
-"""The shape of each curve of a run."""
+"""The shape of each curve of a run, and the best setting of a sweep over several options."""
 
 import collections
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from ...statistics.trends import Shape, curve_shape
+from ...suites.grading.summary import AgentSummary
 from ..conclusion import Conclusion
 from .comparison import change
 from .curves import Curve, Point, varied_options
 from .results import Run
 
-# A grid of two options has a curve for each value of the other. Beyond this many, only the last is reported.
+# A grid of two options has a curve for each value of the other. Beyond this many, none is reported.
 _MOST_OF_A_BOT = 4
+_SMALLEST_GRID = 4
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,33 @@ def trends(run: Run) -> Iterator[Conclusion[Shape, Trend]]:
             if len((timely := curve.finished(in_time=True)).points) > 1:
                 by_bot[timely.points[0].spec.source].append(timely)
         for its in by_bot.values():
-            yield from map(trend, its if len(its) <= _MOST_OF_A_BOT else its[-1:])
+            yield from map(trend, its if len(its) <= _MOST_OF_A_BOT else [])
+
+
+def ranked_grid(run: Run) -> list[int]:
+    """Return the agents of a sweep over several options, best first."""
+    found = (curve for its in varied_options(run).values() for curve in its)
+    on_curves = collections.Counter(point.at for curve in found for point in curve.points)
+    grid = sorted(at for at, count in on_curves.items() if count > 1)
+
+    def strength(at: int) -> float:
+        agent = run.agents[at]
+        return agent.rating.elo if agent.rating else agent.optimal.count or 0
+
+    return sorted(grid, key=strength, reverse=True) if len(grid) >= _SMALLEST_GRID else []
+
+
+def best_setting(run: Run) -> Iterator[Conclusion[Literal["best_setting"], list[AgentSummary]]]:
+    """Yield the best agent of a grid, followed by those that are not clearly behind it."""
+    if (grid := ranked_grid(run)) and (run.suite.decisive.any() or run.manifest.ratings):
+
+        def is_behind(at: int) -> bool:
+            if (best := run.agents[grid[0]].rating) and (its := run.agents[at].rating):
+                return best.beats(its, len(grid) - 1)
+            return replace(change(run, at, run, grid[0]), among=len(grid) - 1).is_clear
+
+        close = [at for at in grid[1:] if not is_behind(at)]
+        yield Conclusion("best_setting", [run.agents[at] for at in (grid[0], *close)], len(close), len(grid))
 
 
 def trend(curve: Curve) -> Conclusion[Shape, Trend]:

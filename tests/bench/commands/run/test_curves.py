@@ -16,6 +16,7 @@ from plymark.bench.commands.run.trends import trend
 from plymark.bench.statistics.rates import rate
 from plymark.engine import PlymarkError
 from plymark.reports.run.sentences import run_sentence
+from plymark.reports.run.tables import run_blocks
 
 SIZE = 400
 
@@ -188,3 +189,15 @@ def test_a_gain_that_may_be_the_guards_is_not_credited_to_temperature(guard):
     result = shift_three(leftmost, sweep={"temperature": [0, 0.001]} | guard, positions=60)
     [curve] = varied_options(result)["temperature"]
     assert ("may be the guard's" in run_sentence(result, trend(curve))) == (not guard)
+
+
+def test_a_grid_is_sorted_and_its_best_setting_is_named_with_its_close_rivals():
+    result = shift_three(
+        ["random", "negamax"], sweep={"depth": [1, 8], "noise": [1, 0.01, 0]}, positions=SIZE
+    )
+    table, *blocks = run_blocks(result)
+    rates = [result.summary.optimal[row[0]] for row in table.rows[:-1]]
+    assert rates == sorted(rates, reverse=True) and table.rows[-1][0] == "random"
+    [sentence] = [each for each in blocks if str(each).startswith("The best of the 6 settings is negamax[d")]
+    assert sentence.count("depth=8,noise=0") == 2 and "not clearly ahead" in sentence
+    assert "noise=1" not in sentence
