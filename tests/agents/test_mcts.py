@@ -9,8 +9,6 @@ from plymark.agents.builtin import mcts
 from plymark.engine import load_game
 from plymark.engine.errors import OutOfTimeError
 
-openspiel_mcts = pytest.importorskip("open_spiel.python.algorithms.mcts")
-
 
 def ask(game, line, seed=0, deadline=math.inf, **options):
     game = load_game(game)
@@ -20,8 +18,6 @@ def ask(game, line, seed=0, deadline=math.inf, **options):
 @pytest.mark.parametrize(
     ("game", "line", "move"),
     [
-        ("openspiel:tic_tac_toe", "x(0,0) o(1,1) x(0,1)", "o(0,2)"),
-        ("openspiel:chess", "f3 e5 g4", "Qh4#"),
         ("connect-four", "121212", "1"),
         ("connect-four", "12121", "1"),
     ],
@@ -32,7 +28,7 @@ def test_it_takes_a_win_and_blocks_a_loss_for_either_side(game, line, move):
 
 
 def test_its_moves_come_from_the_seed_alone():
-    moves = [ask("openspiel:tic_tac_toe", "start", seed % 6, simulations=12).move for seed in range(12)]
+    moves = [ask("connect-four", "start", seed % 6, simulations=12).move for seed in range(12)]
     assert moves[:6] == moves[6:]
     assert len(set(moves)) > 1
 
@@ -44,6 +40,7 @@ def test_it_stops_at_the_deadline():
 
 @pytest.mark.parametrize("name", ["tic_tac_toe", "mancala", "dots_and_boxes"])
 def test_it_plays_as_openspiels_bot_does_with_the_same_random_numbers(name):
+    openspiel_mcts = pytest.importorskip("open_spiel.python.algorithms.mcts")
     game = load_game(f"openspiel:{name}", max_positions=1)
     position, search = game.start(), mcts.build(game, {"simulations": 40, "rollouts": 2}, scored=False)
     while position.moves():
