@@ -31,7 +31,7 @@ def position_sets(folder: Path) -> dict[str, list[str]]:
 
 
 def suite_positions(stage: str) -> list[str]:
-    texts = (solution.position for solution in ConnectFourOracle().standard_suite().solutions)
+    texts = (solution.position for solution in ConnectFourOracle().shipped_suite("standard").solutions)
     return [text for text in texts if GAME.stage(GAME.parse(text)) == stage]
 
 

@@ -32,7 +32,7 @@ from plymark.oracle.qubic.check_book import check_book
 from plymark.oracle.qubic.oracle import QubicOracle
 from plymark.oracle.qubic.proof_table import HOLD, WIN
 from plymark.oracle.qubic.prover import Prover
-from plymark.oracle.qubic.suite import read_suite
+from plymark.oracle.qubic.suite import SUITE
 
 GAME = load_game("qubic")
 BESIDE_THE_CHECKOUT = Path(__file__).resolve().parents[2] / "shared" / "data" / "qubic"
@@ -129,7 +129,7 @@ def positions_from_play() -> None:
 def play_suite(agent: Chooser) -> tuple[float, list[float]]:
     """Return the optimal rate in percent, and the milliseconds of each move."""
     rng, optimal, times = np.random.default_rng(0), [], []
-    for solution in read_suite().solutions:
+    for solution in SUITE.suite.solutions:
         position, began = Qubic.parse(solution.position), time.perf_counter()
         move = agent(position, rng, math.inf).move
         times.append(1000 * (time.perf_counter() - began))
@@ -155,7 +155,7 @@ def main(folder: Path) -> None:
         outside_figures(folder)
     else:
         print(f"The outside data is not in {folder}.")
-        texts = [solution.position for solution in read_suite().solutions if "chain" in solution.kind]
+        texts = [solution.position for solution in SUITE.suite.solutions if "chain" in solution.kind]
         chains(list(map(Qubic.parse, random.Random(0).sample(texts, 150))))
     figure(
         "Qubic, the empty board proved, with no book",

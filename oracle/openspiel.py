@@ -7,7 +7,7 @@ import functools
 import itertools
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..engine.game import Game
@@ -34,6 +34,7 @@ class TranslatedOracle:
     theirs: Game
     ours: Game
     oracle: Oracle
+    _suites: dict[str, StandardSuite | None] = field(default_factory=dict, compare=False)
 
     @property
     def budget(self) -> int | None:
@@ -53,22 +54,13 @@ class TranslatedOracle:
         )
         return BestMoves([names[move] for move in best.moves], best.proved)
 
-    def standard_suite(self) -> StandardSuite | None:
-        return self._standard
+    def shipped_suite(self, sample: str) -> StandardSuite | None:
+        if sample not in self._suites:
+            self._suites[sample] = self._translated_suite(sample)
+        return self._suites[sample]
 
-    def balanced_suite(self) -> StandardSuite | None:
-        return self._balanced
-
-    @functools.cached_property
-    def _standard(self) -> StandardSuite | None:
-        return self._translated_suite(self.oracle.standard_suite())
-
-    @functools.cached_property
-    def _balanced(self) -> StandardSuite | None:
-        return self._translated_suite(self.oracle.balanced_suite())
-
-    def _translated_suite(self, suite: StandardSuite | None) -> StandardSuite | None:
-        if suite is None:
+    def _translated_suite(self, sample: str) -> StandardSuite | None:
+        if (suite := self.oracle.shipped_suite(sample)) is None:
             return None
         lines = (_ACTIONS[self.ours.name](self.ours.read(each.position)) for each in suite.solutions)
         positions = (functools.reduce(_after, line, self.theirs.start()) for line in lines)

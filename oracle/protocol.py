@@ -114,10 +114,9 @@ class Oracle(Protocol):
         """
         ...
 
-    def standard_suite(self) -> StandardSuite | None:
-        """Return the suite behind `--sample standard`, where the game has one."""
-        ...
+    def shipped_suite(self, sample: str) -> StandardSuite | None:
+        """Return the suite behind `--sample standard` or `--sample balanced`, if the game has one.
 
-    def balanced_suite(self) -> StandardSuite | None:
-        """Return the suite behind `--sample balanced`, in triples: a win, a draw and a loss of one ply."""
+        A balanced suite is in triples: a win, a draw and a loss of one ply.
+        """
         ...

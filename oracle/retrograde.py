@@ -77,10 +77,7 @@ class RetrogradeOracle:
         best = (solution.value, solution.plies)
         return BestMoves([move for move, verdict in solution.moves.items() if verdict == best], proved=True)
 
-    def standard_suite(self) -> None:
-        return None
-
-    def balanced_suite(self) -> None:
+    def shipped_suite(self, sample: str) -> None:
         return None
 
 

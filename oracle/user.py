@@ -65,11 +65,8 @@ class CheckedOracle:
         solution = self.solve(position, deadline)
         return BestMoves(solution.optimal, True) if solution.optimal else best
 
-    def standard_suite(self) -> StandardSuite | None:
-        return self.own_oracle.standard_suite()
-
-    def balanced_suite(self) -> StandardSuite | None:
-        return self.own_oracle.balanced_suite()
+    def shipped_suite(self, sample: str) -> StandardSuite | None:
+        return self.own_oracle.shipped_suite(sample)
 
     def _checked(self, proof: Verdict, value: int, what: str, position: Position) -> Verdict:
         if proof.value == Value.UNKNOWN:

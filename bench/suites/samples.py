@@ -55,7 +55,7 @@ def build_suite(game: Game, settings: Settings, request: SuiteRequest, keeps: Ke
         suite = _from_standard(game, wanted, seed, admits)
     elif sample == "balanced" and game.has_table():
         suite = _balanced_from_table(game, wanted, seed, admits)
-    elif sample == "balanced" and load_oracle(game).balanced_suite():
+    elif sample == "balanced" and load_oracle(game).shipped_suite("balanced"):
         suite = _balanced_from_shipped(game, wanted, seed, keeps)
     elif game.has_table() and sample != "play":
         suite = _from_table(game, wanted, sample, seed, admits)
@@ -97,7 +97,7 @@ def suite_of(game: Game, solutions: Sequence[Solution], sample: str, **left_out:
         sides.append(game.sides[position.player])
         diagram = "" if game.draw else game.diagram(position)
         diagrams.append("" if diagram == solution.position else diagram)
-    standard = load_oracle(game).standard_suite() if any(each.kind for each in solutions) else None
+    standard = load_oracle(game).shipped_suite("standard") if any(each.kind for each in solutions) else None
     counts = {cause: count for cause, count in left_out.items() if count}
     kinds = standard.kinds if standard else ()
     return Suite(solutions, stages, diagrams, sample, False, counts, kinds, game.stages, sides=sides)
@@ -111,7 +111,7 @@ def _from_list(game: Game, settings: Settings, source: Path | Sequence[str], kee
         live, left_out = kept, left_out | {"left out": len(live) - len(kept)}
     # A shipped suite may have been proved with far more than the default budget.
     oracle = load_oracle(game, settings.budget)
-    shipped = filter(None, [oracle.balanced_suite(), oracle.standard_suite()])
+    shipped = filter(None, [oracle.shipped_suite("balanced"), oracle.shipped_suite("standard")])
     known = {each.position: each for suite in shipped for each in suite.solutions}
     rest = [position for position in live if str(position) not in known]
     known |= {each.position: each for each in solve_all(game, settings, rest)}
@@ -136,7 +136,7 @@ def _shuffled(count: int, seed: int) -> np.ndarray:
 
 
 def _from_standard(game: Game, wanted: int | None, seed: int, admits: Admits) -> Suite:
-    standard = load_oracle(game).standard_suite()
+    standard = load_oracle(game).shipped_suite("standard")
     if standard is None:
         raise PlymarkError(f"{game.name} ships no standard suite. Choose another --sample.")
     mixed = (standard.solutions[at] for at in _shuffled(len(standard.solutions), seed).tolist())
@@ -203,7 +203,7 @@ def _balanced_from_table(game: Game, wanted: int | None, seed: int, admits: Admi
 @functools.lru_cache(maxsize=2)
 def _balanced_from_shipped(game: Game, wanted: int | None, seed: int, keeps: Keeps | None) -> Suite:
     """Take a win, a draw and a loss from each stage in turn, so that no stage or side gives away a value."""
-    shipped = load_oracle(game).balanced_suite()
+    shipped = load_oracle(game).shipped_suite("balanced")
     assert shipped
     threes = kept_threes(game, shipped.solutions, keeps)
     mixed = [threes[at] for at in _shuffled(len(threes), seed).tolist()]

@@ -68,11 +68,8 @@ class ConnectFourOracle:
         _reconcile(root, children)
         return _choose(root, after)
 
-    def standard_suite(self) -> StandardSuite:
-        return SUITE.suite
-
-    def balanced_suite(self) -> StandardSuite:
-        return BALANCED.suite
+    def shipped_suite(self, sample: str) -> StandardSuite:
+        return {"standard": SUITE, "balanced": BALANCED}[sample].suite
 
     def bound_moves(self, position: Position, deadline: float = math.inf) -> tuple[Bounds, dict[str, Bounds]]:
         """Return what the budget proves of a position, and of the one after each move. Values come first."""

@@ -16,7 +16,7 @@ from .analysis import WINS, Bounds, Fact, all_known, analyse, known_bounds, narr
 from .book import book_wins
 from .distances import distances
 from .prover import Prover
-from .suite import BALANCED, SUITE, best_verdict, kind_of, read_suite
+from .suite import BALANCED, SUITE, best_verdict, kind_of
 
 DEFAULT_BUDGET = 500_000
 _CACHE = ProofCache("qubic")
@@ -70,11 +70,8 @@ class QubicOracle:
         bounds, _ = self.bound_moves(board, _choice_known, deadline)
         return _choose(board, bounds)
 
-    def standard_suite(self) -> StandardSuite:
-        return read_suite()
-
-    def balanced_suite(self) -> StandardSuite:
-        return BALANCED.suite
+    def shipped_suite(self, sample: str) -> StandardSuite:
+        return {"standard": SUITE, "balanced": BALANCED}[sample].suite
 
     def bound_moves(
         self, position: Qubic, enough: Callable[[Bounds], bool], deadline: float = math.inf

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...engine.games.qubic.geometry import MOVES
-from ..protocol import Solution, StandardSuite, Value, Verdict
+from ..protocol import Solution, Value, Verdict
 from ..suite_file import Row, SuiteFile
 
 CHAINS = {
@@ -79,7 +79,3 @@ SUITE = SuiteFile(
     Path(__file__).with_name("suite.csv"), ("position", "kind", "moves", "nodes"), _solution, STUDIED
 )
 BALANCED = replace(SUITE, path=Path(__file__).with_name("balanced.csv"), kinds=(*STUDIED, FORCED_BLOCK, LOSS))
-
-
-def read_suite() -> StandardSuite:
-    return SUITE.suite

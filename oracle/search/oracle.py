@@ -56,10 +56,7 @@ class SearchOracle:
         proved = all(_sign(move.upper) <= best[0] for slot, move in enumerate(moves) if slot != chosen[0])
         return BestMoves([names[slot] for slot in chosen], proved)
 
-    def standard_suite(self) -> None:
-        return None
-
-    def balanced_suite(self) -> None:
+    def shipped_suite(self, sample: str) -> None:
         return None
 
     def _bound_moves(

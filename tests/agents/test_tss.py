@@ -7,7 +7,7 @@ from plymark.agents.registry import resolve_agents
 from plymark.engine import PlymarkError, load_game
 from plymark.engine.errors import OutOfTimeError
 from plymark.engine.games.qubic.chains import ChainFinder
-from plymark.oracle.qubic.suite import read_suite
+from plymark.oracle.qubic.suite import SUITE
 
 from reference import qubic as plain
 from reference.qubic_samples import LONG_CHAIN, positions
@@ -31,7 +31,7 @@ def chain_plies(position):
 
 
 def of_kind(*kinds):
-    return [solution for solution in read_suite().solutions if solution.kind in kinds]
+    return [solution for solution in SUITE.suite.solutions if solution.kind in kinds]
 
 
 def is_safe(position, move):
@@ -105,7 +105,7 @@ def test_ties_are_broken_at_random():
 
 
 def test_the_presets_are_far_apart_in_strength():
-    solutions, rates = read_suite().solutions[::10], []
+    solutions, rates = SUITE.suite.solutions[::10], []
     for name in ("easy", "medium", "hard"):
         agent, rng = tss.build(GAME, preset(name), scored=False), np.random.default_rng(0)
         rates.append(

@@ -37,7 +37,7 @@ def marks(solution):
 
 @pytest.mark.parametrize(("name", "fewest"), [("connect-four", 3000), ("qubic", 1400)])
 def test_the_positions_are_proved_distinct_under_symmetry_and_of_every_stage(name, fewest):
-    game, solutions = load_game(name), load_oracle(name).balanced_suite().solutions
+    game, solutions = load_game(name), load_oracle(name).shipped_suite("balanced").solutions
     positions = [game.read(each.position) for each in solutions]
     assert len({game.canonical(position) for position in positions}) == len(solutions) >= fewest
     assert {game.stage(position) for position in positions} == set(game.stages)

@@ -204,7 +204,7 @@ def test_a_deadline_stops_a_search_under_way(name, question):
 @cases()
 def test_a_game_that_studies_a_standard_suite_has_one_of_distinct_proved_decisive_positions(name):
     game = game_of(name)
-    suite = load_oracle(game).standard_suite()
+    suite = load_oracle(game).shipped_suite("standard")
     assert (suite is not None) == (game.study.sample == "standard")
     if suite:
         assert len({game.parse(each.position) for each in suite.solutions}) == len(suite.solutions) >= 3000

@@ -144,7 +144,7 @@ def test_openspiels_twins_of_our_games_get_our_answers(ours, theirs, plies):
         assert list(other.moves) == list(pair[1].moves()) and len(own.line) == len(other.line)
         compared += bool(own.moves)
     oracle = load_oracle(games[1])
-    shipped = oracle.standard_suite().solutions
+    shipped = oracle.shipped_suite("standard").solutions
     for each in sorted(shipped, key=lambda each: len(each.moves))[:5]:
         assert oracle.solve(games[1].read(each.position)).optimal == each.optimal
 

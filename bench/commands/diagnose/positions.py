@@ -107,7 +107,7 @@ def searched_again(
 
 def has_suite(game: Game) -> bool:
     """Return whether a suite is at hand. To prove a new one would take longer than the whole diagnosis."""
-    return game.has_table() or (has_solver(game) and load_oracle(game).standard_suite() is not None)
+    return game.has_table() or (has_solver(game) and load_oracle(game).shipped_suite("standard") is not None)
 
 
 def _lead_ups(

@@ -12,10 +12,11 @@ from ....engine.errors import PlymarkError, unknown
 from ....engine.feedback import log
 from ....engine.game import Game
 from ....engine.position import Position
-from ....oracle.protocol import BY_OUTCOME, Solution, advice
+from ....oracle.protocol import Solution, advice
 from ....oracle.registry import has_solver, load_oracle
 from ...config import Config
 from ...job import JobOptions, open_job
+from ...measure.truth import POINTS
 from ...settings import Settings, StrPath
 from ...suites.request import Positions, SuiteRequest, suite_request
 from ...suites.samples import SAMPLES, build_suite, kept_threes
@@ -24,7 +25,6 @@ from ...suites.whole_games import whole_games
 from .exclusions import keeping_clear_of
 
 GAMES = "games"
-_OUTCOMES = {value: outcome for outcome, value in BY_OUTCOME.items()}
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -127,7 +127,7 @@ def _leaves_too_few(game: Game, request: SuiteRequest, keeps: Keeps) -> bool:
     """Return whether a balanced sample must be proved afresh, since the shipped one is left out."""
     if request.sample != "balanced" or not isinstance(request.positions, int) or not has_solver(game):
         return False
-    if (shipped := load_oracle(game).balanced_suite()) is None:
+    if (shipped := load_oracle(game).shipped_suite("balanced")) is None:
         return False
     return request.positions > 3 * len(kept_threes(game, shipped.solutions, keeps))
 
@@ -143,8 +143,8 @@ def as_arrays(game: Game, solutions: Sequence[Solution], unproved: int) -> Datas
         array[cells] = entries
         return array
 
-    values = np.array([_OUTCOMES[each.value] for each in solutions], np.int8)
-    legal, move_values = by_move(True, bool), by_move([_OUTCOMES[each.value] for each in verdicts], np.int8)
+    values = np.array([POINTS[each.value] for each in solutions], np.int8)
+    legal, move_values = by_move(True, bool), by_move([POINTS[each.value] for each in verdicts], np.int8)
     fields = _stacked(game, positions)
     return Dataset(
         positions=[each.position for each in solutions],

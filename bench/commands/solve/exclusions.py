@@ -55,7 +55,7 @@ def _named(file: Config, entries: Iterable[Any], jobs: int | None) -> Iterator[P
 def _test_positions(file: Config, jobs: int | None) -> Iterator[str]:
     """Yield the shipped suites, and what `run` draws by default and with `--sample balanced`."""
     game, oracle = file.game, load_oracle(file.game)
-    shipped = {"standard": oracle.standard_suite(), "balanced": oracle.balanced_suite()}
+    shipped = {sample: oracle.shipped_suite(sample) for sample in ("standard", "balanced")}
     for suite in filter(None, shipped.values()):
         yield from (solution.position for solution in suite.solutions)
     usual = suite_request(None, None, file.table, asdict(game.study))

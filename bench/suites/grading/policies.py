@@ -1,15 +1,14 @@
 """Grade the policies and values that came with an agent's moves, beside a constant answer."""
 
-import functools
 import math
 from collections.abc import Callable, Mapping
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from ....oracle.protocol import Value
+from ...measure.truth import POINTS
 from ...statistics.intervals import Mean, mean
 from ...statistics.rates import Rate
 from ...statistics.significance import is_clear
@@ -71,7 +70,7 @@ class ValueGrades(Struct, frozen=True):
 def grade_policy(moves: Moves, suite: Suite, groups: Callable[[], Groups]) -> PolicyGrades | None:
     if not (given := ~np.isnan(moves.policy_mass)).any():
         return None
-    uniform = _truth(suite).uniform_mass
+    uniform = suite.random_chances
 
     def scores(at: NDArray[np.intp]) -> PolicyScores:
         mass, drawing = moves.policy_mass[at], (suite.census, suite.games_at(at))
@@ -89,7 +88,7 @@ def grade_policy(moves: Moves, suite: Suite, groups: Callable[[], Groups]) -> Po
 def grade_value(moves: Moves, suite: Suite, groups: Callable[[], Groups]) -> ValueGrades | None:
     if not (given := ~np.isnan(moves.predicted_value)).any():
         return None
-    true, predicted = _truth(suite).values, moves.predicted_value
+    true, predicted = np.array([POINTS[each.value] for each in suite.solutions], float), moves.predicted_value
     constant = float(true[given].mean())
 
     def scores(at: NDArray[np.intp]) -> ValueScores:
@@ -131,14 +130,3 @@ def _calibration(predicted: NDArray[np.float64], true: NDArray[np.float64], cens
     bins = np.minimum((predicted + 1) * _BINS // 2, _BINS - 1)
     members = [bins == number for number in np.unique(bins)]
     return [Bin(float(predicted[at].mean()), mean(true[at], -1, 1, census)) for at in members]
-
-
-class _Truth(NamedTuple):
-    values: NDArray[np.float64]
-    uniform_mass: NDArray[np.float64]
-
-
-@functools.lru_cache(maxsize=2)
-def _truth(suite: Suite) -> _Truth:
-    values = [(each.value is Value.WIN) - (each.value is Value.LOSS) for each in suite.solutions]
-    return _Truth(np.array(values, float), suite.random_chances)

@@ -51,7 +51,7 @@ def test_a_shipped_balanced_sample_proves_nothing_and_no_stage_or_side_tells_a_v
 
 def test_a_list_of_shipped_positions_needs_no_budget():
     game = load_game("connect-four")
-    early = load_oracle(game).balanced_suite().solutions[:9]
+    early = load_oracle(game).shipped_suite("balanced").solutions[:9]
     request = SuiteRequest([each.position for each in early])
     assert tuple(build_suite(game, Settings(jobs=1, budget=1), request).solutions) == early
 

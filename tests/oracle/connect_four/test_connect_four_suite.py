@@ -14,7 +14,7 @@ GAME = load_game("connect-four")
 
 @pytest.fixture(scope="module")
 def solutions():
-    return load_oracle(GAME).standard_suite().solutions
+    return load_oracle(GAME).shipped_suite("standard").solutions
 
 
 def test_the_suite_has_as_many_distinct_positions_in_each_stage(solutions):

@@ -9,7 +9,7 @@ from plymark.engine.games.qubic.geometry import canonical
 from plymark.oracle.qubic import build_suite
 from plymark.oracle.qubic.analysis import all_known
 from plymark.oracle.qubic.oracle import DEFAULT_BUDGET, QubicOracle
-from plymark.oracle.qubic.suite import DEFENCE, QUIET_WIN, STUDIED, SUITE, read_suite
+from plymark.oracle.qubic.suite import DEFENCE, QUIET_WIN, STUDIED, SUITE
 
 GAME = load_game("qubic")
 
@@ -19,13 +19,13 @@ def nodes(solution):
 
 
 def test_the_suite_is_distinct_under_symmetry():
-    solutions = read_suite().solutions
+    solutions = SUITE.suite.solutions
     boards = [GAME.parse(solution.position) for solution in solutions]
     assert len({canonical(board.mine, board.theirs)[:2] for board in boards}) == len(solutions)
 
 
 def test_the_suite_spreads_over_stages_kinds_and_difficulty():
-    solutions = read_suite().solutions
+    solutions = SUITE.suite.solutions
     stages = Counter(GAME.stage(GAME.parse(solution.position)) for solution in solutions)
     kinds = Counter(solution.kind for solution in solutions)
     assert (set(stages), set(kinds)) == (set(GAME.stages[1:]), set(STUDIED))
@@ -38,14 +38,14 @@ def test_the_suite_spreads_over_stages_kinds_and_difficulty():
 )
 @pytest.mark.parametrize("kind", STUDIED)
 def test_a_sample_of_the_suite_is_proved_afresh(kind, each, most_nodes):
-    pool = [entry for entry in read_suite().solutions if entry.kind == kind and nodes(entry) <= most_nodes]
+    pool = [entry for entry in SUITE.suite.solutions if entry.kind == kind and nodes(entry) <= most_nodes]
     for stored in random.Random(0).sample(pool, each):
         fresh = QubicOracle(max(1, nodes(stored)), cached=False).solve(GAME.parse(stored.position))
         assert replace(fresh, line=()) == stored
 
 
 def test_perfect_play_on_the_suite_needs_no_budget():
-    for stored in random.Random(0).sample(read_suite().solutions, 100):
+    for stored in random.Random(0).sample(SUITE.suite.solutions, 100):
         best = QubicOracle(1, cached=False).best_moves(GAME.parse(stored.position))
         assert best.proved
         assert set() < set(best.moves) <= set(stored.optimal)

@@ -101,7 +101,10 @@ def test_positions_are_left_out_in_a_mirror_and_by_any_order_of_moves(games, tmp
 )
 def test_both_shipped_suites_are_left_out(name):
     oracle, game = load_oracle("connect-four"), load_game("connect-four")
-    tests = [suite.solutions[-1].position for suite in (oracle.standard_suite(), oracle.balanced_suite())]
+    tests = [
+        suite.solutions[-1].position
+        for suite in (oracle.shipped_suite("standard"), oracle.shipped_suite("balanced"))
+    ]
     lines = [*(text.translate(MIRROR) for text in tests), tests[0][:-1]]
     if name != game.name:
         pytest.importorskip("pyspiel")
