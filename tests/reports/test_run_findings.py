@@ -11,6 +11,7 @@ from scipy.stats import binom
 
 from plymark.agents.tactics import wins_at_once
 from plymark.bench import check, diagnose, load_run, run
+from plymark.bench.checks.statefulness import Memory
 from plymark.bench.commands.run.comparison import Edit, changes, unpaired
 from plymark.bench.commands.run.conclusions import run_conclusions
 from plymark.bench.commands.run.mistakes import find_mistakes
@@ -123,7 +124,7 @@ def test_a_bot_that_keeps_its_own_board_gets_a_stored_warning_and_the_same_moves
     warned = load_run(run("connect-four", spec, out=tmp_path, **asked).folder)
     assert found(warned)["remembers"].alarming and "asked before" in terminal(warned)
     assert list(warned.to_dict()["memories"]) == [warned.agents[0].agent]
-    monkeypatch.setattr("plymark.bench.commands.run.command.find_memory", lambda *_, **__: None)
+    monkeypatch.setattr("plymark.bench.commands.run.command.find_memory", lambda *_, **__: Memory())
     assert run("connect-four", spec, **asked).moves["move"].equals(warned.moves["move"])
 
 
