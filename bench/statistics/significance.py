@@ -1,5 +1,7 @@
 """Exact significance tests on counts. SciPy is slow to import, so each test imports it only when called."""
 
+LEVEL = 0.05
+
 
 def binomial_tail(count: float, of: float, chance: float) -> float:
     """Return the probability of at least `count` successes in `of` trials.
@@ -32,4 +34,4 @@ def paired_p(one: float, other: float) -> float:
 
 def is_clear(one: float, other: float, among: int = 1) -> bool:
     """Return whether two paired counts differ at the 5% level, when the pair was picked `among` several."""
-    return paired_p(one, other) * among < 0.05
+    return paired_p(one, other) * among < LEVEL

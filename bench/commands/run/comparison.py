@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ....engine.errors import PlymarkError
-from ...statistics.significance import is_clear, paired_p
+from ...statistics.intervals import design_effect
+from ...statistics.significance import LEVEL, paired_p
 from ...storage.manifest import StoredSpec
 from ...suites.grading.summary import AgentSummary
 from .results import Run
@@ -34,6 +35,8 @@ class Change:
     edits: Sequence[Edit] = ()
     among: int = 1
     """How many pairs this one was picked from."""
+    design_effect: float = 1.0
+    """How many changes count as one, since the positions from one game change together."""
 
     @property
     def label(self) -> str:
@@ -42,7 +45,7 @@ class Change:
 
     @property
     def p_value(self) -> float:
-        return paired_p(self.fixed, self.broken)
+        return paired_p(self.fixed / self.design_effect, self.broken / self.design_effect)
 
     @property
     def is_clear(self) -> bool:
@@ -51,7 +54,7 @@ class Change:
         Agents may be random even on a census, so a census settles only the case where just one never errs.
         """
         is_flawless = [agent.optimal.rate == 1 for agent in (self.before, self.after)]
-        return (self.census and sum(is_flawless) == 1) or is_clear(self.fixed, self.broken, self.among)
+        return (self.census and sum(is_flawless) == 1) or self.p_value * self.among < LEVEL
 
 
 def difference(one: Run, other: Run) -> str:
@@ -74,7 +77,10 @@ def change(before: Run, was: int, after: Run, now: int) -> Change:
         place = {solution.position: at for at, solution in enumerate(after.suite.solutions)}
         new = new[[place[solution.position] for solution in before.suite.solutions]]
     fixed, broken = int((new & ~old).sum()), int((old & ~new).sum())
-    return Change(before.agents[was], after.agents[now], fixed, broken, before.suite.census)
+    effect = design_effect(new.astype(int) - old, before.suite.games_at())
+    return Change(
+        before.agents[was], after.agents[now], fixed, broken, before.suite.census, design_effect=effect
+    )
 
 
 def changes(before: Run, after: Run) -> list[Change]:

@@ -2,13 +2,14 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ...statistics.significance import is_clear
 from ...suites.grading.moves import Moves
 from ...suites.grading.summary import AgentSummary
+from .comparison import change
 from .results import Run
 
 # The machine's load drifts, which moves all of an agent's times together.
@@ -92,8 +93,7 @@ def reversal(run: Run) -> Reversal | None:
     among = len(agents) * (len(agents) - 1) // 2
     found = {}
     for one, other in itertools.permutations(agents, 2):
-        its, others = run.played[one].optimal, run.played[other].optimal
-        gained, lost = int((its & ~others).sum()), int((others & ~its).sum())
-        if lost > gained and is_clear(gained, lost, among) and converts_clearly_more(run, one, other, among):
-            found[Reversal(one, other)] = lost - gained
+        fall = replace(change(run, other, run, one), among=among, census=False)
+        if fall.broken > fall.fixed and fall.is_clear and converts_clearly_more(run, one, other, among):
+            found[Reversal(one, other)] = fall.broken - fall.fixed
     return max(found, key=found.__getitem__, default=None)
