@@ -4,6 +4,7 @@ import contextlib
 import importlib.metadata
 import itertools
 import math
+import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -175,6 +176,12 @@ class _Resolver:
         if point := installed.get(source):
             target, name = point.module, point.attr or ""
             return AgentSpec(source, source, MODULE_KIND, target, name, folder=str(folder.resolve()))
+        if os.path.isfile(folder / source):  # noqa: PTH113 (Path.is_file raises for a very long name)
+            raise PlymarkError(
+                f"{quoted(source)} is a file, but not a Python or JavaScript bot. If it is a program that "
+                "speaks UGI, put ugi: before it. If it has a protocol of its own, copy the adapter "
+                "examples/bots/own_protocol.py, as docs/own-games.md shows."
+            )
         raise unknown("agent", source, [*built_in.NAMES, *self.game.presets, *self.named.entries, *installed])
 
 

@@ -56,7 +56,8 @@ PositionsOption = Annotated[
     str | None, option("N|all|FILE", "How many positions to draw, or a file of them.")
 ]
 Sample = Annotated[
-    str | None, option("KIND", "How to draw them: uniform, decisive, deep, won, play, balanced or standard.")
+    str | None,
+    option("KIND", "How to draw them: uniform, decisive, deep, won, play, balanced, standard or own."),
 ]
 Seed = Annotated[int | None, option("N", "The seed for the sample and all random choices. [default: 0]")]
 Jobs = Annotated[

@@ -8,28 +8,33 @@ import contextlib
 import functools
 import random
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from enum import StrEnum
 
 from msgspec import Struct
 
 from ...agents.protocol import Status
-from ...agents.registry import resolve_agents
-from ...agents.seeding import digest, move_seed
-from ...agents.tactics import sound_moves
+from ...agents.seeding import digest
+from ...agents.tactics import each_sound_move, sound_moves
 from ...engine.errors import PlymarkError
-from ...engine.position import Position
+from ...engine.feedback import log
 from ..execution.pool import Pool
 from ..execution.scheduler import Series, run_series
 from ..execution.worker import WorkerState
-from ..measure.answers import answer_each
-from ..measure.game_loop import Fixture, play_game
+from ..measure.answers import Question, answer_each
+from ..measure.game_loop import Fixture, Opponent, play_game, seated
 from ..statistics.significance import binomial_tail
 from ..storage.journal import Journal
 from .finding import FALSE_ALARMS, Cause, Finding, Kind, Level
 
-CALLS = 100
+CALLS = 60
 
 _REPEATS = 3
+_MOST_COMPARISON_CALLS = 400
+_FEWEST_COMPARED_MOVES = 20
+_FEWEST_COMPARED_TACTICS = 8
+# A search that keeps its table from move to move may break a few ties in another way.
+_HARMLESS_SHARE_OF_MOVES = 1 / 3
 # The most that chance can give to one answer of a sort and then three of the other: q(1 - q)³, at q = 1/4.
 _BY_CHANCE = 27 / 256
 # Chance sorts twice seven answers by what came before them once in 1,716 tries.
@@ -39,13 +44,13 @@ _EACH_BEFORE = 7
 _STALE_REPEATS = 20
 _STALE = 2
 _NOT_STALE = 2
-_LONGEST_GAME = 40
+_MOST_CALLS_A_GAME = 20
 
 
 class Sign(StrEnum):
     NONE = "none"
     NEEDS_ITS_GAME = "needs_its_game"
-    """It is sound in a game that it played from the start, and blunders when dropped into the same."""
+    """It plays worse, or very differently, when dropped into positions of its own games. That is no bug."""
     SPOILT_BY_ITS_GAME = "spoilt_by_its_game"
     """It blunders in its own game, and is sound when dropped into the same position."""
     STALE = "stale"
@@ -69,9 +74,146 @@ class Memory(Struct, frozen=True):
     def __bool__(self) -> bool:
         return self.sign is not Sign.NONE
 
+    @property
+    def needs_its_game(self) -> bool:
+        return self.sign is Sign.NEEDS_ITS_GAME
+
     def findings(self) -> list[Finding]:
         shown = self.count, self.of, self.position, self.move, [self.other_move]
         return [Finding(Kind.REMEMBERS, Level.BUG, Cause(self.sign), *shown, alone=False)] if self else []
+
+
+def compare_with_own_games(
+    pool: Pool,
+    agents: Sequence[int],
+    journal: Journal[Memory] | None = None,
+    calls: int = _MOST_COMPARISON_CALLS,
+    moves: int = _FEWEST_COMPARED_MOVES,
+) -> list[Memory]:
+    """Compare about `moves` of each bot's moves in games, or more, with its moves when dropped in there.
+
+    A sweep's last agent stands for the rest. A bot that batches or plays in this process is not tested.
+    """
+    specs = pool.specs
+    lasts = {specs[at].source: at for at in agents if specs[at].swept}
+    stand_ins = [lasts[specs[at].source] if specs[at].swept else at for at in agents]
+    tested = [
+        at
+        for at in dict.fromkeys(stand_ins)
+        if specs[at].is_bot and not (specs[at].in_process or at in pool.here.batching)
+    ]
+    series = Series(functools.partial(_comparisons, calls, moves), tested, agents=tested)
+    found = dict(zip(tested, run_series(pool, "Comparing with own games", series, journal), strict=True))
+    memories = [found.get(at, Memory()) for at in stand_ins]
+    for spec in (specs[at] for at, memory in zip(agents, memories, strict=True) if memory.needs_its_game):
+        if spec.noise or spec.temperature:
+            raise PlymarkError(
+                f"{spec.label} keeps its own board, so noise and temperature would play moves that it never "
+                "hears of. Leave them out, or have the bot build its board from `line`."
+            )
+        log.info(f"{spec.label} follows a game from its start, so it is graded on its own games.")
+    return memories
+
+
+def _comparisons(calls: int, moves: int, state: WorkerState, agents: Sequence[int]) -> Iterator[Memory]:
+    for agent in agents:
+        # Two new processes, so that a cache cannot know a position from the game.
+        plain = replace(state.specs[agent], noise=0.0, temperature=0.0)
+        playing, dropped = (WorkerState(state.game, state.settings, [plain]) for _ in range(2))
+        comparison = _Comparison(playing, dropped)
+        with contextlib.closing(playing), contextlib.closing(dropped), contextlib.suppress(PlymarkError):
+            comparison.run(calls, moves)
+        yield comparison.memory()
+
+
+class _Comparison:
+    """Plays games in one process, and asks another about their positions until the evidence is clear."""
+
+    def __init__(self, playing: WorkerState, dropped: WorkerState) -> None:
+        self._playing, self._dropped, self._seed = playing, dropped, playing.settings.seed
+        self._calls = self._compared = self._tactics = 0
+        self._is_exact = True
+        self._changed: _Shown = []
+        self._shown: dict[Sign, _Shown] = {Sign.NEEDS_ITS_GAME: [], Sign.SPOILT_BY_ITS_GAME: []}
+
+    def run(self, calls: int, moves: int) -> None:
+        start, seen = str(self._playing.game.start()), set[str]()
+        for number in range(calls):
+            if (room := min(_MOST_CALLS_A_GAME, (calls - self._calls) // (1 + _REPEATS))) < 2:
+                return
+            script = functools.partial(_blocker, digest("memory", self._seed, number))
+            fixture = Fixture(seated(0, number % 2, script), start, 0, max_calls=room)
+            played = play_game(self._playing, fixture, lambda _, position: digest(self._seed, position))
+            self._calls += len(played.turns)
+            if played.failure and played.failure.status is Status.TIMEOUT:
+                return
+            # Its first move follows a reset in both. Backwards, so that it cannot follow the game again.
+            for turn in reversed(played.turns[1:]):
+                if (text := str(turn.position)) not in seen and not self.memory():
+                    seen.add(text)
+                    self._compare(text, turn.reply.move if turn.reply.status is Status.OK else "")
+            if self.memory() or (self._calls >= 2 * moves and self._is_hopeless()):
+                return
+
+    def _compare(self, text: str, own: str) -> None:
+        position = self._dropped.game.read(text)
+        sound = sound_moves(position)
+        is_tactic = 2 * len(sound) <= len(position.moves())  # Elsewhere any move is likely to be sound.
+        if (
+            not (is_tactic or self._is_exact)
+            and self._compared >= _FEWEST_COMPARED_MOVES
+            and self._few_changed()
+        ):
+            return  # Only blunders can still show anything.
+        self._compared, self._tactics = self._compared + 1, self._tactics + is_tactic
+        others: list[str] = []
+        for repeat in range(_REPEATS):
+            seed = digest(self._seed, text, repeat) if repeat else digest(self._seed, text)
+            [answer] = answer_each(self._dropped, [Question(text, seed)], 0)
+            self._calls += 1
+            others.append(answer.move if answer.is_ok else "")
+            if others[-1] == own:
+                return
+            self._is_exact = False
+            if answer.status is Status.TIMEOUT or not (is_tactic or others[-1] == others[0]):
+                break
+        if len(set(others)) == 1:
+            self._changed.append((text, others[0], own))
+        if is_tactic and all((other in sound) != (own in sound) for other in others):
+            if own in sound:
+                self._shown[Sign.NEEDS_ITS_GAME].append((text, others[0], own))
+            else:
+                self._shown[Sign.SPOILT_BY_ITS_GAME].append((text, own, others[0]))
+
+    def _few_changed(self) -> bool:
+        return len(self._changed) <= self._compared * _HARMLESS_SHARE_OF_MOVES
+
+    def _is_hopeless(self) -> bool:
+        is_sound = max(map(len, self._shown.values())) <= self._tactics * _BY_CHANCE
+        return self._is_exact or (
+            self._few_changed() and is_sound and self._tactics >= _FEWEST_COMPARED_TACTICS
+        )
+
+    def memory(self) -> Memory:
+        worse, better = self._shown.values()
+        tests = [(sign, shown, self._tactics, _BY_CHANCE) for sign, shown in self._shown.items()]
+        if len(worse) >= len(better):
+            tests.append((Sign.NEEDS_ITS_GAME, self._changed, self._compared, _HARMLESS_SHARE_OF_MOVES))
+        for sign, shown, of, chance in tests:
+            if binomial_tail(len(shown), of, chance) < FALSE_ALARMS:
+                return _memory(sign, shown, of, self._calls)
+        return Memory(calls=self._calls)
+
+
+def _blocker(seed: int, state: WorkerState) -> Opponent:
+    """Return an opponent that plays at random but makes no blunder, so that games last."""
+    rng = random.Random(seed)
+    return lambda _, position: next(each_sound_move(position, lambda moves: rng.sample(moves, len(moves))))
+
+
+def _memory(sign: Sign, shown: "_Shown", of: int, calls: int) -> Memory:
+    smallest = min(shown, key=lambda each: len(each[0]), default=("", "", ""))
+    return Memory(sign, len(shown), of, *smallest, calls)
 
 
 def find_memory(
@@ -81,6 +223,7 @@ def find_memory(
     calls: int = CALLS,
     journal: Journal[Memory] | None = None,
     blunders: Sequence[str] = (),
+    in_games: bool = True,
 ) -> Memory:
     """Test one of the pool's agents in at most `calls` calls, some of them on the first of `texts`.
 
@@ -89,6 +232,11 @@ def find_memory(
     """
     if not pool.specs[agent].is_bot:
         return Memory()
+    if in_games:
+        [compared] = compare_with_own_games(pool, [agent], calls=min(calls, _MOST_COMPARISON_CALLS))
+        if compared:
+            return compared
+        calls -= compared.calls
     series = Series(functools.partial(_tests, calls, list(texts[:calls]), list(blunders)), [agent])
     return run_series(pool, "Testing for memory", series, journal)[0]
 
@@ -105,9 +253,7 @@ def _tests(
         # Some bots cannot start a second time while the first runs, and that is no fault here.
         with contextlib.closing(test.used), contextlib.suppress(_OutOfCallsError, PlymarkError):
             test.run(texts, blunders)
-        sign, shown, of = test.found
-        smallest = min(shown, key=lambda text: len(text[0]), default=("", "", ""))
-        yield Memory(sign, len(shown), of, *smallest, calls - test.left)
+        yield _memory(*test.found, calls - test.left)
 
 
 _Shown = list[tuple[str, str, str]]
@@ -119,8 +265,7 @@ class _Test:
 
     def __init__(self, state: WorkerState, agent: int, calls: int) -> None:
         self._game, self._seed, self.left = state.game, state.settings.seed, calls
-        specs = [state.specs[agent], *resolve_agents("random", state.game)]
-        self._new_state = functools.partial(WorkerState, state.game, state.settings, specs)
+        self._new_state = functools.partial(WorkerState, state.game, state.settings, [state.specs[agent]])
         self.used = self._new_state()
         self.found: tuple[Sign, _Shown, int] = Sign.NONE, [], 0
         self._last = ""
@@ -129,11 +274,7 @@ class _Test:
         self._sound = functools.cache(lambda text: sound_moves(self._game.read(text)))
 
     def run(self, texts: Sequence[str], blunders: Sequence[str]) -> None:
-        effort = max(min(self.left, CALLS), self.left // 4)
-        end = self.left - effort
-        if self._compare_with(self._play(effort * 0.45), end + effort // 5):
-            return
-        others = texts[: max(2, (self.left - end - 4 * _EACH_BEFORE) // 2)]
+        others = texts[: max(2, (max(min(self.left, CALLS), self.left // 4) - 4 * _EACH_BEFORE) // 2)]
         for text in [*others, *reversed(others)]:
             self._ask(text)
         changed = [text for text, moves in self._answers.items() if len(set(moves.values()) - {""}) > 1]
@@ -169,50 +310,6 @@ class _Test:
 
     def _is_sound_when_new(self, text: str) -> bool:
         return self._when_new(text) in self._sound(text)
-
-    def _play(self, calls: float) -> dict[str, str]:
-        """Return its moves in games from the start against `random`, with the seeds that `ask` gives."""
-        start, moves, end = self._game.start(), dict[str, str](), self.left - calls
-        for number in range(int(calls)):
-
-            def seed_at(plies: int, position: Position, number: int = number) -> int:
-                if position.player != start.player:
-                    return move_seed(digest("memory", self._seed, number), plies, position)
-                self.left -= 1
-                return digest(self._seed, position)
-
-            if (room := int(self.left - end)) <= 0:
-                break
-            played = play_game(
-                self.used, Fixture((0, 1), str(start), 0, min(2 * room, _LONGEST_GAME)), seed_at
-            )
-            if played.failure and played.failure.status is Status.TIMEOUT:
-                raise _OutOfCallsError
-            own = [(str(turn.position), turn.reply) for turn in played.turns if turn.seat == 0]
-            moves |= {text: reply.move if reply.status is Status.OK else "" for text, reply in own}
-        return moves
-
-    def _compare_with(self, in_games: dict[str, str], end: int) -> bool:
-        """Drop it into the positions of its games where it can blunder, the latest first."""
-        texts = [text for text in in_games if len(self._sound(text)) < len(self._game.read(text).moves())]
-        shown: dict[Sign, _Shown] = {Sign.NEEDS_ITS_GAME: [], Sign.SPOILT_BY_ITS_GAME: []}
-        asked = 0
-        for text in reversed(texts):
-            if self.left < end + _REPEATS:
-                break
-            asked += 1
-            sound, own = self._sound(text), in_games[text]
-            if all((self._ask(text) in sound) != (own in sound) for _ in range(_REPEATS)):
-                dropped = self._latest(text)
-                if own in sound:
-                    shown[Sign.NEEDS_ITS_GAME].append((text, dropped, own))
-                else:
-                    shown[Sign.SPOILT_BY_ITS_GAME].append((text, own, dropped))
-        for sign, each in shown.items():
-            if binomial_tail(len(each), asked, _BY_CHANCE) < FALSE_ALARMS:
-                self.found = sign, each, asked
-                return True
-        return False
 
     def _test_staleness(self, texts: Sequence[str]) -> None:
         shown: _Shown = []

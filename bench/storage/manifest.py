@@ -48,7 +48,12 @@ class ResultKind(NamedTuple):
     """The other files that such a job writes. A new folder must not hold them."""
 
 
-RUN = ResultKind("run", "run.json", 1, ("moves.csv", "suite.jsonl", "play-outs.csv", "rating-games.csv"))
+RUN = ResultKind(
+    "run",
+    "run.json",
+    1,
+    ("moves.csv", "suite.jsonl", "play-outs.csv", "rating-games.csv", "own-games.csv", "own-games"),
+)
 MATCH = ResultKind("match", "match.json", 2, ("games.csv", "answers.csv"))
 TUNING = ResultKind("tuning", "tune.json", 1, ("measurements", "held-out"))
 DIAGNOSIS = ResultKind("diagnosis", "diagnose.json", 1, ("answers",))

@@ -19,6 +19,8 @@ Positions = int | str | os.PathLike[str] | Sequence[Any]
 """A number, `all`, a file, or a list of positions."""
 
 ALL = "all"
+OWN = "own"
+"""The sample that is each agent's own games."""
 MAX_POSITIONS = 5_000_000
 
 

@@ -19,7 +19,7 @@ from ...oracle.suite_file import grouped, in_turn
 from ..inputs.positions import distinct_live, listed_positions
 from ..settings import Settings
 from .endgames import endgame_solutions
-from .request import SuiteRequest
+from .request import OWN, SuiteRequest
 from .solutions import fresh_solutions, solve_all
 from .suite import Keeps, Suite
 
@@ -45,8 +45,10 @@ def build_suite(game: Game, settings: Settings, request: SuiteRequest, keeps: Ke
         return _from_list(game, settings, request.positions, keeps)
     wanted = request.positions if isinstance(request.positions, int) else None
     sample, seed = request.sample or game.study.sample, settings.seed
+    if sample == OWN:
+        raise PlymarkError("--sample own takes an agent's own games, so it is for run, check and tune.")
     if sample not in SAMPLES:
-        raise unknown("sample", sample, SAMPLES)
+        raise unknown("sample", sample, [*SAMPLES, OWN])
 
     def admits(solution: Solution) -> bool:
         return _ADMITS[sample](solution) and (not keeps or keeps(game.read(solution.position)))

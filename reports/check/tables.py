@@ -75,7 +75,10 @@ def _verdict_table(game: GameCheck) -> Table:
         "verdict": [agent.verdict.upper() if game.fails(agent) else agent.verdict for agent in agents],
     }
     if game.positions:
-        columns["optimal"] = [percent(agent.optimal and agent.optimal.rate, places) for agent in agents]
+        columns["optimal"] = [
+            percent(agent.optimal and agent.optimal.rate, places) + (" (own games)" if _is_own(agent) else "")
+            for agent in agents
+        ]
     comparisons = [agent.comparison for agent in agents]
     if any(comparisons):
         columns["baseline"] = [percent(each.baseline.rate if each else None, places) for each in comparisons]
@@ -89,6 +92,10 @@ def _verdict_table(game: GameCheck) -> Table:
     return column_table(_title(game), columns, labels=2)
 
 
+def _is_own(agent: AgentCheck) -> bool:
+    return agent.graded_on == "own_games"
+
+
 def _parts_table(game: GameCheck) -> Iterator[Table]:
     headings = {
         OPENINGS: "right in\n{:,} openings",
@@ -98,8 +105,11 @@ def _parts_table(game: GameCheck) -> Iterator[Table]:
     agents = [agent for agent in game.agents if agent.parts]
     columns = {"agent": [agent.agent for agent in agents]}
     for name in PARTS:
-        if parts := [part for agent in agents for part in agent.parts if part.name == name]:
-            columns[headings[name].format(parts[0].of)] = [_part_cell(part) for part in parts]
+        parts = [next((part for part in agent.parts if part.name == name), None) for agent in agents]
+        if first := next(filter(None, parts), None):
+            columns[headings[name].format(first.of)] = [
+                _part_cell(part) if part else NOTHING for part in parts
+            ]
     if agents:
         is_compared = any(part.baseline is not None for agent in agents for part in agent.parts)
         note = ", with the baseline's figures" if is_compared else ""
@@ -153,7 +163,10 @@ def findings(game: GameCheck, agent: AgentCheck) -> list[str]:
         if limit.name != "max_failures" or limit.value or not (game.baseline or agent.limits[1:])
     ]
     found += [(part.verdict, _part_text(game, part)) for part in agent.parts if part.verdict != Verdict.PASS]
-    if game.update:
+    if _is_own(agent):
+        rule = " Only its whole games are compared with the baseline." if game.baseline else ""
+        found.append((Verdict.PASS, f"It was graded on its own games, not on these positions.{rule}"))
+    elif game.update:
         found.insert(0, (Verdict.PASS, _power_text(agent, "this baseline can catch", game.census)))
     elif agent.comparison:
         found.insert(0, (agent.comparison.verdict, _comparison_text(game, agent, agent.comparison)))

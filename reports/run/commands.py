@@ -3,13 +3,14 @@
 from ...agents.specs.sweeps import sweep_text
 from ...bench.storage.manifest import StoredSpec
 from ...bench.study import RunManifest
+from ...bench.suites.request import OWN
 from ..commands import agent_words, game_command, limit_words, swept_settings, timeout_words
 
 
 def run_command(manifest: RunManifest, spec: StoredSpec, position: str) -> str:
-    """Return the command that replays a move, or "" if only Python can name its agent, game or oracle."""
+    """Return the command that replays a move, or "" if it needs its game or only Python can name it."""
     agent = agent_words(manifest, spec) or _sweep_words(manifest, spec)
-    if not agent or (manifest.oracle and not manifest.oracle_spec):
+    if not agent or manifest.suite.sample == OWN or (manifest.oracle and not manifest.oracle_spec):
         return ""
     words = [*agent, "--position", position, "--seed", manifest.seed]
     words += ["--oracle", manifest.oracle_spec] if manifest.oracle else []

@@ -29,11 +29,13 @@ _SAMPLES = {
     "play": "from imperfect play",
     "standard": "from the standard suite",
     "file": "as listed",
+    "own": "from the agent's own games",
 }
 _LEFT_OUT = {
     "unproved": "with a move that the oracle could not prove",
     "finished": "finished",
     "repeated": "repeated",
+    "forfeited": "in which it forfeited a game too early to be graded",
 }
 _FAILED = {"illegal": "illegal move", "timeout": "timeout", "crash": "crash"}
 _POSITIONS_SHOWN = 3
@@ -43,7 +45,20 @@ _FEW_TACTICS = 20
 
 
 def run_blocks(run: Run, breakdowns: Sequence[str] | None = None) -> list[Block]:
-    """Return all that `plymark run` prints. The game and the sample choose the default breakdown."""
+    """Return all that `plymark run` prints. The agents that played their own games come last."""
+    blocks: list[Block] = [] if run.is_on_own_games else _part_blocks(run.parts[0], breakdowns)
+    own = [block for part in run.parts if part.is_on_own_games for block in _part_blocks(part, breakdowns)]
+    tables: dict[tuple[str, ...], Table] = {}
+    for table in (block for block in own if isinstance(block, Table)):
+        alike = tables.get(key := (table.title, *table.header))
+        tables[key] = replace(alike, rows=[*alike.rows, *table.rows]) if alike else table
+    rest = [block for block in own if not isinstance(block, Table)]
+    once = [block for at, block in enumerate(rest) if not isinstance(block, str) or block not in rest[:at]]
+    return [*blocks, *tables.values(), *once]
+
+
+def _part_blocks(run: Run, breakdowns: Sequence[str] | None) -> list[Block]:
+    """Return the blocks on one set of positions. The game and the sample choose the default breakdown."""
     usual = "distance" if run.suite.sample == "deep" else run.manifest.breakdown
     networks = [*policy_tables(run), *policy_breakdowns(run, breakdowns or ())]
     breakdowns = breakdowns or ([usual] if usual in BREAKDOWNS else [])
@@ -244,6 +259,16 @@ def published_table(run: Run) -> Table | None:
 def caveats(run: Run) -> Iterator[str]:
     """Yield what a reader must know before trusting the table."""
     yield from rating_notes(run)
+    if run.is_on_own_games:
+        games = counted(len(set(run.suite.source_games.values())), "game")
+        yield (
+            f"{run.agents[0].agent} was graded on {games} of its own, played from the start. The grades "
+            f"cover the last {run.suite.covers or 0:.0%} of its moves there."
+        )
+        yield (
+            "In its own games each agent meets other positions, so these rates compare with no others. "
+            "To compare agents, use plymark match."
+        )
     yield from batch_note(run.agents)
     yield from policy_notes(run)
     if left_out := run.suite.left_out:

@@ -6,6 +6,7 @@ from ...bench.commands.conclusion import Conclusion
 from ...bench.commands.tune.conclusions import TuningConclusion, tuning_conclusions
 from ...bench.commands.tune.results import Alike, Failed, Preset, Tuning, TuningManifest, Wasteful
 from ...bench.statistics.rates import Rate
+from ...bench.suites.request import OWN
 from ..blocks import column_table
 from ..figures import (
     EXACT_PLACES,
@@ -220,6 +221,11 @@ def _method(manifest: TuningManifest, presets: Sequence[Preset]) -> Iterator[str
         yield "Ratings are from games against the ladder that the search did not see. Random play is 0 Elo."
     if all(preset.optimal.count is None for preset in presets):
         yield f"Rates are exact, over all {presets[0].optimal.of or 0:,} reachable positions."
+    elif positions.sample == OWN:
+        yield (
+            "Rates are from each preset's own games, played from the start, and compare with no suite's. "
+            "No noise or temperature was added."
+        )
     elif positions.census:
         yield f"Sampled rates are from one run on all {positions.measured:,} positions."
     else:

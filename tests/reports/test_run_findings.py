@@ -10,8 +10,7 @@ from msgspec import structs
 from scipy.stats import binom
 
 from plymark.agents.tactics import wins_at_once
-from plymark.bench import check, diagnose, load_run, run
-from plymark.bench.checks.statefulness import Memory
+from plymark.bench import check, diagnose, run
 from plymark.bench.commands.run.comparison import Edit, changes, unpaired
 from plymark.bench.commands.run.conclusions import run_conclusions
 from plymark.bench.commands.run.mistakes import find_mistakes
@@ -118,14 +117,9 @@ def test_a_result_that_points_to_a_bug_names_diagnose_in_the_terminal():
     assert "diagnose shift-three" not in terminal(shift_three([f"{MINIMAX}:depth=2", "random"]))
 
 
-def test_a_bot_that_keeps_its_own_board_gets_a_stored_warning_and_the_same_moves(tmp_path, monkeypatch):
-    spec = f"{ZOO / 'lines.js'}:Minimax:depth=4,bug=own_board"
-    asked = {"positions": 30, "jobs": 1}
-    warned = load_run(run("connect-four", spec, out=tmp_path, **asked).folder)
-    assert found(warned)["remembers"].alarming and "asked before" in terminal(warned)
-    assert list(warned.to_dict()["memories"]) == [warned.agents[0].agent]
-    monkeypatch.setattr("plymark.bench.commands.run.command.find_memory", lambda *_, **__: Memory())
-    assert run("connect-four", spec, **asked).moves["move"].equals(warned.moves["move"])
+def test_a_bot_that_keeps_its_own_board_is_no_alarm_and_the_terminal_says_how_it_was_graded():
+    result = run("connect-four", f"{ZOO / 'lines.js'}:Minimax:depth=4,bug=own_board", positions=20, jobs=1)
+    assert "remembers" not in found(result) and "compare with no others" in terminal(result)
 
 
 def test_run_check_and_diagnose_agree_on_a_win_in_one_that_is_only_put_off():

@@ -134,9 +134,10 @@ async function serve(setup, itsHost) {
   }
   const { chooseBatch } = bot;
   const { send, pause } = host;
-  send(0, { resets: bot.reset !== undefined, batches: Boolean(chooseBatch) });
+  send(0, { resets: bot.reset !== undefined, batches: Boolean(chooseBatch), takes_line: true });
   const choose = bot.choose ?? (async (position, context) => (await batchAnswers(chooseBatch, [position], context))[0]);
-  const positionOf = ([fields, , legal]) => Object.assign(revive(fields), { moves: [...legal] });
+  // A game's own field named `line` comes first.
+  const positionOf = ([fields, , legal, line]) => Object.assign(revive(fields), { moves: [...legal] }, "line" in fields || { line });
 
   /** A reset if one is due, then a timed call. */
   async function call(number, reset, digits, ask, fieldsOf) {

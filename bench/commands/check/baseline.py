@@ -19,6 +19,7 @@ from ....engine.game import Game
 from ....oracle.protocol import Solution, Value, Verdict
 from ...storage.manifest import RUN, read_stored, to_data
 from ...storage.text_files import write_whole
+from ...suites.grading.summary import GradedOn
 from ...suites.suite import Stretch, Suite
 from ..run.results import Run, load_run
 
@@ -38,6 +39,7 @@ class Record(Struct):
     """Whether it blundered in a probe, or in a position that it missed."""
     games: Annotated[str, Meta(pattern=r"\A[WDL]*\Z")] = ""
     """Its result in each whole game. It moves first in the first, and the seats alternate."""
+    graded_on: GradedOn = "suite"
 
 
 class Entry(NamedTuple):
@@ -121,17 +123,20 @@ def answers_of(suite: Suite) -> dict[str, RightMoves]:
     return {each.position: RightMoves(each.value, tuple(sorted(each.optimal))) for each in suite.solutions}
 
 
-def baseline_of(run: Run) -> Baseline:
-    records = [Record(agent.agent, agent.spec, agent.mean_nodes) for agent in run.agents]
-    optimal = {agent.agent: moves.optimal for agent, moves in zip(run.agents, run.played, strict=True)}
+def baseline_of(run: Run, suite: Suite) -> Baseline:
+    """Record a run on `suite`. An agent that played its own games instead has no missed positions."""
+    agents = [agent for part in run.parts for agent in part.agents]
+    records = [Record(each.agent, each.spec, each.mean_nodes, graded_on=each.graded_on) for each in agents]
+    played = zip(run.agents, run.played, strict=True)
+    optimal = {agent.agent: moves.optimal for agent, moves in played if agent.graded_on == "suite"}
     entries = [
         Entry(text, cast(Any, value), right, sorted(label for label in optimal if not optimal[label][at]))
-        for at, (text, (value, right)) in enumerate(answers_of(run.suite).items())
+        for at, (text, (value, right)) in enumerate(answers_of(suite).items())
     ]
     header = {name: getattr(run.manifest, name) for name in ("game", "title", "rules_version", "seed")}
     header["oracle"] = run.manifest.oracle or ""
     header["oracle_version"] = run.manifest.request.get("oracle") or ""
-    return Baseline(**header, **_drawing(run.suite), agents=records, positions=entries)
+    return Baseline(**header, **_drawing(suite), agents=records, positions=entries)
 
 
 def _drawing(drawn: Suite | Baseline) -> dict[str, Any]:
@@ -170,7 +175,13 @@ def is_run_folder(path: Path) -> bool:
 def read_baseline(path: Path) -> Baseline:
     """Read a baseline file, or make a baseline from a run folder."""
     if is_run_folder(path):
-        return baseline_of(load_run(path if path.is_dir() else path.parent))
+        run = load_run(path if path.is_dir() else path.parent)
+        if any(part.is_on_own_games for part in run.parts):
+            raise PlymarkError(
+                f"{path} graded an agent on its own games, which no later run repeats. "
+                "Record a baseline file with --update."
+            )
+        return baseline_of(run, run.suite)
     stored = read_stored(path, Baseline, FORMAT)
     if not (stored.positions and stored.agents):
         raise PlymarkError(

@@ -10,12 +10,14 @@ from ....engine.feedback import log
 from ....engine.game import Game
 from ...execution.pool import try_agents
 from ...job import command
+from ...settings import flag
 from ...statistics.paired import PairedTest
 from ...storage.manifest import CHECK
-from ...study import run_study
+from ...study import FEWEST_POSITIONS_FOR_TESTS, OwnGamesPlan, own_games_plan, run_study
+from ...suites.request import SuiteRequest
 from ...suites.suite import Suite
 from ..run.results import Run
-from .baseline import Baseline, write_baseline
+from .baseline import Baseline, baseline_of, write_baseline
 from .folder import stored
 from .limits import GAME_LIMITS
 from .options import CheckArguments, checked_arguments
@@ -61,7 +63,7 @@ def _check_game(plan: Plan, agent_count: int) -> GameCheck:
     test = PairedTest(plan.options.margin, agent_count)
     with plan.job.pool([*plan.specs, *filter(None, [plan.opponent])]) as pool:
         plays = play_rest(pool, plan, run, probes)
-        today = run and recorded(plan, run, probes, openings, plays)
+        today = recorded(plan, baseline_of(run, suite), probes, openings, plays) if run and suite else None
         judge = Judge(plan, test, pool, run, today)
         agents = [judge.agent(at, play) for at, play in enumerate(plays)]
     result = GameCheck(
@@ -95,7 +97,25 @@ def _run(plan: Plan, suite: Suite) -> Run:
     request = (
         {"positions": f"{len(suite)} with the digest {digest(*suite.lines()) >> 64:016x}"} if out else {}
     )
-    return Run(*run_study(plan.job.stored_in(out), plan.specs, lambda: suite, request=request))
+    old = None if plan.update else plan.baseline
+    known = [label for label, record in old.records.items() if record.graded_on != "suite"] if old else []
+    own = own_games_plan(plan.game, SuiteRequest() if old else plan.request, plan.specs)
+    own = OwnGamesPlan(own.positions, own.agents + known, len(suite) >= FEWEST_POSITIONS_FOR_TESTS)
+    run = Run.of(
+        run_study(plan.job.stored_in(out), plan.specs, lambda: suite, request=request, own_games=own)
+    )
+    for label in run.manifest.own_games.agents:
+        if old and label not in known:
+            raise PlymarkError(
+                f"{label} now needs its own games, and {plan.path} graded it on positions. The two do not "
+                "compare. If it is meant to keep its own board, record a new baseline with --update."
+            )
+        if wrong := [flag(name) for name in ("max_time_ratio", "sprt") if name in plan.limits.get(label, ())]:
+            raise PlymarkError(
+                f"{wrong[0]} starts a bot in the middle of games, and {label} needs its own. "
+                "Use --max-p95-ms or --min-score."
+            )
+    return run
 
 
 def _not_covered(plan: Plan, today: Baseline | None) -> list[str]:

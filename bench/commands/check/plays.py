@@ -14,7 +14,7 @@ from ...execution.pool import Pool
 from ...measure.answers import Answer
 from ...measure.games import GameRow
 from ..run.results import Run
-from .baseline import Baseline, Entry, ProbeEntry, baseline_of
+from .baseline import Baseline, Entry, ProbeEntry
 from .changed_rules import dependencies_to_store
 from .identity import source_of
 from .plan import Plan
@@ -50,17 +50,18 @@ def play_rest(pool: Pool, plan: Plan, run: Run | None, probes: Sequence[ProbeEnt
 
 def _play(pool: Pool, plan: Plan, run: Run, agent: int, probes: Sequence[ProbeEntry]) -> Play:
     spec = plan.specs[agent]
-    allowed = plan.limits[spec.label].get("max_failures", 0) - run.agents[agent].failures
+    run, at = run.each_agent()[agent]
+    allowed = plan.limits[spec.label].get("max_failures", 0) - run.agents[at].failures
     if allowed < 0:
         return Play()
-    entries = {probe.position: probe for probe in probes}
+    entries = {} if run.is_on_own_games else {probe.position: probe for probe in probes}
     moves = ask_probes(pool, agent, list(entries), allowed, plan.journal("probes", spec, Answer))
     failed = [as_miss(each, entries[each.position].kind) for each in moves if not each.is_ok]
     spare, journal = allowed - len(failed), plan.journal("games", spec, GameRow)
     games = play_whole_games(pool, agent, plan.games, spare, journal) if spare >= 0 else []
     failed += [as_miss(game.failure, "game") for game in games if game.failure]
     results = "".join("LDW"[1 + game.outcome] for game in games)
-    blunder = next(_blunders(plan, run, agent), None)
+    blunder = next(_blunders(plan, run, at), None)
     return Play({step.position: step for step in moves}, results, failed, len(failed) <= allowed, blunder)
 
 
@@ -74,7 +75,7 @@ def suite_misses(run: Run, agent: int) -> Iterator[Miss]:
 
 def _blunders(plan: Plan, run: Run, agent: int) -> Iterator[Miss]:
     """Yield the misses that are blunders. That takes a search, so it is skipped if the baseline has one."""
-    label, old = plan.specs[agent].label, plan.kept
+    label, old = run.agents[agent].agent, plan.kept
     if plan.update or (old and old.probes and not old.records[label].blundered):
         for miss in suite_misses(run, agent):
             if miss.status == Status.OK and _is_blunder(plan.game, miss):
@@ -89,7 +90,11 @@ def _is_blunder(game: Game, miss: Miss) -> bool:
 
 
 def recorded(
-    plan: Plan, run: Run, probes: Sequence[ProbeEntry], openings: Sequence[Entry], plays: Sequence[Play]
+    plan: Plan,
+    suite: Baseline,
+    probes: Sequence[ProbeEntry],
+    openings: Sequence[Entry],
+    plays: Sequence[Play],
 ) -> Baseline:
     by_label = {spec.label: play for spec, play in zip(plan.specs, plays, strict=True)}
 
@@ -99,7 +104,6 @@ def recorded(
             for each in entries
         ]
 
-    suite = baseline_of(run)
     records = [
         replace(
             record,
@@ -107,7 +111,7 @@ def recorded(
             # It has failed, so this is never written.
             games=play.games.ljust(2 * plan.games, "L"),
         )
-        for record, play in zip(suite.agents, plays, strict=True)
+        for record, play in ((suite.records[label], play) for label, play in by_label.items())
     ]
     return replace(
         suite,

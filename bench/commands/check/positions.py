@@ -12,7 +12,7 @@ from ....oracle.protocol import Solution
 from ....oracle.registry import has_solver
 from ...inputs.positions import in_words
 from ...suites.probes import Probe, ProbeKind, build_probes
-from ...suites.request import ALL, SuiteRequest, suite_request
+from ...suites.request import ALL, OWN, SuiteRequest, suite_request
 from ...suites.samples import build_suite
 from ...suites.solutions import solve_all
 from ...suites.suite import Suite
@@ -27,7 +27,8 @@ DEFAULT_PROBES = 600
 
 def suite_for(plan: Plan) -> Suite | None:
     """Return the positions to play, or None if only whole games are asked for, which need no oracle."""
-    game, baseline, request = plan.game, plan.baseline, plan.request
+    game, baseline = plan.game, plan.baseline
+    request = replace(plan.request, sample=None) if plan.request.sample == OWN else plan.request
     if not plan.path and all(
         GAME_LIMITS & own.keys() and not POSITION_LIMITS & own.keys() for own in plan.limits.values()
     ):

@@ -12,6 +12,7 @@ from ...statistics.paired import Verdict
 from ...statistics.rates import Rate
 from ...statistics.sprt import Sprt
 from ...storage.manifest import to_data
+from ...suites.grading.summary import GradedOn
 from ...suites.suite import Stretch
 from ..exploit.results import ExploitManifest
 
@@ -94,6 +95,7 @@ class AgentCheck:
     spec: str
     optimal: Rate | None
     """None where only whole games were played."""
+    graded_on: GradedOn | None
     comparison: Comparison | None
     smallest_drop: float | None
     """The drop that is caught nine times in ten. It is None if the baseline is absent or too small."""

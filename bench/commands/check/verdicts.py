@@ -5,6 +5,7 @@ import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import msgspec
 import numpy as np
 
 from ....agents.capabilities import capabilities
@@ -73,14 +74,15 @@ class Judge:
 
     def agent(self, at: int, play: Play) -> AgentCheck:
         plan, today, spec = self.plan, self.today, self.plan.specs[at]
-        summary = self.run.agents[at] if self.run else None
+        run, place = self.run.each_agent()[at] if self.run else (None, 0)
+        summary, is_own = run and run.agents[place], bool(run and run.is_on_own_games)
         record = self._record(spec.label)
         missed_before = missed(plan.baseline.positions, spec.label) if record and plan.baseline else set()
-        misses = list(suite_misses(self.run, at)) if self.run else []
+        misses = list(suite_misses(run, place)) if run else []
         new_misses = [miss for miss in misses if miss.position not in missed_before]
         recurring = functools.partial(missed_every_time, self.pool, at)
         comparison = caught = caught_without_gains = None
-        if today and self.run and (record or plan.update):
+        if today and self.run and (record or plan.update) and not is_own:
             size, missed_now = len(today.answers), missed(today.positions, spec.label)
             comparison = record and compare(self.test, missed_before, missed_now, self.run.suite)
             # A bot's own random choices are a sample, even on a census.
@@ -97,7 +99,8 @@ class Judge:
                 caught_without_gains = smallest_drop(self.test, right, size, gains=False)
         parts = []
         if today and play.is_whole:
-            parts = list(PartJudge(self.test, spec.label, plan.kept, today, play).parts(recurring))
+            judged = msgspec.structs.replace(today, openings=[], probes=[]) if is_own else today
+            parts = list(PartJudge(self.test, spec.label, plan.kept, judged, play).parts(recurring))
         limits = list(self._limits(spec, summary, record, play, parts))
         may_hang = any(each.name == "max_failures" and each.verdict == Verdict.FAIL for each in limits)
         exploit = None if may_hang else exploit_of(plan, spec)
@@ -113,6 +116,7 @@ class Judge:
             agent=spec.label,
             spec=spec.text,
             optimal=summary and summary.optimal,
+            graded_on=summary and summary.graded_on,
             comparison=comparison,
             smallest_drop=caught,
             smallest_drop_without_gains=caught_without_gains,
@@ -163,7 +167,11 @@ class Judge:
             )
         if summary and "max_p95_ms" in limits:
             yield _ceiling("max_p95_ms", limits["max_p95_ms"], summary.ms.p95)
-        if "max_blunders" in limits:
+        if "max_blunders" in limits and summary and summary.graded_on != "suite":
+            made = [summary.missed_wins, summary.missed_blocks]
+            share = sum(each.count or 0 for each in made) / (sum(each.of or 0 for each in made) or 1)
+            yield _ceiling("max_blunders", limits["max_blunders"], share)
+        elif "max_blunders" in limits:
             shares = (
                 (part.of - round(part.score * part.of)) / part.of for part in parts if part.name == BLUNDERS
             )

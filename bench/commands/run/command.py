@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any, Unpack
 
@@ -15,7 +15,7 @@ from ....oracle.registry import has_solver
 from ...checks.statefulness import CALLS, Memory, find_memory
 from ...execution.pool import Pool
 from ...job import JobOptions, command, open_job
-from ...study import RatingPlan, run_study
+from ...study import FEWEST_POSITIONS_FOR_TESTS, RatingPlan, own_games_plan, run_study
 from ...suites.grading.moves import Moves
 from ...suites.grading.play_outs import PlayOutPlan
 from ...suites.grading.summary import blunders
@@ -23,9 +23,6 @@ from ...suites.request import Positions, suite_request
 from ...suites.samples import build_suite
 from ...suites.suite import Suite
 from .results import Run
-
-# In a run of fewer positions, the statefulness test would make more calls than the run itself.
-_FEWEST_POSITIONS_FOR_STATEFULNESS = 20
 
 
 @command
@@ -65,8 +62,9 @@ def run(
             stored["rating"] = RatingPlan(bool(rate), by_stage)
             stored["request"]["by"] = "stage" if by_stage else None
         stored["request"]["rate"] = rate
+        stored["own_games"] = own_games_plan(job.game, request, specs)
         draw = functools.partial(build_suite, job.game, job.settings, request)
-        return Run(*run_study(job, specs, draw, _memories, **stored))
+        return Run.of(run_study(job, specs, draw, _memories, **stored))
 
 
 def _play_out_plan(game: Game, asked: bool | int | None) -> PlayOutPlan | None:
@@ -75,21 +73,22 @@ def _play_out_plan(game: Game, asked: bool | int | None) -> PlayOutPlan | None:
     return PlayOutPlan(game.study.defender, None if asked is True else asked) if asked else None
 
 
-def _memories(pool: Pool, suite: Suite, played: Sequence[Moves]) -> dict[str, Memory]:
+def _memories(pool: Pool, suite: Suite, played: Mapping[int, Moves]) -> dict[str, Memory]:
     """Test whether each bot's answers depend on earlier calls.
 
     This runs after the grading, so that it changes no move. A bot that was given up on is not asked again.
     """
     found = {}
-    for at, (spec, moves) in enumerate(zip(pool.specs, played, strict=True)):
-        if len(suite) < _FEWEST_POSITIONS_FOR_STATEFULNESS or math.isnan(moves.ms[-1]) or not spec.is_bot:
+    for at, moves in played.items():
+        spec = pool.specs[at]
+        if len(suite) < FEWEST_POSITIONS_FOR_TESTS or math.isnan(moves.ms[-1]) or not spec.is_bot:
             continue
         if at in pool.here.batching or spec.in_process:
             continue  # The test takes further copies of the bot.
         if spec.swept and any(later.swept and later.source == spec.source for later in pool.specs[at + 1 :]):
             continue  # A sweep's last agent stands for the rest.
         missed = [suite.texts[place] for places in blunders(moves, suite) for place in places[:CALLS]]
-        memory = find_memory(pool, at, suite.texts, blunders=missed)
+        memory = find_memory(pool, at, suite.texts, blunders=missed, in_games=False)
         pool.calls[at] += memory.calls
         if memory:
             log.warning(f"The answers of {spec.label} depend on what it was asked before.")

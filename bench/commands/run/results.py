@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,10 +18,11 @@ from ...checks.statefulness import Memory
 from ...settings import StrPath
 from ...statistics.rates import rate
 from ...storage.manifest import Result, to_data, to_frame
-from ...study import RunManifest, read_study
+from ...study import RunManifest, Study, read_study
 from ...suites.grading.moves import MoveRow, Moves
 from ...suites.grading.play_outs import PlayOut
 from ...suites.grading.summary import BREAKDOWNS, AgentSummary
+from ...suites.request import OWN
 from ...suites.suite import Suite
 from .findings import find_bugs
 
@@ -43,6 +44,28 @@ class Run(Result[RunManifest]):
     """The graded moves of each agent."""
     play_outs: Sequence[Sequence[PlayOut]] = ()
     """The games of each agent, if positions were played out."""
+    others: Mapping[int, Run] = field(default_factory=dict)
+    """By number, a run of each further agent that played its own games. The public members cover them."""
+
+    @classmethod
+    def of(cls, study: Study) -> Run:
+        return cls(*study[:-1], {at: cls.of(each) for at, each in study.others.items()})
+
+    @cached_property
+    def parts(self) -> list[Run]:
+        """Return a run for each set of positions, so that no comparison crosses from one to another."""
+        return [replace(self, others={}), *self.others.values()] if self.others else [self]
+
+    @property
+    def is_on_own_games(self) -> bool:
+        return self.suite.sample == OWN
+
+    def each_agent(self) -> list[tuple[Run, int]]:
+        """Return every agent's part and its number there, in the order that they were given."""
+        found = [(self.parts[0], at) for at in range(len(self.agents))]
+        for at, other in self.others.items():
+            found.insert(at, (other, 0))
+        return found
 
     @property
     def agents(self) -> list[AgentSummary]:
@@ -67,11 +90,15 @@ class Run(Result[RunManifest]):
     @cached_property
     def summary(self) -> pd.DataFrame:
         """Return a row for each agent, indexed by label."""
-        return to_frame([_flat(agent) for agent in self.agents]).set_index("agent")
+        return to_frame([_flat(part.agents[at]) for part, at in self.each_agent()]).set_index("agent")
 
     @cached_property
     def moves(self) -> pd.DataFrame:
         """Return a row for each agent and position."""
+        if self.others:
+            import pandas as pd
+
+            return pd.concat([part.moves for part in self.parts], ignore_index=True)
         suite, labels = self.suite, [spec.agent for spec in self.manifest.specs]
         solutions = suite.solutions
         facts = {name: [getattr(each, name) for each in solutions] for name in ("position", "plies", "kind")}
@@ -95,7 +122,7 @@ class Run(Result[RunManifest]):
             raise unknown("breakdown", by, BREAKDOWNS)
         rows = [
             {"agent": agent.agent, by: name, **asdict(share)}
-            for agent in self.agents
+            for agent in (part.agents[at] for part, at in self.each_agent())
             for name, share in agent.by(by).items()
         ]
         return to_frame(rows, columns=["agent", by, "count", "of", "rate", "low", "high"])
@@ -104,8 +131,8 @@ class Run(Result[RunManifest]):
         asked = self.manifest.picked("game", "rules_version", "seed", "suite", "memories")
         plan = self.manifest.play_out
         agents = [
-            to_data(agent) | {"findings": list(map(finding_data, findings))}
-            for agent, findings in zip(self.agents, self.findings, strict=True)
+            to_data(part.agents[at]) | {"findings": list(map(finding_data, part.findings[at]))}
+            for part, at in self.each_agent()
         ]
         return asked | {"defender": plan and plan.defender, "agents": agents}
 
@@ -116,9 +143,11 @@ class Run(Result[RunManifest]):
             at = 0 if self.rests_on_ratings else len(columns)
             columns[at:at] = ["rating", "rating_low", "rating_high"]
         caption = f"{len(self.suite):,} positions"
+        if self.others or self.is_on_own_games:
+            columns.insert(0, "graded_on")
         if self.suite.stretch:
             caption += f" in {self.suite.stretch}"
-        if plan := self.manifest.play_out:
+        if (plan := self.manifest.play_out) and self.play_outs:
             caption += f", played out against {plan.defender}"
             columns.append("converted")
         for name in ("policy_mass", "value_error"):
@@ -129,7 +158,8 @@ class Run(Result[RunManifest]):
         return caption, self.summary[columns + costs].dropna(axis="columns", how="all")
 
     def _notes(self) -> list[str]:
-        firsts = [(agent.agent, agent.first_failures[0]) for agent in self.agents if agent.failures]
+        agents = [agent for part in self.parts for agent in part.agents]
+        firsts = [(agent.agent, agent.first_failures[0]) for agent in agents if agent.failures]
         return [f"{label} first failed at {each.position}: {each.detail}" for label, each in firsts]
 
 
@@ -145,7 +175,8 @@ def _flat(agent: AgentSummary) -> dict[str, Any]:
         row |= _rate_columns(agent, name)
     for column, part in (("rating", "elo"), ("rating_low", "low"), ("rating_high", "high")):
         row[column] = getattr(agent.rating, part, np.nan)
-    return row | {"guarded": agent.guarded, "batch": agent.batch} | _network_columns(agent)
+    row |= {"guarded": agent.guarded, "batch": agent.batch}
+    return row | _network_columns(agent) | {"graded_on": agent.graded_on}
 
 
 def _network_columns(agent: AgentSummary) -> dict[str, float]:
@@ -174,4 +205,4 @@ def _rate_columns(agent: AgentSummary, name: str) -> dict[str, Any]:
 
 def load_run(folder: StrPath) -> Run:
     """Read a run folder. This runs no agent, and no code that the folder names."""
-    return Run(*read_study(Path(folder)))
+    return Run.of(read_study(Path(folder)))

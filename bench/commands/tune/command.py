@@ -10,13 +10,14 @@ from ....agents.specs.spec import AgentSpec
 from ....engine.errors import PlymarkError
 from ....engine.feedback import progress
 from ....engine.game import Game
+from ...checks.statefulness import compare_with_own_games
 from ...config import Config
 from ...execution.pool import try_agents
-from ...job import JobOptions, command, open_job
+from ...job import Job, JobOptions, command, open_job
 from ...measure.ladder import MARGIN_ELO
 from ...measure.matches.scores import SCORE_GAMES
 from ...settings import StrPath
-from ...suites.request import Positions, suite_request
+from ...suites.request import OWN, Positions, suite_request
 from .evaluator import Evaluator
 from .goals import (
     DEFAULT_TOLERANCE,
@@ -86,19 +87,32 @@ def tune(
         repeated = goals.stored() | request.stored()
         entrants = [*specs, replace(stand_in, label="--versus")]
         with job.folder(TuningManifest, entrants, request=repeated, **terms) as folder:
-            try_agents(game, settings, [specs[0], stand_in])
+            try_agents(game, settings, [stand_in])
+            if request.sample == OWN or _need_own_games(job, specs):
+                if goals.is_rating:
+                    raise PlymarkError(
+                        "A rating starts games from random openings, so it cannot go with own games. "
+                        "Use --metric score with --versus."
+                    )
+                # A bot that keeps its own board would never hear of a move that a weakening played for it.
+                request, goals = replace(request, sample=OWN), replace(goals, weaken="none")
             split = split_suite(game, settings, goals.metric, request)
             search = split.search
-            folder.save(
-                positions=SplitHeader(
-                    search.sample, search.census, len(search), len(split.held_out), search.stretch
-                )
-            )
+            sizes = (split.own or len(each) for each in (search, split.held_out))
+            header = SplitHeader(search.sample, search.census, *sizes, stretch=search.stretch)
+            folder.save(positions=header, weaken=goals.weaken)
             evaluator = Evaluator(job, goals, stand_in, split, folder)
             found = (_audit if goals.is_audit else _search)(evaluator, specs)
     if save and found:
         save_presets(Path(save), game, found)
     return Tuning(folder.manifest, folder.path)
+
+
+def _need_own_games(job: Job, specs: Sequence[AgentSpec]) -> bool:
+    """Test the first candidate of each bot. If one needs its own games, all the candidates play theirs."""
+    firsts = {spec.source: spec for spec in reversed(specs) if spec.is_bot or spec is specs[0]}
+    with job.pool(list(firsts.values())) as pool:
+        return any(memory.needs_its_game for memory in compare_with_own_games(pool, range(len(firsts))))
 
 
 def _stand_in(file: Config, versus: Agents, goals: Goals) -> AgentSpec:

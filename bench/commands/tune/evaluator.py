@@ -27,8 +27,9 @@ from ...settings import Settings
 from ...statistics.rates import Rate, rate
 from ...storage.folder import Folder
 from ...storage.journal import Journal, JournalOfRounds, Row
-from ...suites.grading.moves import MoveRow, Moves, grade
+from ...suites.grading.moves import MoveRow, Moves, grade, grade_answers
 from ...suites.grading.summary import AgentSummary, blunders, summarise
+from ...suites.own_games import OwnGame, own_games
 from ...suites.suite import Suite, allows_blunder, sound_moves
 from .census import Census
 from .goals import Goals
@@ -59,6 +60,7 @@ class Evaluator:
     _move_scores: dict[Key, list[Mapping[str, float] | None]] = field(default_factory=dict)
     _is_tabulated: dict[Key, bool] = field(default_factory=dict)
     _blunders: dict[Key, Rate] = field(default_factory=dict)
+    _own_games: dict[Key, tuple[AgentSummary, Rate]] = field(default_factory=dict)
     _failed: collections.Counter[tuple[str, bool, Unit]] = field(default_factory=collections.Counter)
 
     @property
@@ -84,6 +86,8 @@ class Evaluator:
             elif self.goals.metric == "score":
                 seed = digest("search", self.settings.seed) if self.plays_games(spec) else None
                 self._strengths[key] = self.score(spec, seed).score
+            elif self.split.own:
+                self._strengths[key] = getattr(self._in_own_games(spec)[0], self.goals.metric).rate or 0.0
             elif self.has_exact_rates(spec):
                 self._strengths[key] = self.census.rate(spec, self.goals.metric) or 0.0
             else:
@@ -104,6 +108,9 @@ class Evaluator:
         """Return the blunder rate: exact, or the top of its interval if a sampled agent blundered."""
         if self.has_exact_rates(spec):
             return self.census.rate(spec, "blunders") or 0.0
+        if self.split.own:
+            share = self._in_own_games(spec)[1]
+            return (share.high or 0.0) if share.count else 0.0
         own = 0.0
         if not spec.guards_temperature and len(suite := self._tactics):
             plain = replace(spec, noise=0.0)
@@ -173,7 +180,7 @@ class Evaluator:
 
     def _is_known(self, spec: AgentSpec) -> bool:
         """Return whether the probability of each of its moves is known. A user's bot is asked for that."""
-        if not spec.is_bot or not self.game.has_table():
+        if not spec.is_bot or not self.game.has_table() or self.split.own:
             return not why_inexact(spec, self.game)
         if (key := agent_key(plain := _unweakened(spec))) not in self._is_tabulated:
             self._is_tabulated[key] = self._tabulate(plain)
@@ -207,7 +214,19 @@ class Evaluator:
             )
         return ms <= _TABLE_MS
 
+    def _in_own_games(self, spec: AgentSpec) -> tuple[AgentSummary, Rate]:
+        """Return the agent's summary and its share of blunders, in other games than the held-out ones."""
+        if (key := agent_key(spec)) not in self._own_games:
+            journal, seed = self._journal("own", OwnGame, [spec]), digest("search", self.settings.seed)
+            with self.job.pool([spec]) as pool:
+                suite, answers = own_games(pool, 0, self.split.own, journal, seed)
+            moves = grade_answers(spec.label, suite, answers)
+            self._own_games[key] = summarise(spec.label, spec.text, moves, suite), blunder_rate(suite, moves)
+        return self._own_games[key]
+
     def _cost(self, plain: AgentSpec) -> AgentSummary:
+        if self.split.own:
+            return self._in_own_games(plain)[0]
         few = self.split.search.part(range(min(len(self.split.search), _COST_POSITIONS)))
         return self._summary("cost", plain, few)
 

@@ -12,7 +12,7 @@ from ....agents.capabilities import capabilities
 from ....agents.registry import resolve_agents
 from ....agents.specs.spec import AgentSpec
 from ...statistics.rates import Rate, exact_rate, rate
-from ...study import run_study
+from ...study import OwnGamesPlan, run_study
 from ...suites.grading.summary import AgentSummary
 from .evaluator import Evaluator, blunder_rate
 from .results import HELD_OUT, Alike, Preset
@@ -30,16 +30,19 @@ def measure_presets(
         return []
     game, settings, split, folder = evaluator.game, evaluator.settings, evaluator.split, evaluator.folder.path
     out = folder / HELD_OUT if folder and split.solved else None
-    run = run_study(evaluator.job.stored_in(out), specs, lambda: split.held_out)
-    suite, played = run.suite, run.played
-    for spec, summary in zip(specs, run.manifest.summary, strict=True):
+    own = OwnGamesPlan(split.own, [spec.label for spec in specs if split.own])
+    run = run_study(evaluator.job.stored_in(out), specs, lambda: split.held_out, own_games=own)
+    parts = [run, *run.others.values()]
+    summaries = [summary for part in parts for summary in part.manifest.summary]
+    graded = [(part.suite, moves) for part in parts for moves in part.played]
+    for spec, summary in zip(specs, summaries, strict=True):
         evaluator.note_failures(spec, "moves", summary.failures)
-    if lacks_tactics(suite, bool(evaluator.goals.max_blunders)):
+    if not split.own and lacks_tactics(run.suite, bool(evaluator.goals.max_blunders)):
         suite = tactics_suite(game, TACTICS_POSITIONS, settings.seed)
-        played = evaluator.moves("tactics", specs, suite)
+        graded = [(suite, moves) for moves in evaluator.moves("tactics", specs, suite)]
     return [
-        _preset(evaluator, spec, targets.get(spec.label), summary, blunder_rate(suite, moves))
-        for spec, summary, moves in zip(specs, run.manifest.summary, played, strict=True)
+        _preset(evaluator, spec, targets.get(spec.label), summary, blunder_rate(*its))
+        for spec, summary, its in zip(specs, summaries, graded, strict=True)
     ]
 
 
@@ -59,7 +62,7 @@ def _preset(
         rates = {
             name: rate(each.count or 0, (each.of or 0) if solved else 0) for name, each in shares.items()
         }
-        if solved and evaluator.split.held_out.source_games:
+        if solved and (evaluator.split.own or evaluator.split.held_out.source_games):
             rates = shares
         rates["blunders"] = blunders
     if goals.is_rating:

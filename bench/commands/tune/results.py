@@ -14,6 +14,7 @@ from ...measure.matches.scores import Score
 from ...settings import StrPath
 from ...statistics.rates import Rate, rate
 from ...storage.manifest import TUNING, Header, Result, load_manifest, to_frame
+from ...suites.request import OWN
 from ...suites.suite import Stretch
 
 if TYPE_CHECKING:
@@ -146,8 +147,9 @@ class Tuning(Result[TuningManifest]):
         return to_frame(map(astuple, self.manifest.candidates), columns=list(Candidate.__struct_fields__))
 
     def to_dict(self) -> dict[str, Any]:
+        graded_on = "own_games" if self.manifest.positions.sample == OWN else "suite"
         own = TuningManifest.__struct_fields__[len(Header.__struct_fields__) :]
-        return self.manifest.picked("game", "rules_version", "seed", *own)
+        return self.manifest.picked("game", "rules_version", "seed", *own) | {"graded_on": graded_on}
 
     def _headline(self) -> tuple[str, pd.DataFrame]:
         columns = ["spec", "target", "achieved", "low", "high", "score", "blunders", "mean_nodes"]

@@ -11,7 +11,7 @@ from ....oracle.retrograde import table_oracle
 from ...measure.random_openings import random_line
 from ...measure.truth import solve_for_blunders
 from ...settings import Settings
-from ...suites.request import SuiteRequest
+from ...suites.request import OWN, SuiteRequest
 from ...suites.samples import build_suite, suite_of
 from ...suites.suite import Suite, allows_blunder
 
@@ -30,10 +30,15 @@ class SuiteSplit:
     """Whether they stand for all the positions of a move table, over which a rate can be exact."""
     solved: bool = True
     """False where nothing was proved: then only wins in one and losses in two are known."""
+    own: int = 0
+    """If not 0, both suites are empty, and each agent is graded on so many positions of its own games."""
 
 
 def split_suite(game: Game, settings: Settings, metric: str, request: SuiteRequest) -> SuiteSplit:
     count, seed = request.positions if isinstance(request.positions, int) else None, settings.seed
+    if request.sample == OWN:
+        empty = suite_of(game, [], OWN)
+        return SuiteSplit(empty, empty, whole=False, own=count or game.study.positions)
     if metric in ("score", "rating") and not has_solver(game):
         # Whole games need no proofs, and a cost is better measured over all of a game than at its end.
         suite = tactics_suite(game, 2 * (count or TACTICS_POSITIONS), seed)

@@ -113,14 +113,27 @@ def _array(column: list[Any], dtype: type) -> NDArray[Any]:
     return np.array(column, dtype)
 
 
-def grade(pool: Pool, suite: Suite, journal: Journal[MoveRow] | None = None) -> list[Moves]:
-    """Return the graded moves of each of the pool's agents, resuming from the journal."""
-    series = [_series(pool, agent, suite) for agent in range(len(pool.specs))]
+def grade(
+    pool: Pool, suite: Suite, journal: Journal[MoveRow] | None = None, agents: Sequence[int] = ()
+) -> list[Moves]:
+    """Return the graded moves of each of `agents`, or of all the pool's, resuming from the journal."""
+    series = [_series(pool, agent, suite) for agent in agents or range(len(pool.specs))]
     played = [Moves.of(rows) for rows in schedule(pool, "Playing", series, journal)]
     if journal and not journal.has_column("policy") and any(moves.has_policy_or_value for moves in played):
         log.warning("This run began before policies and values were stored. To grade those, start anew.")
         return read_moves(journal, [spec.label for spec in pool.specs], suite)
     return played
+
+
+def grade_answers(
+    label: str, suite: Suite, answers: Sequence[Answer], journal: Journal[MoveRow] | None = None
+) -> Moves:
+    """Grade answers that are already known, one for each position, and write the journal anew."""
+    rows = [_graded(label, suite, at, answer) for at, answer in enumerate(answers)]
+    if journal:
+        journal.cut()
+        journal.append(rows)
+    return Moves.of(rows)
 
 
 def _series(pool: Pool, agent: int, suite: Suite) -> Series[Any]:

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 from msgspec import Struct
@@ -12,10 +13,13 @@ from ....oracle.protocol import Solution, Value
 from ...measure.failure_limit import FAILURES
 from ...measure.ladder import LadderRating
 from ...statistics.rates import Rate, rate, rate_over_games
+from ..request import OWN
 from ..suite import Suite, Tactics
 from .moves import Moves
 from .play_outs import PlayOut
 from .policies import Groups, PolicyGrades, ValueGrades, grade_policy, grade_value
+
+GradedOn = Literal["suite", "own_games"]
 
 BREAKDOWNS = ("distance", "kind", "stage", "side")
 MISTAKES = ((Value.WIN, Value.DRAW), (Value.WIN, Value.LOSS), (Value.DRAW, Value.LOSS))
@@ -61,6 +65,7 @@ class AgentSummary(Struct, frozen=True):
     by_distance: dict[str, Rate]
     by_kind: dict[str, Rate]
     by_stage: dict[str, Rate]
+    graded_on: GradedOn = "suite"
     by_side: dict[str, Rate] = {}
     missed_wins: Rate = rate(0, 0)
     missed_blocks: Rate = rate(0, 0)
@@ -107,6 +112,7 @@ def summarise(
     return AgentSummary(
         agent=label,
         spec=spec,
+        graded_on="own_games" if suite.sample == OWN else "suite",
         optimal=suite.rate(moves.optimal),
         decisive=suite.rate(moves.optimal, suite.decisive),
         wins_held=suite.rate(moves.optimal, values[Value.WIN]),

@@ -42,6 +42,7 @@ for first, *words in map(str.split, sys.stdin):
 """
 BOTS = {
     "python": ("mine.py", PYTHON, "mine.py:choose"),
+    "javascript": ("mine.cjs", JAVASCRIPT, "mine.cjs:choose"),
     "ugi": ("mine.py", UGI, {"command": [sys.executable, "mine.py"], "position": "moves"}),
 }
 

@@ -5,7 +5,7 @@ import pytest
 
 from plymark.agents.registry import resolve_agents
 from plymark.agents.tactics import sound_moves
-from plymark.bench.checks.statefulness import CALLS, find_memory
+from plymark.bench.checks.statefulness import CALLS, Memory, compare_with_own_games, find_memory
 from plymark.bench.execution.pool import open_pool
 from plymark.bench.settings import Settings
 from plymark.bench.suites.probes import build_probes
@@ -67,9 +67,10 @@ def timed(position):
 def memory_of(bot, seed=0):
     texts = [probe.position for probe in build_probes(GAME, count=40)]
     with open_pool(GAME, Settings(seed, jobs=1), resolve_agents(bot, GAME)) as pool:
-        memory = find_memory(pool, 0, texts)
+        [compared] = compare_with_own_games(pool, [0])
+        memory = Memory() if compared else find_memory(pool, 0, texts, in_games=False)
     assert memory.calls <= CALLS
-    return memory
+    return compared or memory
 
 
 @pytest.mark.parametrize(("bot", "sign"), [(OwnBoard, "needs_its_game"), (Echo, "follows_the_last")])
