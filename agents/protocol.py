@@ -18,6 +18,8 @@ WIN_SCORE = 1e9
 
 Asked = Sequence[tuple[Position, int]]
 """Positions, each with its seed."""
+Notes = dict[str, str | int | float]
+"""The keys of a bot's answer that mean nothing to Plymark, such as `tokens` or a transcript."""
 
 
 class Status(StrEnum):
@@ -25,6 +27,8 @@ class Status(StrEnum):
     ILLEGAL = "illegal"
     TIMEOUT = "timeout"
     CRASH = "crash"
+    NOT_ASKED = "not_asked"
+    """No reply has this. It marks the rest of a suite, after an agent was given up on."""
 
 
 @dataclass(slots=True)
@@ -60,6 +64,7 @@ class Reply:
     """It is known to have kept nothing from its earlier moves. False wherever that cannot be observed."""
     stalled_ms: float = 0.0
     """The part of `ms` in which the operating system is known to have run other programs in its place."""
+    notes: Notes | None = None
 
     @classmethod
     def late(cls, limit: float) -> "Reply":

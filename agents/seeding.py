@@ -16,6 +16,10 @@ class SeededGenerator:
     """One generator that is seeded for each move: making a new one costs more than a shallow search."""
 
     def __init__(self) -> None:
+        self.renew()
+
+    def renew(self) -> None:
+        """Make a new generator, and leave the last to the call that still draws from it."""
         self._bits = np.random.PCG64(0)
         self.generator = np.random.Generator(self._bits)
         self._state = self._bits.state

@@ -2,6 +2,7 @@
 
 from ..engine.errors import PlymarkError
 from ..engine.game import Game
+from .bots.calls import current_calls
 from .builtin.agent import BuiltIn
 from .protocol import DEFAULT_TIMEOUT, Agent
 from .specs.spec import AgentSpec
@@ -19,7 +20,7 @@ def start_agent(
     """
     check_timeout(timeout := spec.timeout or timeout)
     if not spec.is_bot:
-        agent: Agent = BuiltIn(spec, game, timeout)
+        agent = BuiltIn(spec, game, timeout)
     elif spec.in_process:
         from .bots.in_process import InProcessBot
 
@@ -30,6 +31,10 @@ def start_agent(
         agent = SupervisedBot(spec, game, timeout)
         if not warm_up:
             agent.skip_warm_up()
+    if not isinstance(agent, BuiltIn) and current_calls().concurrency:
+        from .bots.paid import PaidBot
+
+        agent = PaidBot(agent, spec, game)
     return Weakened(agent, spec) if spec.noise or spec.temperature else agent
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any, ParamSpec, Self, TypedDict, TypeVar, get_args
 
 from ..agents import bots
+from ..agents.bots.calls import Calls, counting_calls, current_calls
 from ..agents.protocol import DEFAULT_BATCH
 from ..agents.specs.spec import AgentSpec
 from ..engine.errors import PlymarkError
@@ -41,6 +42,12 @@ class JobOptions(TypedDict, total=False):
     config: StrPath | None
 
 
+class CountedOptions(JobOptions, total=False):
+    """The keyword arguments of a command that counts the calls to users' bots."""
+
+    concurrency: int | None
+
+
 @dataclass(frozen=True)
 class Job:
     """A command's game and settings, from which it opens its folder and its pool."""
@@ -66,7 +73,10 @@ class Job:
         asked, out = self.manifest(kind, specs, **fields), self.options.get("out")
         with recording() as read:
             dependencies = JobDependencies(read, self.game, specs)
-            with open_folder(out, asked, bool(self.options.get("resume")), dependencies) as folder:
+            with (
+                open_folder(out, asked, bool(self.options.get("resume")), dependencies) as folder,
+                contextlib.nullcontext() if current_calls().store else folder.counting(current_calls()),
+            ):
                 yield folder
 
     def pool(self, specs: Sequence[AgentSpec] = ()) -> AbstractContextManager[Pool]:
@@ -92,7 +102,8 @@ class Job:
             raise PlymarkError("in_process keeps bots in this process, so it cannot go with a cluster.")
 
         def stays(bot: object) -> bool:
-            return bool(bots.batch_function(bot) and not cluster if in_process is None else in_process)
+            by_default = bots.batch_function(bot) and not cluster and not current_calls().concurrency
+            return bool(by_default if in_process is None else in_process)
 
         placed = [replace(spec, in_process=spec.is_object and stays(spec.target)) for spec in specs]
         settings = replace(self.settings, batch=DEFAULT_BATCH if batch is None else batch)
@@ -128,7 +139,11 @@ def command(function: Callable[Parameters, Returned]) -> Callable[Parameters, Re
     @functools.wraps(function)
     def checked(*arguments: Parameters.args, **keywords: Parameters.kwargs) -> Returned:
         signature.bind(*arguments, **keywords)
-        return function(*arguments, **keywords)
+        if "concurrency" not in signature.parameters:
+            return function(*arguments, **keywords)
+        with counting_calls(Calls()) as calls:
+            calls.restrict(keywords.get("concurrency"))  # pyright: ignore[reportArgumentType]
+            return function(*arguments, **keywords)
 
     vars(checked)["__signature__"] = signature
     return checked

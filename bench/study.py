@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from msgspec import Struct, field
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from ..agents.registry import resolve_agents
 from ..agents.specs.spec import AgentSpec
@@ -20,7 +20,7 @@ from .measure.games import GameRow
 from .measure.ladder import Ladder, LadderRating, StageRatings, rung_specs
 from .storage.folder import Folder
 from .storage.journal import Journal, JournalOfRounds
-from .storage.manifest import RUN, Header, load_manifest
+from .storage.manifest import RUN, Header, StoredSpec, load_manifest
 from .storage.text_files import write_whole
 from .suites.grading.moves import MoveRow, Moves, grade, grade_answers, read_moves
 from .suites.grading.play_outs import PlayOut, PlayOutPlan, play_to_the_end, read_play_outs
@@ -116,16 +116,17 @@ def run_study(
         if (plan := folder.manifest.play_out) and suite.sample != OWN:
             with job.pool([*graded, *resolve_agents(plan.defender, game)]) as pool:
                 games = play_to_the_end(pool, suite, plan, folder.journal(PLAY_OUTS, PlayOut))
-        if (rating := folder.manifest.rating) and (rating.always or suite.stretch) and suite.sample != OWN:
+        needs_rating = suite.stretch and not folder.manifest.concurrency
+        if (rating := folder.manifest.rating) and (rating.always or needs_rating) and suite.sample != OWN:
             folder.save(**_ratings(job, graded, played, rating, folder.path))
         others = {}
         for at in apart:
             alone = replace(folder.manifest.own_games, agents=[specs[at].label])
             part = job.stored_in(folder.path and _folder_of(folder.path, at))
             others[at] = run_study(part, [specs[at]], draw, own_games=alone)
-        summary = _summaries(_without_others(folder.manifest), played, suite, games)
+        summary = _summaries(_without_others(folder.save()), played, suite, games)
         manifest = _without_others(folder.save(complete=True, summary=summary))
-        return Study(manifest, folder.path, suite, played, games, others)
+        return Study(manifest, folder.path, suite, played, games, _with_usage(others, manifest))
 
 
 def own_games_plan(game: Game, request: SuiteRequest, specs: Sequence[AgentSpec]) -> OwnGamesPlan:
@@ -188,7 +189,9 @@ def read_study(folder: Path) -> Study:
     others = {at: read_study(_folder_of(folder, at)) for at in _placed(manifest)[1]}
     manifest = _without_others(manifest)
     summary = _summaries(manifest, played, suite, games)
-    return Study(replace(manifest, summary=summary), folder, suite, played, games, others)
+    return Study(
+        replace(manifest, summary=summary), folder, suite, played, games, _with_usage(others, manifest)
+    )
 
 
 def _ratings(
@@ -208,6 +211,19 @@ def _ratings(
     return {"ratings": ratings, "stage_ratings": stage_ratings}
 
 
+def _with_usage(others: dict[int, Study], whole: RunManifest) -> dict[int, Study]:
+    """Give the agents that have folders of their own the calls that the whole run counted."""
+    for at, other in others.items():
+        if usage := whole.usage.get(other.manifest.specs[0].agent):
+            summary = [replace(other.manifest.summary[0], **asdict(usage))]
+            others[at] = other._replace(manifest=replace(other.manifest, summary=summary))
+    return others
+
+
+def _built_in_calls(spec: StoredSpec, moves: Moves) -> dict[str, Any]:
+    return {} if spec.is_bot else {"calls": int(moves.asked.sum())}
+
+
 def _summaries(
     manifest: RunManifest, played: Sequence[Moves], suite: Suite, games: Sequence[Sequence[PlayOut]]
 ) -> list[AgentSummary]:
@@ -216,6 +232,7 @@ def _summaries(
     return [
         replace(
             summarise(spec.agent, spec.spec, moves, suite, its),
+            **asdict(usage) if (usage := manifest.usage.get(spec.agent)) else _built_in_calls(spec, moves),
             rating=manifest.ratings.get(spec.agent),
             rating_by_stage=stages.get(spec.agent, {}),
         )

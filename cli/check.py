@@ -40,7 +40,7 @@ _GATE = {
 }
 
 
-@options.passing_on(_LIMITS | _GATE | options.SETTINGS)
+@options.passing_on(_LIMITS | _GATE | options.COUNTED)
 def check(
     game: Annotated[
         str | None, typer.Argument(metavar="GAME", help="The game. [default: every game in plymark.toml]")

@@ -10,7 +10,7 @@ from .options import option
 from .output import emit, say
 
 
-@options.passing_on(options.SETTINGS)
+@options.passing_on(options.COUNTED)
 def diagnose(
     game: options.GameName,
     agents: Annotated[

@@ -9,7 +9,7 @@ from .options import option, switch
 from .output import emit_stored
 
 
-@options.passing_on({"batch": options.Batch} | options.SETTINGS)
+@options.passing_on({"batch": options.Batch, "calls": options.CallLimit} | options.COUNTED)
 def match(
     game: options.GameName,
     agents: Annotated[

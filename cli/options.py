@@ -68,6 +68,10 @@ Budget = Annotated[
     int | None, option("NODES", "What the oracle may spend on a position. [default: the oracle's own]")
 ]
 Batch = Annotated[int | None, option("N", "Positions in a call of a bot's choose_batch. [default: 256]")]
+Concurrency = Annotated[
+    int | None, option("N", "For a slow or paid bot: keep N calls running, and make no extra one.")
+]
+CallLimit = Annotated[int | None, option("N", "Stop after N calls to your bots. --resume asks the rest.")]
 MaxPositions = Annotated[int | None, option("N", "Where exploring your own game stops. [default: 5000000]")]
 OracleOption = Annotated[
     str | None, option("FILE.py:NAME", "Your own solver: a function from a position to its value.")
@@ -92,6 +96,7 @@ SETTINGS = {
     "cluster": Cluster,
     "config": Config,
 }
+COUNTED = {"concurrency": Concurrency} | SETTINGS
 
 
 def passing_on(options: Mapping[str, Any]) -> Callable[[Command], Command]:

@@ -24,7 +24,7 @@ def _taking_strays(context: typer.Context, sweep: list[str] | None) -> list[str]
     return sweep
 
 
-@options.passing_on({"batch": options.Batch} | options.SETTINGS)
+@options.passing_on({"batch": options.Batch, "calls": options.CallLimit} | options.COUNTED)
 def run(
     context: typer.Context,
     game: options.GameName,

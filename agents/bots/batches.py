@@ -46,7 +46,7 @@ class Batches:
         if failure and not one_failed and len(asked) <= (self._size_limit or len(asked)):
             self._size_limit = half
             late = failure.status is Status.TIMEOUT
-            cause = "It missed the deadline of one move." if late else failure.detail.partition("\n")[0]
+            cause = "It missed its deadline." if late else failure.detail.partition("\n")[0]
             self._warn(
                 f"A batch of {len(asked)} failed, though none of its positions does, so batches are now of "
                 f"{half}. {cause}"

@@ -17,11 +17,12 @@ from ..kinds.python.bot import PythonBot
 from ..kinds.python.global_seeds import borrowed_generators, seed_borrowed
 from ..kinds.python.torch_mode import EvaluationMode
 from ..kinds.python.tracebacks import cause_and_place
-from ..kinds.replies import RawReply
+from ..kinds.replies import RawReply, is_unreachable
 from ..protocol import Asked, Replies, Reply, Status
 from ..specs.spec import AgentSpec
 from ..stalls import Stopwatch
 from .batches import Batches, batch_seed
+from .calls import retried
 from .judge import Judge
 
 
@@ -42,7 +43,7 @@ class InProcessBot:
         self._reset_due = True
         for warning in self._bot.greeting.warnings:
             self._judge.warn(warning)
-        self.batches = self._bot.greeting.batches
+        self.batches, self.resets = self._bot.greeting.batches, self._bot.greeting.resets
 
     def reset(self) -> None:
         self._reset_due = True
@@ -74,6 +75,7 @@ class InProcessBot:
         )
         return self._replies(positions, seed, call)
 
+    @retried
     def _replies(
         self, positions: Sequence[Position], seed: int, call: Callable[[], list[Any]]
     ) -> list[Reply] | Reply:
@@ -100,6 +102,9 @@ class InProcessBot:
             ]
         except (Exception, SystemExit) as error:
             ms = self._stopwatch.stop()[0] * 1000
+            if is_unreachable(error):
+                raise self._judge.no_answer(_detail(error)) from None
+            self._judge.count(len(positions))
             facts = watch.take_facts() if watch else {}
             detail = self._judge.shareable(_detail(error))
             return Reply("", status=Status.CRASH, ms=ms, detail=detail, **facts)

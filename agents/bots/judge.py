@@ -1,6 +1,7 @@
 """Checks what a bot sent back, and makes a Reply of it."""
 
 import functools
+import itertools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -12,13 +13,15 @@ from ...engine.position import Position
 from ...engine.printable import printable
 from ...engine.private_paths import without_private_folders
 from ...engine.redaction import hide_settings, hide_values
-from ..kinds.replies import RawReply, number
-from ..protocol import Reply, Status
+from ..kinds.replies import LONGEST_NOTE_CHARS, MOST_NOTES, RawReply, number, shortened
+from ..protocol import Notes, Reply, Status
 from ..specs.secret_options import secrets_in_environment
 from ..specs.spec import AgentSpec
+from .calls import NoAnswerError, current_calls
 from .policies import read_policy
 
 _LONGEST_MOVE_CHARS = 100
+_LONGEST_KEY_CHARS = 60
 _MOVES_LISTED = 20
 _LARGEST_SCORE = 1e18
 """This replaces infinity, which a softmax cannot take."""
@@ -32,7 +35,7 @@ class Judge:
         self._label = spec.label
         self.warn = functools.cache(lambda message: log.warning(f"{spec.label}: {self.shareable(message)}"))
         """Logs a warning, unless it was logged before."""
-        self._game, self._timeout = game, timeout
+        self._game, self._timeout, self._label = game, timeout, spec.label
 
     def shareable(self, text: str) -> str:
         """Return a bot's error or output without its secrets, the user's folders or escape codes."""
@@ -43,7 +46,24 @@ class Judge:
         """Return the checked reply. A legal move counts even if its other fields are bad, with a warning."""
         reply = self._checked(raw, position, legal)
         reply.drew_random, reply.stateless = raw.drew_random, raw.stateless
+        reply.notes = self.count(1, raw.notes)
         return reply
+
+    def count(self, calls: int, given_notes: Any = None) -> Notes | None:
+        """Count calls of the bot, and return the notes of its answer as they are stored."""
+        notes = given_notes and {
+            self.shareable(key)[:_LONGEST_KEY_CHARS]: self._note(value)
+            for key, value in itertools.islice(given_notes.items(), MOST_NOTES)
+        }
+        current_calls().add(self._label, calls, notes)
+        return notes or None
+
+    def no_answer(self, cause: str) -> NoAnswerError:
+        first_line = self.shareable(cause).partition("\n")[0].rstrip(".")
+        return NoAnswerError(f"{self._label} cannot reach its service ({first_line}).")
+
+    def _note(self, value: str | float) -> str | float:
+        return shortened(self.shareable(value), LONGEST_NOTE_CHARS) if isinstance(value, str) else value
 
     def _checked(self, raw: RawReply, position: Position, legal: Sequence[str]) -> Reply:
         if raw.refusal:

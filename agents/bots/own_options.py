@@ -13,6 +13,7 @@ from ..kinds.registry import kind_of
 from ..kinds.watched_names import READ_MARK, WatchedName
 from ..protocol import Agent, Status
 from ..specs.spec import AgentSpec
+from .calls import current_calls
 from .in_process import InProcessBot
 from .supervisor import SupervisedBot
 from .warm_up import warm_up_game
@@ -33,7 +34,9 @@ def has_option(spec: AgentSpec, game: Game, name: str, value: Any) -> bool | Non
     options = {other: each for other, each in spec.options.items() if other != name} | {key: value}
     try:
         with contextlib.closing(_start(replace(spec, options=options), game)) as bot:
-            is_read = kind_of(spec).lists_options or _reads_in_play(bot, game)
+            # Where calls cost money, a bot that accepts the option is taken to read it.
+            is_declared = kind_of(spec).lists_options or bool(current_calls().concurrency)
+            is_read = is_declared or _reads_in_play(bot, game)
         return key.was_read or is_read
     except PlymarkError as error:
         if READ_MARK in str(error) or key.was_read:

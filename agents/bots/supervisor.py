@@ -4,7 +4,7 @@ import contextlib
 import os
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ...engine.errors import PlymarkError, quoted
 from ...engine.game import Game
@@ -21,6 +21,7 @@ from ..kinds.replies import RawReply, number
 from ..protocol import Asked, Replies, Reply, Status
 from ..specs.spec import AgentSpec
 from .batches import Batches, batch_seed
+from .calls import NoAnswerError, current_calls, retried
 from .judge import Judge
 from .warm_up import warm_up_position
 
@@ -29,6 +30,8 @@ _WARM_UP_SECONDS = 10.0
 """This is added to a move's time. It is short, because every bot that hangs uses it up once."""
 _PIPE_SECONDS = 0.1
 """How long past its deadline we wait for a move that may have been made in time."""
+_LONGEST_BATCH_SECONDS = 300.0
+"""A batch gets the time of all its positions, up to this, so that a hang is found in minutes."""
 _BURST_SECONDS = 0.05
 """A bot is sent about this much work at once, so stopping early wastes no more than this."""
 
@@ -48,11 +51,12 @@ class SupervisedBot:
         self._dependencies = current_dependencies() or Dependencies()
         self._main_file = next(iter(kind.named_files(spec)), None)
         self._start_up_seconds, self._warm_up_seconds = _allowances(timeout)
-        self._warm_up_position = warm_up_position(game)
+        self._warm_up_position = None if current_calls().concurrency else warm_up_position(game)
         self._process: HostedProcess | None = None
         self._load_seconds = 0.0
         self._needs_warm_up = self._reset_due = True
         self._closed = False
+        self._longest_batch_seconds = max(timeout, _LONGEST_BATCH_SECONDS)
         self._judge = Judge(spec, game, timeout)
         self._batches = Batches(self._batch, self._judge.warn)
         self._lock = threading.Lock()
@@ -62,6 +66,15 @@ class SupervisedBot:
     @property
     def batches(self) -> bool:
         return self._greeting.batches
+
+    @property
+    def resets(self) -> bool:
+        return self._greeting.resets
+
+    @property
+    def is_concurrent(self) -> bool:
+        """Return whether its calls may overlap. A reset would spoil the calls that are still running."""
+        return self._greeting.concurrent and not self.resets and not self._spec.watched
 
     def skip_warm_up(self) -> None:
         self._warm_up_position = None
@@ -86,6 +99,34 @@ class SupervisedBot:
     def choose_together(self, asked: Asked) -> Replies:
         return self._batches.replies(asked) if self.batches else self.choose_each(asked)
 
+    @retried
+    def choose_at_once(self, asked: Asked, concurrency: int, take: Callable[[int, Reply], None]) -> None:
+        """Keep so many calls running, and give `take` the place and the reply of each as it ends.
+
+        At least one is answered. Those that had no connection, or had not begun at a crash, are left out.
+        """
+        assert isinstance(self._connection, HostConnection)
+        with self._calling():
+            requests, process = self._requests(asked), self._process or self._launch()
+            waiting, causes, began = dict(enumerate(requests)), [], time.perf_counter()
+            # The host holds each call to its deadline. This wait is for a host that is stuck.
+            seconds = self._timeout + self._warm_up_seconds
+            try:
+                for at, raw in self._connection.ask_at_once(process, requests, concurrency, seconds):
+                    position, _, legal, _ = waiting.pop(at)
+                    if raw.unreachable:
+                        causes.append(raw.error)
+                        continue
+                    reply = self._judge.reply(raw, position, legal)
+                    take(at, reply if reply.status is Status.OK else self._explain(reply, process))
+            except (LateError, GoneError) as error:
+                running = list(waiting)[:concurrency]
+                lost = self._lost(process, error, began, len(running))
+                for at in running:
+                    take(at, lost)
+            if len(causes) == len(asked):
+                raise self._judge.no_answer(causes[0])
+
     def close(self) -> None:
         self._closed = True
         while not self._lock.acquire(timeout=0.02):
@@ -101,10 +142,13 @@ class SupervisedBot:
         with self._lock:
             try:
                 yield
+            except NoAnswerError:
+                raise
             except BaseException:
                 self._stop()  # After Ctrl-C it may still be thinking.
                 raise
 
+    @retried
     def _burst(self, asked: Asked, line: Line | None = None) -> list[Reply]:
         """Return the replies up to the first failure that the host notices, where the host stops too."""
         with self._calling():
@@ -120,6 +164,10 @@ class SupervisedBot:
                     raw = next(raw_replies)
                 except (LateError, GoneError) as error:
                     return [*replies, self._lost(process, error, began)]
+                if raw.unreachable:
+                    if replies:
+                        break
+                    raise self._judge.no_answer(raw.error)
                 replies.append(reply := self._judge.reply(raw, position, legal))
                 if reply.status is not Status.OK:
                     self._explain(reply, process)
@@ -127,6 +175,7 @@ class SupervisedBot:
                         break
             return replies
 
+    @retried
     def _batch(self, asked: Asked) -> list[Reply] | Reply:
         assert isinstance(self._connection, HostConnection)
         with self._calling():
@@ -136,13 +185,19 @@ class SupervisedBot:
             except PlymarkError as error:
                 return Reply("", status=Status.CRASH, detail=self._judge.shareable(str(error)))
             began, self._reset_due = time.perf_counter(), True
+            seconds = min(self._timeout * len(asked), self._longest_batch_seconds)
             try:
                 result = self._connection.ask_batch(
-                    process, requests, batch_seed(asked), self._waits(self._timeout)
+                    process, requests, batch_seed(asked), self._waits(seconds)
                 )
             except (LateError, GoneError) as error:
-                return self._lost(process, error, began)
+                if isinstance(error, LateError) and seconds == self._timeout * len(asked):
+                    self._longest_batch_seconds = self._timeout  # It hangs, so wait that long only once.
+                return self._lost(process, error, began, len(asked))
             if isinstance(result, RawReply):
+                if result.unreachable:
+                    raise self._judge.no_answer(result.error)
+                self._judge.count(len(asked))
                 return self._explain(
                     Reply("", status=Status.CRASH, ms=result.ms, detail=result.error), process
                 )
@@ -156,8 +211,11 @@ class SupervisedBot:
             for position, seed in asked
         ]
 
-    def _lost(self, process: HostedProcess, error: LateError | GoneError, began: float) -> Reply:
-        """End a process that hung or died, and return the failure."""
+    def _lost(
+        self, process: HostedProcess, error: LateError | GoneError, began: float, calls: int = 1
+    ) -> Reply:
+        """End a process that hung or died in so many calls, and return the failure."""
+        self._judge.count(calls)
         ms = min(time.perf_counter() - began, self._timeout) * 1000
         crash = Reply("", status=Status.CRASH, ms=ms, detail=str(error))
         reply = self._explain(Reply.late(self._timeout) if isinstance(error, LateError) else crash, process)
@@ -182,9 +240,12 @@ class SupervisedBot:
         process = self._process or self._launch()
         if self._needs_warm_up and self._warm_up_position is not None:
             try:
-                next(self._ask(process, self._requests([(self._warm_up_position, 0)]), self._warm_up_seconds))
+                requests = self._requests([(self._warm_up_position, 0)])
+                raw = next(self._ask(process, requests, self._warm_up_seconds))
+                self._judge.count(int(not raw.unreachable), raw.notes)
                 process.take_output()
             except (LateError, GoneError):
+                self._judge.count(1)
                 # It may still play other positions, and only those count.
                 self._warm_up_position = None
                 self._stop()

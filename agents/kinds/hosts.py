@@ -14,6 +14,9 @@ late, not legal or missing, the host drops the rest of the burst.
 
 A burst with a batch seed is one call, under one number: after the reset come {"ms"}, and "error" if it failed
 or else the other fields of each RawReply.
+
+A fifth item, the concurrency, asks for so many calls at a time, begun in order and under one number. Each
+answer has its request's place as "at". The host holds each call to its deadline, and drops none.
 """
 
 import json
@@ -68,21 +71,31 @@ class HostConnection:
         ms, stalled_ms = call.ms / len(requests), call.stalled_ms / len(requests)
         return [RawReply(ms, stalled_ms=stalled_ms, **self._receive(process, deadline)) for _ in requests]
 
+    def ask_at_once(
+        self, process: HostedProcess, requests: Sequence[Request], concurrency: int, seconds: float
+    ) -> Iterator[tuple[int, RawReply]]:
+        """Yield the place of each request and its reply, as the calls end."""
+        self._send(process, requests, False, None, concurrency)
+        self._number += 1
+        for _ in requests:
+            message = self._receive(process, time.perf_counter() + seconds)
+            yield message.pop("at"), RawReply(**message)
+
     def _send(
-        self, process: HostedProcess, requests: Sequence[Request], reset: bool, batch_seed: str | None
+        self, process: HostedProcess, requests: Sequence[Request], reset: bool, *manner: str | int | None
     ) -> None:
         burst = [
             (self._describe(position), _hex(seed), _plain(legal), line and _plain(line))
             for position, seed, legal, line in requests
         ]
-        process.send(self._encode((self._number + 1, reset, burst, batch_seed)))
+        process.send(self._encode((self._number + 1, reset, burst, *manner)))
 
     def _reply(self, process: HostedProcess, reset: bool, waits: Waits) -> RawReply:
         self._number += 1
         if reset and "error" in (
             message := self._receive(process, time.perf_counter() + waits.reset_seconds)
         ):
-            return RawReply(0.0, error=message["error"])
+            return RawReply(0.0, error=message["error"], unreachable=message.get("unreachable", False))
         return RawReply(**self._receive(process, time.perf_counter() + waits.move_seconds))
 
     def _receive(self, process: HostedProcess, deadline: float) -> dict[str, Any]:

@@ -6,6 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+MOST_NOTES = 16
+LONGEST_NOTE_CHARS = 8000
+
 
 @dataclass(frozen=True)
 class Greeting:
@@ -14,6 +17,8 @@ class Greeting:
     resets: bool = False
     batches: bool = False
     takes_line: bool = False
+    concurrent: bool = False
+    """Whether its host can run several calls at one time."""
     warnings: Sequence[str] = ()
     failure_hint: str = ""
     """A sentence to add to each of its failures."""
@@ -46,6 +51,19 @@ class RawReply:
     drew_random: bool = False
     stateless: bool = False
     stalled_ms: float = 0.0
+    notes: Any = None
+    unreachable: bool = False
+    """Whether `error` is a ConnectionError."""
+
+
+def shortened(text: str, most: int) -> str:
+    """Return at most so many characters of a text, from its start and its end."""
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
+
+
+def is_unreachable(error: BaseException) -> bool:
+    """Return whether an error means that a service is down. A broken pipe is a bot's own dead process."""
+    return isinstance(error, ConnectionError) and not isinstance(error, BrokenPipeError)
 
 
 def wrong_type(returned: Any, rule: str) -> dict[str, Any]:

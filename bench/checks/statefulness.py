@@ -13,6 +13,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from ...agents.bots.calls import StoppedError
 from ...agents.protocol import Status
 from ...agents.seeding import digest
 from ...agents.tactics import each_sound_move, sound_moves
@@ -92,7 +93,8 @@ def compare_with_own_games(
 ) -> list[Memory]:
     """Compare about `moves` of each bot's moves in games, or more, with its moves when dropped in there.
 
-    A sweep's last agent stands for the rest. A bot that batches or plays in this process is not tested.
+    A sweep's last agent stands for the rest. A bot that batches, plays in this process or costs money
+    is not tested.
     """
     specs = pool.specs
     lasts = {specs[at].source: at for at in agents if specs[at].swept}
@@ -100,7 +102,8 @@ def compare_with_own_games(
     tested = [
         at
         for at in dict.fromkeys(stand_ins)
-        if specs[at].is_bot and not (specs[at].in_process or at in pool.here.batching)
+        if specs[at].is_bot
+        and not (specs[at].in_process or at in pool.here.batching or pool.here.concurrency)
     ]
     series = Series(functools.partial(_comparisons, calls, moves), tested, agents=tested)
     found = dict(zip(tested, run_series(pool, "Comparing with own games", series, journal), strict=True))
@@ -121,7 +124,7 @@ def _comparisons(calls: int, moves: int, state: WorkerState, agents: Sequence[in
         plain = replace(state.specs[agent], noise=0.0, temperature=0.0)
         playing, dropped = (WorkerState(state.game, state.settings, [plain]) for _ in range(2))
         comparison = _Comparison(playing, dropped)
-        with contextlib.closing(playing), contextlib.closing(dropped), contextlib.suppress(PlymarkError):
+        with contextlib.closing(playing), contextlib.closing(dropped), _unless_it_cannot_start():
             comparison.run(calls, moves)
         yield comparison.memory()
 
@@ -241,6 +244,17 @@ def find_memory(
     return run_series(pool, "Testing for memory", series, journal)[0]
 
 
+@contextlib.contextmanager
+def _unless_it_cannot_start() -> Iterator[None]:
+    """End a test quietly if the bot cannot start a second time while the first runs. That is no fault."""
+    try:
+        yield
+    except StoppedError:
+        raise
+    except PlymarkError:
+        pass
+
+
 class _OutOfCallsError(Exception):
     """The calls are spent, or the bot missed a deadline and so lost its history with its process."""
 
@@ -250,8 +264,7 @@ def _tests(
 ) -> Iterator[Memory]:
     for agent in agents:
         test = _Test(state, agent, calls)
-        # Some bots cannot start a second time while the first runs, and that is no fault here.
-        with contextlib.closing(test.used), contextlib.suppress(_OutOfCallsError, PlymarkError):
+        with contextlib.closing(test.used), contextlib.suppress(_OutOfCallsError), _unless_it_cannot_start():
             test.run(texts, blunders)
         yield _memory(*test.found, calls - test.left)
 

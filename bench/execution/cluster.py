@@ -99,7 +99,7 @@ class Cluster:
                     self._shipment = self._shipment.with_files(late)
                     self.jobs.append(uuid.uuid4().hex)
                 return self._submit(task, **placement)()
-            report = Report(remote.notices, self._compared(rules), self._compared(bots))
+            report = Report(remote.notices, self._compared(rules), self._compared(bots), remote.calls)
             if isinstance(outcome, PlymarkError):
                 raise outcome
             return outcome, report

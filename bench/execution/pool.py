@@ -18,6 +18,7 @@ import joblib
 from joblib.externals.loky import get_reusable_executor
 
 from ...agents import bots
+from ...agents.bots.calls import current_calls
 from ...agents.specs.spec import AgentSpec
 from ...engine.errors import PlymarkError
 from ...engine.feedback import log
@@ -68,6 +69,8 @@ class Pool:
     def keeps_here(self, agents: Iterable[int] | None) -> bool:
         """Return whether work for these agents, or any, stays here so that one model serves it all."""
         agents = range(len(self.specs)) if agents is None else agents
+        if self.here.concurrency:
+            return any(self.specs[at].is_bot for at in agents)
         is_spread = self._cluster or self.settings.jobs is not None
         return any(self.specs[at].in_process or (at in self.here.batching and not is_spread) for at in agents)
 
@@ -78,6 +81,8 @@ class Pool:
             for outcome, report in done:
                 for level, message in report.notices:
                     log.log(level, message)
+                current_calls().made.update(report.calls.made)
+                current_calls().totals.update(report.calls.totals)
                 self.dependencies.add(report.rules_read | report.bots_read)
                 if self.game.rules:
                     self.game.rules.dependencies.add(report.rules_read)
@@ -131,6 +136,8 @@ class Pool:
 @contextlib.contextmanager
 def open_pool(game: Game, settings: Settings, specs: Sequence[AgentSpec] = ()) -> Iterator[Pool]:
     """Open a pool whose agents are all known to start. When it closes, no bot's process is left."""
+    if settings.cluster and current_calls().concurrency:
+        raise PlymarkError("--concurrency and --calls keep each bot in one process, so leave out --cluster.")
     with (
         _each_notice_once(),
         recording() as read,

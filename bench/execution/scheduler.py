@@ -136,19 +136,19 @@ class _Tally(Generic[Row]):
         rows, self._rows = self._rows, []
         return rows
 
-    def batches(self, workers: int) -> Iterator[Sequence[Any]]:
+    def batches(self, pool: Pool) -> Iterator[Sequence[Any]]:
         """Yield slices of the items. They grow without waiting for timings, which a slow start can delay."""
         at, items = self.done, self.series.items
         if self.is_stopped and not self.is_finished:
             yield ()  # It comes back in its turn, and its remaining items are skipped.
         if (together := self.series.together) > 1:
-            self._repeated = at % together
+            self._repeated = 0 if pool.here.concurrency else at % together
             starts = range(at - self._repeated, len(items), together) if at < len(items) else ()
             yield from (items[start : start + together] for start in starts if not self.is_stopped)
             return
         while at < len(items) and not self.is_stopped:
             fitting = int(_BATCH_SECONDS / self.pace) if self.pace else _LARGEST_UNTIMED_BATCH_ITEMS
-            share = -(-len(items) // (4 * workers))
+            share = -(-len(items) // (4 * pool.workers))
             self._size = max(1, min(2 * self._size, fitting, share, _LARGEST_BATCH_ITEMS))
             yield items[at : at + self._size]
             at += self._size
@@ -165,7 +165,7 @@ def _outcomes(pool: Pool, tallies: Sequence[_Tally[Any]]) -> Generator[Outcome, 
         tasks = (
             functools.partial(_do_batch, number, tallies[number].series.work, batch)
             for number in run
-            for batch in tallies[number].batches(pool.workers)
+            for batch in tallies[number].batches(pool)
         )
         if is_here:
             yield from (task(pool.here) for task in tasks)

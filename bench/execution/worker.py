@@ -16,6 +16,7 @@ import psutil
 from joblib.externals.loky import process_executor
 from joblib.externals.loky.backend import resource_tracker
 
+from ...agents.bots.calls import Calls, counting_calls, current_calls
 from ...agents.protocol import Agent
 from ...agents.specs.spec import AgentSpec
 from ...agents.start import start_agent
@@ -31,6 +32,8 @@ Outcome = TypeVar("Outcome")
 
 # Two players in both seats, and one that a seat is handed over to.
 _AGENTS_KEPT = 5
+# All of a batch must end before the next begins, so a longer one keeps more calls running.
+_BATCH_PER_CONCURRENT_CALL = 4
 _is_local_worker = threading.Event()
 
 
@@ -41,6 +44,7 @@ class Report(NamedTuple):
     """What the task logged, with the levels."""
     rules_read: Digests
     bots_read: Digests
+    calls: Calls
 
 
 class WorkerState:
@@ -48,6 +52,8 @@ class WorkerState:
 
     def __init__(self, game: Game, settings: Settings, specs: Sequence[AgentSpec]) -> None:
         self.game, self.settings, self.specs = game, settings, specs
+        self.concurrency = current_calls().concurrency
+        self.batch = _BATCH_PER_CONCURRENT_CALL * self.concurrency if self.concurrency else settings.batch
         self.batching: set[int] = set()
         """The agents started so far that this job asks in batches."""
         self.bots_read = Dependencies()
@@ -63,7 +69,7 @@ class WorkerState:
         if agent is None:
             self._make_room(index, opponents)
             agent = start_agent(self.specs[index], self.game, self.settings.timeout)
-        if self.settings.batch > 1 and agent.batches:
+        if self.batch > 1 and agent.batches:
             self.batching.add(index)
         self._agents[index, 0 if index in self.batching else seat] = agent
         return agent
@@ -106,10 +112,10 @@ def run_task(
             if _is_local_worker.is_set():
                 close_states()
             _states[key] = open_state()
-        with recording(_states[key].bots_read) as read:
+        with recording(_states[key].bots_read) as read, counting_calls(Calls()) as calls:
             outcome = task(_states[key])
             read.check_unchanged()
-        return outcome, report_of(job, kept.buffer)
+        return outcome, report_of(job, kept.buffer)._replace(calls=calls)
     finally:
         log.removeHandler(kept)
 
@@ -118,9 +124,8 @@ def report_of(job: str, logged: Sequence[logging.LogRecord] = ()) -> Report:
     state = _states.get((job, threading.get_ident()))
     rules = state and state.game.rules
     notices = [(record.levelno, record.getMessage()) for record in logged]
-    return Report(
-        notices, rules.dependencies.digests() if rules else {}, state.bots_read.update() if state else {}
-    )
+    rules_read = rules.dependencies.digests() if rules else {}
+    return Report(notices, rules_read, state.bots_read.update() if state else {}, Calls())
 
 
 @atexit.register

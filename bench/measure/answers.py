@@ -9,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
-from ...agents.protocol import Reply, Status
+from ...agents.protocol import Notes, Reply, Status
 from ...agents.seeding import digest
 from ...engine.notation import split_line, write_line
 from ...engine.printable import printable
@@ -61,6 +61,7 @@ class Answer(Struct, gc=False):
     drew_random: bool = False
     stateless: bool = False
     stalled_ms: float | None = None
+    notes: Notes | None = None
 
     @property
     def is_ok(self) -> bool:
@@ -92,6 +93,7 @@ def answer_of(position: str, reply: Reply, host: str = "", keep_scores: bool = T
         reply.value,
         drew_random=reply.drew_random,
         stateless=reply.stateless,
+        notes=reply.notes,
     )
     if reply.stalled_ms:
         answer.stalled_ms = round(reply.stalled_ms, 4)
@@ -153,7 +155,7 @@ def answer_series(
 
     def not_asked(at: int) -> Answer:
         detail = f"Not asked: given up on after {failures.in_a_row} failures in a row."
-        return Answer(position(at), "", failures.last_failure, detail, host=host)
+        return Answer(position(at), "", Status.NOT_ASKED, detail, host=host)
 
     return Series(
         functools.partial(answer_each, agent=agent, limit=limit, keep_scores=keep_scores),
@@ -162,7 +164,7 @@ def answer_series(
         stop=is_last,
         skipped=not_asked if pad else None,
         agents=[agent],
-        together=pool.settings.batch if agent in pool.here.batching else 1,
+        together=pool.here.batch if agent in pool.here.batching else 1,
     )
 
 

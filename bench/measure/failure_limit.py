@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ...agents.protocol import Status
 
-FAILURES = [status for status in Status if status is not Status.OK]
+FAILURES = [Status.ILLEGAL, Status.TIMEOUT, Status.CRASH]
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,6 @@ class FailureCount:
     def __init__(self, limit: FailureLimit) -> None:
         self._limit = limit
         self.in_a_row = self._timeouts_in_a_row = self._failures = self._timeouts = 0
-        self.last_failure = Status.OK
 
     def gives_up_after(self, status: Status) -> bool:
         """Count the status of the next move or game, and return whether the limit is reached."""
@@ -44,7 +43,6 @@ class FailureCount:
             self.in_a_row = self._timeouts_in_a_row = 0
             return False
         limit, is_timeout = self._limit, status is Status.TIMEOUT
-        self.last_failure = status
         self.in_a_row += 1
         self._failures += 1
         self._timeouts_in_a_row += is_timeout

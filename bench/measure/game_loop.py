@@ -184,7 +184,7 @@ def games_at_once(state: WorkerState, fixture: Fixture) -> int:
     agents = fixture.agents
     others = [state.specs[agent] for agent in agents if agent not in state.batching]
     can_share = len(others) < len(agents) == 2 and not any(spec.is_bot for spec in others)
-    return state.settings.batch if can_share and not fixture.hand_over else 1
+    return (state.concurrency or state.batch) if can_share and not fixture.hand_over else 1
 
 
 def play_each(state: WorkerState, fixtures: Sequence[Fixture]) -> Iterator[PlayedGame]:
@@ -205,7 +205,7 @@ def _side_by_side(state: WorkerState, fixtures: Sequence[Fixture]) -> list[Playe
             waiting = [game for game in games if not game.is_over and game.fixture.seats[game.seat] == agent]
             with contextlib.closing(player.choose_together([game.question() for game in waiting])) as replies:
                 for game, reply in zip(waiting, replies, strict=True):
-                    if reply.status is Status.TIMEOUT:
+                    if reply.status is Status.TIMEOUT and not state.concurrency:
                         return None
                     with game.blaming_rules():
                         game.take(agent, reply)

@@ -1,8 +1,9 @@
 """A job's folder: locked while the job runs, and taken up again only by the very same job."""
 
 import contextlib
+import functools
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic
@@ -10,12 +11,14 @@ from typing import Any, Generic
 from filelock import FileLock, Timeout
 from msgspec.structs import replace
 
+from ...agents.bots.calls import Calls, StoppedError
 from ...engine.errors import PlymarkError
 from ...engine.hosting.dependencies import changed, describe
 from ..settings import StrPath, flag
+from .call_log import CALLS, CallRow, keep_replies, resume_count, usage_of
 from .job_dependencies import JobDependencies
 from .journal import Journal, Row
-from .manifest import KINDS, Header, Manifest, read_stored, to_data
+from .manifest import KINDS, Header, Manifest, Usage, read_stored, to_data
 from .text_files import write_whole
 
 
@@ -25,12 +28,13 @@ class Folder(Generic[Manifest]):
     """The path is None if the job stores nothing."""
     manifest: Manifest
     dependencies: JobDependencies
+    usage: Callable[[], dict[str, Usage]] = dict
     _is_saved: bool = False
 
     def save(self, **changes: Any) -> Manifest:
         """Write the manifest. That comes before any journal: from then on, what a crash leaves resumes."""
         self._is_saved = False  # Else reading the dependencies would save a second time.
-        self.manifest = self.dependencies.added_to(replace(self.manifest, **changes))
+        self.manifest = self.dependencies.added_to(replace(self.manifest, usage=self.usage(), **changes))
         self._is_saved = True
         if self.path:
             text = json.dumps(to_data(self.manifest), indent=2, allow_nan=False)
@@ -40,6 +44,25 @@ class Folder(Generic[Manifest]):
     def save_new_dependencies(self) -> None:
         if self._is_saved:
             self.save()
+
+    @contextlib.contextmanager
+    def counting(self, calls: Calls) -> Iterator[None]:
+        """Store the count of calls, even if the job stops. A resumed job keeps its `--concurrency`."""
+        calls.restrict(calls.concurrency or self.manifest.concurrency)
+        keep_replies(calls, self.journal(CALLS, CallRow))
+        resume_count(calls, self.manifest.usage)
+        self.usage = functools.partial(usage_of, calls)
+        self.manifest = replace(self.manifest, concurrency=calls.concurrency)
+        try:
+            yield
+        except BaseException as error:
+            if self._is_saved:
+                with contextlib.suppress(PlymarkError):
+                    self.save()
+            if isinstance(error, StoppedError) and self.path:
+                advice = f"To ask the rest, repeat the command with --out {self.path} --resume"
+                raise StoppedError(f"{error} {advice}") from None
+            raise
 
     def journal(self, name: str, row: type[Row]) -> Journal[Row] | None:
         return self.path and Journal(self.path / name, row)
@@ -63,7 +86,7 @@ def open_folder(
             raise PlymarkError(
                 f"{path} already holds a {held.noun} ({held.manifest}). Choose another --out{finish}."
             )
-        if not held and (table := next(filter(Path.exists, map(path.joinpath, kind.tables)), None)):
+        if not held and (table := next(filter(Path.exists, map(path.joinpath, (*kind.tables, CALLS))), None)):
             raise PlymarkError(f"{path} already holds a {table.name}. Choose another --out.")
         folder = Folder(path, _resumed(path, asked, dependencies) if held else asked, dependencies)
         with dependencies.calling(folder.save_new_dependencies):

@@ -122,6 +122,13 @@ class StoredSpec(Struct, frozen=True):
         return capabilities(replace(spec, noise=self.noise, temperature=self.temperature))
 
 
+class Usage(Struct, frozen=True):
+    """What a bot cost: all its calls, graded or not, and the sum of each number in their notes."""
+
+    calls: int
+    totals: dict[str, int | float]
+
+
 class Header(Struct, frozen=True, kw_only=True):
     """The start of every manifest: what was asked for, when, and on what."""
 
@@ -145,6 +152,9 @@ class Header(Struct, frozen=True, kw_only=True):
     request: dict[str, Any] = {}
     """The other options that decide the results, which a resumed job must repeat."""
     specs: list[StoredSpec] = []
+    concurrency: int | None = None
+    usage: dict[str, Usage] = {}
+    """By label, for the users' bots of a command that counts their calls."""
     created: str
     machine: Machine
     versions: dict[str, str]

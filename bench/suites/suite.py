@@ -113,12 +113,17 @@ class Suite:
             np.array([self.source_games[text] for text in self.texts])[places] if self.source_games else None
         )
 
-    def rate(self, hits: NDArray[Any], places: Any = slice(None)) -> Rate:
-        """Return the share of `hits`, a flag for each position, at `places`. A game counts as one cluster."""
+    def rate(self, hits: NDArray[Any], places: Any = slice(None), asked: int | None = None) -> Rate:
+        """Return the share of `hits`, a flag for each position, at `places`. A game counts as one cluster.
+
+        With `asked`, only so many positions from the first count.
+        """
+        census = self.census
+        if asked is not None and asked < len(self):
+            places = np.arange(len(self))[places]
+            places, census = places[places < asked], False
         hits, games = hits[places], self.games_at(places)
-        return (
-            rate(int(hits.sum()), len(hits), self.census) if games is None else rate_over_games(hits, games)
-        )
+        return rate(int(hits.sum()), len(hits), census) if games is None else rate_over_games(hits, games)
 
     @functools.cached_property
     def decisive(self) -> NDArray[np.bool_]:

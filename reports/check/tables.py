@@ -9,7 +9,7 @@ from ...bench.commands.check.subtests import BLUNDERS, GAMES, OPENINGS, PARTS
 from ...bench.commands.exploit.results import BEATEN, UNBEATABLE, UNKNOWN, SeatResult
 from ...bench.statistics.paired import Verdict
 from ...bench.statistics.sprt import Sprt
-from ..blocks import column_table, failure
+from ..blocks import column_table, failure, usage_notes
 from ..exploit.tables import seat_blocks
 from ..figures import NOTHING, counted, duration, percent, places_for
 from ..findings import finding_sentence
@@ -38,7 +38,7 @@ def check_blocks(check: Check) -> list[Block]:
         blocks += coverage(game)
         if game.update:
             blocks.append(f"Wrote {game.baseline}." if game.passed else f"Did not write {game.baseline}.")
-    return [*blocks, _conclusion(check)]
+    return [*blocks, *usage_notes(check.usage), _conclusion(check)]
 
 
 def check_rows(check: Check) -> list[Sequence[Any]]:
@@ -177,6 +177,8 @@ def agent_blocks(game: GameCheck, agent: AgentCheck) -> Iterator[Block]:
     """Yield an agent's findings and, if it has not passed, the positions behind them."""
     yield from (f"{agent.agent}: {finding}" for finding in findings(game, agent))
     yield from (finding_sentence(agent.agent, each) for each in agent.findings)
+    if not_asked := max((limit.not_asked for limit in agent.limits), default=0):
+        yield f"It was given up on with {counted(not_asked, 'move')} to go, which could all have failed."
     failed = {limit.name for limit in agent.limits if limit.verdict == Verdict.FAIL}
     if "max_failures" in failed:
         if not agent.first_failures:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ...bench.commands.match.conclusions import forfeit_conclusions, match_conclusions
 from ...bench.commands.match.results import Match
 from ...bench.measure.last_mistake import SEATS, THROWN, UNKNOWN
-from ..blocks import column_table, failure
+from ..blocks import column_table, failure, usage_notes
 from ..figures import EXACT_PLACES, chance_text, counted, interval, listed, percent, rate_text
 from ..tables import Block, Table
 from .sentences import elo_range, elo_text, forfeits_text, match_sentence
@@ -152,6 +152,7 @@ def mistakes_table(match: Match) -> Table | None:
 
 
 def caveats(match: Match) -> Iterator[str]:
+    yield from usage_notes(match.manifest.usage)
     pairings = match.manifest.pairings
     for pairing in pairings:
         who = f"{pairing.first} against {pairing.second}"

@@ -187,9 +187,8 @@ def mistakes_by_kind(run: Run) -> Chart:
 def mistakes_by(run: Run, by: str) -> Chart | None:
     if by not in BREAKDOWNS:
         raise unknown("breakdown", by, BREAKDOWNS)
-    agents = shown_agents(run)
-    groups = agents[0].by(by)
-    if not groups:
+    agents = [agent for agent in shown_agents(run) if not agent.not_asked]
+    if not (groups := agents[0].by(by) if agents else {}):
         return None
     columns = _distance_columns(list(groups)) if by == "distance" else {name: [name] for name in groups}
     sizes = [sum(groups[name].of or 0 for name in names) for names in columns.values()]

@@ -11,7 +11,7 @@ from .tables import run_title
 
 
 def finishers(run: Run) -> list[AgentSummary]:
-    """Return the agents that were asked every position. The others' rates are only lower bounds."""
+    """Return the agents that were asked every position. The others' rates are over fewer."""
     return [agent for agent in run.agents if not agent.not_asked]
 
 

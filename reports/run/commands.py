@@ -34,4 +34,5 @@ def diagnose_command(manifest: RunManifest, spec: StoredSpec) -> str:
     if not (agent := agent_words(manifest, spec)):
         return ""
     *config, _, text = agent
-    return game_command(manifest, "diagnose", text, *config, *timeout_words(manifest))
+    paid = ["--concurrency", manifest.concurrency] if manifest.concurrency else []
+    return game_command(manifest, "diagnose", text, *config, *paid, *timeout_words(manifest))

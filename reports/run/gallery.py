@@ -12,6 +12,7 @@ from ..boards import OPTIMAL, PLAYED, board_of, built_in_game
 from ..commands import position_command
 from ..contents import Card, Fold, Gallery, Move
 from ..figures import counted, plies_text
+from ..tables import Verbatim
 from .commands import run_command
 
 _MOST_BOARDS = 90
@@ -89,10 +90,12 @@ def _card(run: Run, spec: StoredSpec, mistake: Mistake) -> Card:
         *(part for move in optimal[:_MOST_LISTED] for part in (" ", Move(move, OPTIMAL))),
         f" and {len(optimal) - _MOST_LISTED} more" if len(optimal) > _MOST_LISTED else "",
     ]
+    notes = run.played[manifest.specs.index(spec)].notes[mistake.at] or {}
     return Card(
         mistake.kind.capitalize(),
         [board_of(game, text, run.suite.diagrams[mistake.at], marks)],
         lead,
+        [Verbatim(f"{key}: {note}") for key, note in notes.items() if isinstance(note, str)],
         commands={"Reproduce": run_command(manifest, spec, text), "Play": position_command(manifest, text)},
         badge=f"within its stated depth of {mistake.depth}" if mistake.within_depth else "",
     )

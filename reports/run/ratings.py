@@ -86,6 +86,8 @@ def rating_notes(run: Run) -> Iterator[str]:
         yield f"Not rated, after too many failed moves: {listed(unrated)}."
     if run.suite.stretch:
         advice = (
-            "Compare agents by rating." if ratings else "A rating in whole games (--rate) shows the rest."
+            "Compare agents by rating."
+            if ratings
+            else "A rating in whole games (--rate, about 100 games an agent) shows the rest."
         )
         yield f"The optimal-move rates say nothing about play before the endgame. {advice}"

@@ -38,5 +38,10 @@ def table_order(run: Run) -> list[AgentSummary]:
     return [run.agents[at] for at in dict.fromkeys([*ranked_grid(run), *range(len(run.agents))])]
 
 
+def most_asked(agents: list[AgentSummary]) -> AgentSummary:
+    """Return an agent whose rates give the size of each group, as far as any was asked."""
+    return min(agents, key=lambda agent: agent.not_asked)
+
+
 def shown_agents(run: Run) -> list[AgentSummary]:
     return [run.agents[at] for at in shown_numbers(run)]

@@ -76,7 +76,7 @@ def run_section(run: Run, name: str) -> Section:
     manifest = run.manifest
     method = {
         "Grading": f"{_RUN_METHOD} {sampling}",
-        "Positions": f"{len(run.suite):,}, of which {run.agents[0].decisive.of:,} decisive",
+        "Positions": f"{len(run.suite):,}, of which {run.suite.decisive.sum():,} decisive",
         "Limits": f"{manifest.timeout:g} s a move; {counted(manifest.jobs, 'worker')}",
     }
     if manifest.ratings:

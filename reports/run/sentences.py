@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from ...bench.commands.conclusion import Conclusion
+from ...bench.commands.diagnose.results import CALLS as DIAGNOSIS_CALLS
 from ...bench.commands.run.alarms import Alarm, BotFinding, subject
 from ...bench.commands.run.comparison import Change, Edit
 from ...bench.commands.run.conclusions import ChangeConclusion, RunConclusion
@@ -83,7 +84,7 @@ def run_sentence(run: Run, conclusion: RunConclusion) -> str:
         case Conclusion("weak_on_curve", [*agents]):
             return f"{_names(agents)} {'is' if count == 1 else 'are'} clearly worse than random play."
         case Conclusion("failed", [agent]):
-            moves = f"{counted(count, 'move')} ({_failures(run, agent)})"
+            moves = f"{counted(count, 'move')} ({_failures(agent)})"
             return f"{agent.agent} failed on {moves}. A failed move is not optimal."
         case Conclusion(kind, Trend() as trend):
             return _trend_sentence(run, kind, trend, count)
@@ -141,7 +142,10 @@ def diagnose_hints(run: Run, doubts: Iterable[Alarm]) -> Iterator[tuple[str, str
     for spec in run.manifest.specs:
         if spec.is_bot and spec.agent in labels:
             command = diagnose_command(run.manifest, spec) or "plymark.bench.diagnose(game, bot)"
-            yield f"To look for a bug in {spec.agent}:", command
+            yield (
+                f"To look for a bug in {spec.agent}, in up to {DIAGNOSIS_CALLS:,} calls (--calls sets that):",
+                command,
+            )
 
 
 def change_sentence(conclusion: ChangeConclusion) -> str:
@@ -190,10 +194,8 @@ def _share(rate: Rate) -> str:
 
 def _record(run: Run, agent: AgentSummary) -> str:
     top = agent.optimal
-    margin = "" if run.suite.census else f"; 95% interval {interval(top, places_for(top.of))}%"
-    return (
-        f"an optimal move in {top.count:,} of {counted(len(run.suite), 'position')} ({_share(top)}{margin})"
-    )
+    margin = "" if top.low == top.high else f"; 95% interval {interval(top, places_for(top.of))}%"
+    return f"an optimal move in {top.count:,} of {counted(top.of or 0, 'position')} ({_share(top)}{margin})"
 
 
 def _pace(agent: AgentSummary) -> str:
@@ -214,15 +216,8 @@ def _cheapest(run: Run, agents: Sequence[AgentSummary]) -> str:
     return f" The quickest of them was {least.agent}, {_pace(least)}."
 
 
-def _failures(run: Run, agent: AgentSummary) -> str:
-    # The moves that it was never asked for carry the status of its last failure.
-    last = run.played[run.agents.index(agent)].status[-1]
-    counts = {
-        _FAILED[kind]: n - agent.not_asked * (kind == last) for kind, n in agent.failures_by_kind.items()
-    }
-    return ", ".join(
-        f"{n:,} {what}" for what, n in (counts | {"never asked for": agent.not_asked}).items() if n
-    )
+def _failures(agent: AgentSummary) -> str:
+    return ", ".join(f"{n:,} {_FAILED[kind]}" for kind, n in agent.failures_by_kind.items() if n)
 
 
 def _trend_sentence(run: Run, kind: str, trend: Trend, gain: int) -> str:

@@ -5,19 +5,21 @@ from dataclasses import replace
 
 from ...agents.protocol import Status
 from ...agents.stalls import STALLS_LEFT_OUT_SHARE
+from ...bench.commands.diagnose.results import CALLS as DIAGNOSIS_CALLS
 from ...bench.commands.run.alarms import alarms
 from ...bench.commands.run.conclusions import play_out_conclusions, rating_conclusions
 from ...bench.commands.run.curves import beside_published
 from ...bench.commands.run.results import Run
 from ...bench.commands.run.trends import best_setting, trends
+from ...bench.measure.failure_limit import FAILURES
 from ...bench.statistics.rates import Rate
 from ...bench.suites.grading.summary import BREAKDOWNS, AgentSummary, Depths
-from ..blocks import column_table, failure
+from ..blocks import column_table, failure, usage_notes
 from ..figures import NOTHING, amount, counted, duration, interval, listed, percent, places_for
 from ..tables import Block, Table, Verbatim
 from .policy_tables import policy_breakdowns, policy_notes, policy_tables
 from .ratings import rating_notes, rating_table, stage_table
-from .rows import shown_agents, table_order
+from .rows import most_asked, shown_agents, table_order
 from .sentences import diagnose_hints, run_sentence
 
 _SAMPLES = {
@@ -182,7 +184,7 @@ def tactics_note(run: Run) -> Iterator[str]:
     if few and len(run.suite) > _POSITIONS_SHOWN and not run.suite.census:
         yield (
             f"These positions hold {' and '.join(few)}: too few to tell how often an agent misses those. "
-            "plymark diagnose tests for that."
+            f"plymark diagnose tests for that, in up to {DIAGNOSIS_CALLS:,} calls."
         )
 
 
@@ -196,7 +198,7 @@ def play_out_table(run: Run) -> Table | None:
     if not (shares := [agent.converted for agent in run.agents if agent.converted]) or not run.play_outs[0]:
         return None
     places = places_for(len(run.play_outs[0]))
-    failed = [sum(game.status != Status.OK for game in games) for games in run.play_outs]
+    failed = [sum(game.status in FAILURES for game in games) for games in run.play_outs]
     columns = {
         "agent": [agent_label(agent) for agent in run.agents],
         "converted": [percent(share.rate, places) for share in shares],
@@ -215,11 +217,14 @@ def _depth_reached(depths: Depths | None) -> str:
 
 
 def breakdown_table(run: Run, by: str) -> Table | None:
-    groups = run.agents[0].by(by)
+    groups = most_asked(run.agents).by(by)
     if not groups:
         return None
     header = ["agent", *(f"{name}\nn={share.of}" for name, share in groups.items())]
-    rows = [[agent.agent, *(percent(share.rate) for share in agent.by(by).values())] for agent in run.agents]
+    rows = [
+        [agent_label(agent), *(percent(share.rate) for share in agent.by(by).values())]
+        for agent in run.agents
+    ]
     what = "plies to the end" if by == "distance" else by
     return Table(f"Optimal moves in decisive positions, by {what}", header, rows)
 
@@ -269,6 +274,7 @@ def caveats(run: Run) -> Iterator[str]:
             "In its own games each agent meets other positions, so these rates compare with no others. "
             "To compare agents, use plymark match."
         )
+    yield from usage_notes(run.manifest.usage)
     yield from batch_note(run.agents)
     yield from policy_notes(run)
     if left_out := run.suite.left_out:
@@ -286,10 +292,15 @@ def caveats(run: Run) -> Iterator[str]:
             yield f"The guard did nothing for {agent.agent}: it acts only on noise and temperature."
         if agent.unproved:
             yield f"{agent.agent} made {counted(agent.unproved, 'move')} without a proof."
+        if agent.failures_by_kind[Status.ILLEGAL] and (legal := agent.optimal_among_legal).of:
+            yield (
+                f"Of the {counted(legal.of, 'legal move')} of {agent.agent}, {legal.count:,} were optimal "
+                f"({percent(legal.rate)}; 95% interval {interval(legal)}%)."
+            )
         if agent.not_asked:
             yield (
                 f"{agent.agent} was given up on, with {counted(agent.not_asked, 'move')} to go. "
-                "Those count as failed, so its rates are lower bounds."
+                f"Its rates cover only the {agent.optimal.of:,} that it was asked for."
             )
     stalled = [
         agent.agent
@@ -300,7 +311,8 @@ def caveats(run: Run) -> Iterator[str]:
         yield f"The machine was busy, so the times of {listed(stalled)} are too high."
     if run.play_outs and not run.play_outs[0]:
         yield "No position is won or drawn, so none was played out."
-    if unjudged := [game for games in run.play_outs for game in games if not game.is_judged]:
+    played = (game for games in run.play_outs for game in games if game.status != Status.NOT_ASKED)
+    if unjudged := [game for game in played if not game.is_judged]:
         cause = unjudged[0].detail.partition("\n")[0]
         yield f"The defender failed in {counted(len(unjudged), 'game')}, which converted leaves out. {cause}"
     # No host is named: a report gets mailed.
@@ -321,5 +333,5 @@ def failure_blocks(run: Run) -> Iterator[Block]:
         cause, *output = failure(f"{agent.agent}: {kind}, first at {first.position}:", first.detail)
         yield from [cause, *output] if number < _FAILURES_SHOWN else [cause]
     for agent, games in zip(run.agents, run.play_outs, strict=False):
-        if (lost := [game for game in games if game.status != Status.OK]) and not agent.failures:
+        if (lost := [game for game in games if game.status in FAILURES]) and not agent.failures:
             yield from failure(f"{agent.agent} forfeited {counted(len(lost), 'game')}.", lost[0].detail)

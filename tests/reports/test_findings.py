@@ -65,7 +65,7 @@ def test_only_the_search_that_misses_within_its_depth_is_suspected(study, hostil
 def test_moves_never_asked_for_are_not_called_crashes(hostile):
     failed = found(hostile)["failed"]
     assert (labels(failed), failed.count, failed.alarming) == (["dead"], 80, True)
-    assert "(50 crashed, 30 never asked for)" in run_sentence(hostile, failed)
+    assert "on 50 moves (50 crashed)" in run_sentence(hostile, failed)
 
 
 def test_random_play_is_left_out_of_the_commonest_mistake_whatever_its_label():

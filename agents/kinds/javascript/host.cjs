@@ -3,6 +3,7 @@
 
 const fs = require("node:fs");
 const path = require("node:path");
+const { setTimeout: after } = require("node:timers/promises");
 const util = require("node:util");
 
 const { loadModule } = require("../../../engine/hosting/load_module.cjs");
@@ -93,4 +94,4 @@ setInterval(() => {}, 1 << 30);
 const setup = receive();
 const isOurs = (line) => /\bnode:/.test(line) || OUR_FOLDERS.some((folder) => line.includes(folder));
 const [settle, pause] = [(promise) => promise, () => new Promise(setImmediate)];
-serve(setup, { load, receive, send, print, exit, shown, isOurs, startStopwatch, settle, pause }).then(() => process.exit(0));
+serve(setup, { load, receive, send, print, exit, shown, isOurs, startStopwatch, settle, pause, after }).then(() => process.exit(0));

@@ -10,6 +10,8 @@ const { optionsForBot } = require("./watch.cjs");
 // Taken now: a user's script may declare a class of the same name.
 const { Map } = globalThis;
 const FRAMES_SHOWN = 12;
+const MOST_NOTES = 16;
+const LONGEST_NOTE_CHARS = 8000;
 const BATCH_NAMES = ["choose_batch", "chooseBatch"];
 const seed = replaceRandom();
 const rng = Math.random;
@@ -30,7 +32,7 @@ function findBot({ get, names, workerBot }, { name, options }) {
   const chooseBatch = isBatch ? get(name) : !name || name === "choose" ? batchIn(get) : undefined;
   let bot = isBatch ? undefined : (get(name || "choose") ?? (unnamed ? fallback : undefined));
   if (bot === undefined && typeof chooseBatch === "function") return { chooseBatch, reset: resetOf(chooseBatch) };
-  if (workerBot && (name === "onmessage" || (!name && bot === undefined))) return { choose: workerBot };
+  if (workerBot && (name === "onmessage" || (!name && bot === undefined))) return { choose: workerBot, isWorker: true };
   if (bot === undefined) {
     throw new Refusal(`Its file has no function '${name || "choose"}'. It has: ${names.join(", ") || "none"}.`);
   }
@@ -73,12 +75,21 @@ function flat(numbers) {
   return isArray(numbers) ? Array.from(numbers).flatMap(flat) : [numberText(numbers)];
 }
 
+/** A number, or else a text. Plymark cuts it to its stored size only after hiding the secrets in it. */
+function note(value) {
+  if (typeof value === "boolean" || (typeof value === "number" && Math.abs(value) < 2 ** 53)) return Number(value);
+  const text = typeof value === "string" ? value : host.shown(value);
+  return text.length > 2 * LONGEST_NOTE_CHARS ? `${text.slice(0, LONGEST_NOTE_CHARS)}…${text.slice(-LONGEST_NOTE_CHARS)}` : text;
+}
+
 function fieldsOf(returned) {
   const isRich = Object(returned) === returned && ("move" in returned || returned.policy != null);
-  const { move, scores, policy, value, nodes, depth } = isRich ? returned : { move: returned };
+  const { move, scores, policy, value, nodes, depth, ...others } = isRich ? returned : { move: returned };
+  const noted = Object.entries(others).filter(([, each]) => each != null).slice(0, MOST_NOTES);
+  const notes = noted.length ? Object.fromEntries(noted.map(([key, each]) => [key, note(each)])) : undefined;
   if (typeof move !== "string" && (move != null || policy == null)) {
     const wrong = `It returned ${shown(move)} (${typeof move}), but a move is text, one of position.moves.`;
-    return { move: shown(move), wrong };
+    return { move: shown(move), wrong, notes };
   }
   const fields = move == null ? { by_policy: true } : { move: move.slice(0, 10000) };
   // An array's indices are no moves, even where moves are digits.
@@ -87,7 +98,7 @@ function fieldsOf(returned) {
   if (value != null) fields.value = flat(value).join();
   if (nodes != null) fields.nodes = numberText(nodes);
   if (depth != null) fields.depth = numberText(depth);
-  return fields;
+  return { ...fields, notes };
 }
 
 /** Print where in the bot it happened, and give the cause in a line. */
@@ -108,7 +119,7 @@ async function timed(call, fieldsOf) {
     if (typeof returned?.then === "function") returned = await host.settle(returned);
     return { ...stop(), ...fieldsOf(returned) };
   } catch (error) {
-    return { ...stop(), error: report(error) };
+    return { ...stop(), error: report(error), unreachable: error?.name === "ConnectionError" };
   }
 }
 
@@ -123,6 +134,7 @@ async function timed(call, fieldsOf) {
  *     startStopwatch()        gives a function that returns `{ ms }`
  *     settle(promise)         gives the bot's answer, or throws what kept it from coming
  *     pause()                 lets the bot's own timers and callbacks run
+ *     after(ms)               gives a promise that settles then; only a host whose calls may overlap has it
  */
 async function serve(setup, itsHost) {
   host = itsHost;
@@ -134,7 +146,8 @@ async function serve(setup, itsHost) {
   }
   const { chooseBatch } = bot;
   const { send, pause } = host;
-  send(0, { resets: bot.reset !== undefined, batches: Boolean(chooseBatch), takes_line: true });
+  const concurrent = Boolean(host.after) && !bot.isWorker;
+  send(0, { resets: bot.reset !== undefined, batches: Boolean(chooseBatch), takes_line: true, concurrent });
   const choose = bot.choose ?? (async (position, context) => (await batchAnswers(chooseBatch, [position], context))[0]);
   // A game's own field named `line` comes first.
   const positionOf = ([fields, , legal, line]) => Object.assign(revive(fields), { moves: [...legal] }, "line" in fields || { line });
@@ -153,8 +166,22 @@ async function serve(setup, itsHost) {
     return { ...(await timed(() => ask(context), fieldsOf)), drew_random: drewRandom() };
   }
 
+  /** Answer requests one after another. The other lanes take theirs from the same iterator. */
+  async function lane(number, waiting) {
+    for (const [at, request] of waiting) {
+      const answer = call(number, false, request[1], (context) => choose(positionOf(request), context), fieldsOf);
+      const late = host.after(setup.ms).then(() => ({ ms: setup.ms + 1 }));
+      send(number, { at, ...(await Promise.race([answer, late])) });
+    }
+  }
+
   for (let burst; (burst = await host.receive()); ) {
-    let [number, reset, requests, batchSeed] = burst;
+    let [number, reset, requests, batchSeed, concurrency] = burst;
+    if (concurrency) {
+      const waiting = requests.entries();
+      await Promise.all(Array.from({ length: concurrency }, () => lane(number, waiting)));
+      continue;
+    }
     if (batchSeed) {
       const positions = requests.map(positionOf);
       const ask = (context) => batchAnswers(chooseBatch, positions, context);

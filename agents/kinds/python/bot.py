@@ -3,8 +3,9 @@
 import functools
 import inspect
 import math
+import numbers
 import reprlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -17,13 +18,16 @@ from ....engine.hosting.importer import import_file
 from ....engine.lines import Line
 from ...seeding import SeededGenerator
 from ...specs.spec import AgentSpec
-from ..replies import Greeting, number, wrong_type
+from ..replies import LONGEST_NOTE_CHARS, MOST_NOTES, Greeting, number, shortened, wrong_type
 from .modules import FILE_KIND
 from .watch import Watch
 
 _Parameter = inspect.Parameter
 _BATCH = "choose_batch"
 _LONGEST_MOVE_CHARS = 10_000
+_FIGURES = ("scores", "value", "nodes", "depth")
+_MOST_THREADS = 10_000
+"""A late call keeps its thread until it returns, so there must be many more threads than lanes."""
 
 
 class PythonBot:
@@ -63,8 +67,13 @@ class PythonBot:
         self.reset = next((_blocking(reset) for reset in resets if _needs_no_arguments(reset)), None)
         takes_line = any(_takes_line(each, options) for each in (one, many) if each)
         self.greeting = Greeting(
-            resets=bool(self.reset), batches=bool(self._many), takes_line=takes_line, warnings=warnings
+            resets=bool(self.reset),
+            batches=bool(self._many),
+            takes_line=takes_line,
+            concurrent=True,
+            warnings=warnings,
         )
+        self._is_async = inspect.iscoroutinefunction(one or many)
         self.watch = None
         if spec.watched:
             called = [functools.partial(each, **options) for each in (one, many) if callable(each)]
@@ -87,16 +96,20 @@ class PythonBot:
     ) -> Callable[[], list[Any]]:
         assert self._many
         call = self._many(list(positions), seed, list(map(_listed, lines)))
+        return lambda: _one_for_each(call(), len(positions))
 
-        def listed() -> list[Any]:
-            returned = call()
-            is_list = isinstance(returned, Iterable) and not isinstance(returned, str | Mapping)
-            if is_list and len(answers := list(returned)) == len(positions):
-                return answers
-            shown = reprlib.repr(returned)
-            raise TypeError(f"{_BATCH} must return a list with an answer for each position, not {shown}")
+    async def call_in_loop(self, position: Any, seed: int, line: Line | None) -> Any:
+        """Make the call for one move while others run: as a coroutine, or else in a thread."""
+        import asyncio
 
-        return listed
+        self._rng.renew()
+        if self._one:
+            call = self._one(position, seed, _listed(line))
+        else:
+            assert self._many
+            call = self._many([position], seed, [_listed(line)])
+        returned = await (call() if self._is_async else asyncio.to_thread(call))
+        return returned if self._one else _one_for_each(returned, 1)[0]
 
     def fields_of(self, returned: Any) -> dict[str, Any]:
         """Return the fields of a RawReply for what the bot returned."""
@@ -104,15 +117,19 @@ class PythonBot:
             return {"move": returned[:_LONGEST_MOVE_CHARS]}
         given_fields = returned if isinstance(returned, Mapping) else {}
         move, policy = given_fields.get("move"), given_fields.get("policy")
+        others = [key for key in given_fields if key not in ("move", "policy", *_FIGURES)][:MOST_NOTES]
+        notes = {str(key): _note(given_fields[key]) for key in others if given_fields[key] is not None}
         if not isinstance(move, str) and (move is not None or policy is None):
             move = move if "move" in given_fields else returned
             if not isinstance(move, str):
                 hint = ', and a policy goes in {"policy": …}' if getattr(move, "ndim", 0) else ""
-                return wrong_type(move, f"a move is text, one of position.moves(){hint}")
+                return wrong_type(move, f"a move is text, one of position.moves(){hint}") | {"notes": notes}
         fields: dict[str, Any] = {"by_policy": True} if move is None else {"move": move[:_LONGEST_MOVE_CHARS]}
         if policy is not None:
             fields["policy"] = _by_move(policy) if isinstance(policy, Mapping) else _numbers(policy)
-        for name in ("scores", "value", "nodes", "depth"):
+        if notes:
+            fields["notes"] = notes
+        for name in _FIGURES:
             if (given := given_fields.get(name)) is not None:
                 fields[name] = _by_move(given) if isinstance(given, Mapping) else _scalar(given)
         return fields
@@ -122,6 +139,27 @@ def batch_function(target: Any) -> Any:
     """Return an object's `choose_batch`, the object itself if it is a function of that name, or None."""
     is_named = getattr(getattr(target, "func", target), "__name__", "") == _BATCH
     return target if is_named else getattr(target, _BATCH, None)
+
+
+def _one_for_each(returned: Any, count: int) -> list[Any]:
+    is_list = isinstance(returned, Iterable) and not isinstance(returned, str | Mapping)
+    if is_list and len(answers := list(returned)) == count:
+        return answers
+    shown = reprlib.repr(returned)
+    raise TypeError(f"{_BATCH} must return a list with an answer for each position, not {shown}")
+
+
+def _note(given: Any) -> str | float:
+    """Return a number, or else a text. It is cut to its stored size only after secrets are hidden in it."""
+    if isinstance(given, numbers.Real) and abs(number(given)) < 2**53:
+        return int(given) if isinstance(given, numbers.Integral) else float(given)
+    if not isinstance(given, str):
+        shown = reprlib.Repr()
+        shown.maxstring = shown.maxother = LONGEST_NOTE_CHARS
+        shown.maxlist = shown.maxdict = shown.maxtuple = MOST_NOTES
+        shown.maxlevel = 3
+        given = shown.repr(given)
+    return shortened(given, 2 * LONGEST_NOTE_CHARS)
 
 
 def _is_plain_function(function: Any) -> bool:
@@ -256,7 +294,8 @@ def _awaited(coroutine: Any) -> Any:
     from concurrent.futures import ThreadPoolExecutor
 
     try:
-        asyncio.get_running_loop()
+        if asyncio.get_running_loop() is _event_loop():
+            return coroutine  # `call_in_loop` awaits it.
     except RuntimeError:
         pass  # The bot runs outside this handler, to keep this error out of its tracebacks.
     else:
@@ -265,8 +304,21 @@ def _awaited(coroutine: Any) -> Any:
     return _event_loop().run_until_complete(coroutine)
 
 
+def run_lanes(count: int, lane: Callable[[], Awaitable[None]]) -> None:
+    """Run so many copies of a coroutine at once, in the loop that the bot's other calls use."""
+    import asyncio
+
+    async def together() -> None:
+        await asyncio.gather(*(lane() for _ in range(count)))
+
+    _event_loop().run_until_complete(together())
+
+
 @functools.cache
 def _event_loop() -> Any:
     import asyncio  # Slow to import, and few bots need it.
+    from concurrent.futures import ThreadPoolExecutor
 
-    return asyncio.new_event_loop()
+    loop = asyncio.new_event_loop()
+    loop.set_default_executor(ThreadPoolExecutor(_MOST_THREADS))
+    return loop

@@ -2,17 +2,22 @@
 
 import contextlib
 import faulthandler
+import functools
 import gc
 import io
 import json
+import math
 import os
 import pickle
 import sys
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, BinaryIO
 
 from ....engine.errors import PlymarkError
 from ...stalls import Stopwatch
+from ..replies import is_unreachable
+from .bot import run_lanes
 from .game_modules import GameModules
 from .global_seeds import HostSeeds
 from .torch_mode import NOTICE, EvaluationMode
@@ -56,8 +61,13 @@ class _Host:
         self._send(0, vars(self._bot.greeting))
         return True
 
-    def answer(self, first: int, reset: bool, requests: Sequence[Any], batch_seed: str | None) -> None:
+    def answer(
+        self, first: int, reset: bool, requests: Sequence[Any], batch_seed: str | None, concurrency: int = 0
+    ) -> None:
         bot, position_of = self._bot, self._game.position if self._game else lambda sent: sent
+        if concurrency:
+            asked = [(position_of(sent), int(digits, 16), line) for sent, digits, _, line in requests]
+            return run_lanes(concurrency, functools.partial(self._lane, first, enumerate(asked)))
         if batch_seed:
             seed = int(batch_seed, 16)
             if not reset or self._reset(first, seed):
@@ -85,6 +95,22 @@ class _Host:
             if not has_move or answer["ms"] > self._ms:
                 break
 
+    async def _lane(self, number: int, waiting: Iterator[tuple[int, tuple[Any, int, Any]]]) -> None:
+        """Answer requests one after another. The other lanes take theirs from the same iterator."""
+        import asyncio
+
+        for at, (position, seed, line) in waiting:
+            self._seeds.seed(seed)
+            self._mode.start()
+            began, deadline = time.perf_counter(), asyncio.timeout(self._ms / 1000)
+            try:
+                async with deadline:
+                    fields = self._bot.fields_of(await self._bot.call_in_loop(position, seed, line))
+            except BaseException as error:
+                fields = {} if deadline.expired() else _failure(error)
+            ms = math.inf if deadline.expired() else 1000 * (time.perf_counter() - began)
+            self._send(number, {"at": at, "ms": ms, **fields})
+
     def _reset(self, number: int, seed: int) -> bool:
         self._send(number, answer := self._timed(self._bot.reset, seed >> 32, lambda _: {}))
         return "error" not in answer
@@ -105,7 +131,7 @@ class _Host:
             seconds, stalled = self._stopwatch.stop()
             message = {"ms": seconds * 1000, **fields_of(returned)}
         except BaseException as error:
-            return {"ms": self._stopwatch.stop()[0] * 1000, "error": _report(error)}
+            return {"ms": self._stopwatch.stop()[0] * 1000, **_failure(error)}
         if stalled:
             message["stalled_ms"] = stalled * 1000
         self._mode.settle()
@@ -131,6 +157,10 @@ def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
     faulthandler.enable(all_threads=False)
     return requests, answers
+
+
+def _failure(error: BaseException) -> Message:
+    return {"error": _report(error), "unreachable": is_unreachable(error)}
 
 
 def _report(error: BaseException) -> str:

@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Unpack
 
+from ....agents.bots.calls import current_calls
 from ....agents.registry import Agents
 from ....agents.seeding import digest
 from ....engine.errors import PlymarkError
@@ -12,6 +13,7 @@ from ...execution.pool import try_agents
 from ...job import command
 from ...settings import flag
 from ...statistics.paired import PairedTest
+from ...storage.call_log import usage_of
 from ...storage.manifest import CHECK
 from ...study import FEWEST_POSITIONS_FOR_TESTS, OwnGamesPlan, own_games_plan, run_study
 from ...suites.request import SuiteRequest
@@ -49,7 +51,7 @@ def check(
         for plan in placed:
             with plan.job.guarding_rules():
                 games.append(_check_game(plan, agent_count))
-    return Check(games)
+    return Check(games, usage_of(current_calls()))
 
 
 def _check_game(plan: Plan, agent_count: int) -> GameCheck:

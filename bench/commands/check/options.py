@@ -11,7 +11,7 @@ from ....agents.registry import Agents
 from ....agents.specs.options import Number
 from ....engine.errors import PlymarkError, unknown
 from ...config import Config, ConfigSpecs, SuiteKeys, checked_table
-from ...job import JobOptions
+from ...job import CountedOptions
 from ...measure.matches.meetings import MAX_GAMES
 from ...settings import StrPath, flag, resolved
 from ...statistics.paired import DEFAULT_MARGIN
@@ -43,7 +43,7 @@ class _CheckTable(SuiteKeys, total=False):
     partial: _Switch
 
 
-class CheckArguments(Limits, JobOptions, total=False):
+class CheckArguments(Limits, CountedOptions, total=False):
     baseline: StrPath | Literal[False] | None
     partial: bool | None
     margin: float | None

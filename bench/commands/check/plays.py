@@ -51,7 +51,9 @@ def play_rest(pool: Pool, plan: Plan, run: Run | None, probes: Sequence[ProbeEnt
 def _play(pool: Pool, plan: Plan, run: Run, agent: int, probes: Sequence[ProbeEntry]) -> Play:
     spec = plan.specs[agent]
     run, at = run.each_agent()[agent]
-    allowed = plan.limits[spec.label].get("max_failures", 0) - run.agents[at].failures
+    allowed = (
+        plan.limits[spec.label].get("max_failures", 0) - run.agents[at].failures - run.agents[at].not_asked
+    )
     if allowed < 0:
         return Play()
     entries = {} if run.is_on_own_games else {probe.position: probe for probe in probes}
@@ -67,7 +69,7 @@ def _play(pool: Pool, plan: Plan, run: Run, agent: int, probes: Sequence[ProbeEn
 
 def suite_misses(run: Run, agent: int) -> Iterator[Miss]:
     moves = run.played[agent]
-    for at in np.flatnonzero(~moves.optimal).tolist():
+    for at in np.flatnonzero(moves.asked & ~moves.optimal).tolist():
         truth = run.suite.solutions[at]
         right = tuple(sorted(truth.optimal))
         yield Miss(truth.position, truth.value, moves.move[at], right, moves.status[at], moves.detail[at])

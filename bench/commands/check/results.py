@@ -1,7 +1,7 @@
 """What a check found."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from ...checks.sentences import finding_data
 from ...statistics.paired import Verdict
 from ...statistics.rates import Rate
 from ...statistics.sprt import Sprt
-from ...storage.manifest import to_data
+from ...storage.manifest import Usage, to_data
 from ...suites.grading.summary import GradedOn
 from ...suites.suite import Stretch
 from ..exploit.results import ExploitManifest
@@ -56,6 +56,8 @@ class Limit:
     positions_needed: int | None = None
     sprt: Sprt | None = None
     """The test behind `--sprt`. Then `value` is the log-likelihood ratio, and `limit` the bound for H1."""
+    not_asked: int = 0
+    """The moves left when the agent was given up on. The verdict takes them all to be failures."""
 
 
 @dataclass(frozen=True)
@@ -159,6 +161,7 @@ class Check:
     """The result of `check`, true if it passed. Public: `passed` and `to_dict`."""
 
     games: Sequence[GameCheck]
+    usage: Mapping[str, Usage] = field(default_factory=dict)
 
     @property
     def passed(self) -> bool:
@@ -174,7 +177,8 @@ class Check:
             for game in self.games
             for agent in game.agents
         ]
-        return {"passed": self.passed, "games": [_game_data(game) for game in self.games], "agents": agents}
+        games = [_game_data(game) for game in self.games]
+        return {"passed": self.passed, "games": games, "agents": agents, "usage": to_data(self.usage)}
 
     def __repr__(self) -> str:
         verdicts = ", ".join(f"{agent.agent} {agent.verdict}" for game in self.games for agent in game.agents)

@@ -159,11 +159,21 @@ class Judge:
             len(play.failed) + (summary.failures if summary else 0),
             limits.get("max_failures", 0),
         )
+        # After an agent was given up on, a limit holds only if it would however the rest had gone.
+        not_asked = summary.not_asked if summary else 0
         if summary and "min_optimal" in limits:
             floor, share = limits["min_optimal"], summary.optimal
             found, caught = share.rate or 0.0, rate_caught(floor, share.of or 0)
+            verdict = held((share.count or 0) / ((share.of or 0) + not_asked) >= floor)
             yield Limit(
-                "min_optimal", floor, found, held(found >= floor), share.low, share.high, rate_caught=caught
+                "min_optimal",
+                floor,
+                found,
+                verdict,
+                share.low,
+                share.high,
+                rate_caught=caught,
+                not_asked=not_asked,
             )
         if summary and "max_p95_ms" in limits:
             yield _ceiling("max_p95_ms", limits["max_p95_ms"], summary.ms.p95)
@@ -177,7 +187,7 @@ class Judge:
             )
             yield from (_ceiling("max_blunders", limits["max_blunders"], share) for share in shares)
         # An agent that has failed for its failures may hang on every move, so it is asked for no more.
-        if failures <= allowed:
+        if failures + not_asked <= allowed:
             nodes_before = record.mean_nodes if record and not self.plan.update else None
             if "max_nodes_ratio" in limits and summary and nodes_before:
                 yield _ceiling("max_nodes_ratio", limits["max_nodes_ratio"], _nodes(summary) / nodes_before)
@@ -186,7 +196,9 @@ class Judge:
             for limit, forfeits in limits_against_versus(self.plan, spec):
                 failures += forfeits
                 yield limit
-        yield _ceiling("max_failures", allowed, failures)
+        yield Limit(
+            "max_failures", allowed, failures, held(failures + not_asked <= allowed), not_asked=not_asked
+        )
 
     def _time(self, spec: AgentSpec, reference: AgentSpec, run: Run, limit: float) -> Limit:
         positions = run.suite.texts

@@ -8,7 +8,7 @@ from ....agents.registry import Agents, resolve_agents
 from ....engine.errors import PlymarkError
 from ....engine.game import Game
 from ...checks.evidence import OtherVersion
-from ...job import JobOptions, command, open_job
+from ...job import CountedOptions, command, open_job
 from ...measure.truth import Truth
 from ...storage.manifest import DIAGNOSIS
 from .examination import Plan, examine
@@ -28,7 +28,7 @@ def diagnose(
     against: Agents = None,
     positions: str | Sequence[str] | None = None,
     calls: int | None = None,
-    **options: Unpack[JobOptions],
+    **options: Unpack[CountedOptions],
 ) -> Diagnosis:
     """Find what is wrong with each bot.
 

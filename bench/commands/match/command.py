@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import astuple
 from typing import NamedTuple, Unpack
 
+from ....agents.bots.calls import current_calls
 from ....agents.registry import Agents
 from ....agents.seeding import digest
 from ....agents.specs.spec import AgentSpec
@@ -13,7 +14,7 @@ from ....engine.feedback import log
 from ....engine.game import Game
 from ...config import Config
 from ...execution.pool import Pool
-from ...job import JobOptions, command, open_job
+from ...job import CountedOptions, command, open_job
 from ...measure.answers import Answer
 from ...measure.balance import Balance
 from ...measure.game_loop import ply_limit
@@ -52,7 +53,8 @@ def match(
     max_plies: int | None = None,
     batch: int | None = None,
     in_process: bool | None = None,
-    **options: Unpack[JobOptions],
+    calls: int | None = None,
+    **options: Unpack[CountedOptions],
 ) -> Match:
     """Play whole games between agents, each pair in both seatings.
 
@@ -65,6 +67,7 @@ def match(
     hypotheses = None if sprt is None else read_hypotheses(sprt)
     if exact and (other := "--games" if games else "--sprt" if hypotheses else None):
         raise PlymarkError(f"--exact plays no games, so it cannot go with {other}. Leave one out.")
+    current_calls().restrict(limit=calls)
     with open_job(game, options) as job:
         specs, meetings = _entrants(job.config, agents, gauntlet)
         if not exact:

@@ -80,7 +80,9 @@ class Match(Result[MatchManifest]):
             "balanced",
             "max_plies",
         )
-        return self.manifest.picked(*asked, "pairings", "pairs", "standings", "ratings", "first_move")
+        return self.manifest.picked(
+            *asked, "pairings", "pairs", "standings", "ratings", "first_move", "usage"
+        )
 
     def _headline(self) -> tuple[str, pd.DataFrame]:
         if self.manifest.exact:

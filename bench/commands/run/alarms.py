@@ -4,8 +4,8 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from ....agents.protocol import Status
 from ...checks.finding import Finding, Kind, Level
+from ...measure.failure_limit import FAILURES
 from ...suites.grading.summary import AgentSummary
 from ..conclusion import Conclusion
 from .curves import later_points
@@ -56,5 +56,5 @@ def _failures(run: Run) -> Iterator[Alarm]:
     for agent, games in itertools.zip_longest(run.agents, run.play_outs):
         if agent.failures:
             yield Conclusion("failed", [agent], agent.failures, len(run.suite), alarming=True)
-        elif games and (lost := sum(game.status != Status.OK for game in games)):
+        elif games and (lost := sum(game.status in FAILURES for game in games)):
             yield Conclusion("forfeited", [agent], lost, len(games), alarming=True)

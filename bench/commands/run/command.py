@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any, Unpack
 
+from ....agents.bots.calls import current_calls
 from ....agents.registry import Agents
 from ....agents.specs.sweeps import Sweeps
 from ....engine.errors import PlymarkError
@@ -14,7 +15,7 @@ from ....engine.game import Game
 from ....oracle.registry import has_solver
 from ...checks.statefulness import CALLS, Memory, find_memory
 from ...execution.pool import Pool
-from ...job import JobOptions, command, open_job
+from ...job import CountedOptions, command, open_job
 from ...study import FEWEST_POSITIONS_FOR_TESTS, RatingPlan, own_games_plan, run_study
 from ...suites.grading.moves import Moves
 from ...suites.grading.play_outs import PlayOutPlan
@@ -38,7 +39,8 @@ def run(
     by_stage: bool = False,
     batch: int | None = None,
     in_process: bool | None = None,
-    **options: Unpack[JobOptions],
+    calls: int | None = None,
+    **options: Unpack[CountedOptions],
 ) -> Run:
     """Put agents in positions whose true value is known, and grade their moves.
 
@@ -49,6 +51,7 @@ def run(
     `in_process` says whether bots given as objects play in this process, uncopied and with
     nothing to stop them; by default those with `choose_batch` do.
     """
+    current_calls().restrict(limit=calls)
     with open_job(game, options) as job:
         study, table = job.game.study, job.config.table
         job, specs = job.in_batches(job.config.agents(agents, study.agents, sweep), batch, in_process)
@@ -83,8 +86,8 @@ def _memories(pool: Pool, suite: Suite, played: Mapping[int, Moves]) -> dict[str
         spec = pool.specs[at]
         if len(suite) < FEWEST_POSITIONS_FOR_TESTS or math.isnan(moves.ms[-1]) or not spec.is_bot:
             continue
-        if at in pool.here.batching or spec.in_process:
-            continue  # The test takes further copies of the bot.
+        if at in pool.here.batching or spec.in_process or pool.here.concurrency:
+            continue  # The test takes further copies of the bot, and further calls.
         if spec.swept and any(later.swept and later.source == spec.source for later in pool.specs[at + 1 :]):
             continue  # A sweep's last agent stands for the rest.
         missed = [suite.texts[place] for places in blunders(moves, suite) for place in places[:CALLS]]

@@ -72,10 +72,12 @@ def _values(run: Run) -> dict[str, object]:
 
 def change(before: Run, was: int, after: Run, now: int) -> Change:
     """Compare the agent numbered `was` in one run with the one numbered `now` in another, or the same."""
-    old, new = before.played[was].optimal, after.played[now].optimal
+    places = slice(None)
     if before is not after:
         place = {solution.position: at for at, solution in enumerate(after.suite.solutions)}
-        new = new[[place[solution.position] for solution in before.suite.solutions]]
+        places = [place[solution.position] for solution in before.suite.solutions]
+    both = before.played[was].asked & after.played[now].asked[places]
+    old, new = before.played[was].optimal & both, after.played[now].optimal[places] & both
     fixed, broken = int((new & ~old).sum()), int((old & ~new).sum())
     effect = design_effect(new.astype(int) - old, before.suite.games_at())
     return Change(

@@ -105,7 +105,8 @@ def change_conclusion(each: Change) -> ChangeConclusion:
 def _lead(run: Run) -> RunConclusion:
     if not run.suite.decisive.any():
         return Conclusion("nothing_decisive", run.agents)
-    counts = {at: run.agents[at].optimal.count or 0 for at in distinct(run)}
+    finishers = [at for at in distinct(run) if not run.agents[at].not_asked]
+    counts = {at: run.agents[at].optimal.count or 0 for at in finishers or distinct(run)}
     record = max(counts.values()), len(run.suite)
     best = [run.agents[at] for at, count in counts.items() if count == record[0]]
     if len(best) > 1 or len(counts) == 1:

@@ -42,10 +42,10 @@ def _answer(moves: Moves, suite: Suite, at: int) -> Answer:
 
 def _checked(moves: Moves, suite: Suite) -> Sequence[int]:
     """Return the places that were asked. Of a large suite, return an even sample and the nearest misses."""
-    asked = np.flatnonzero(~np.isnan(moves.ms))
+    asked = np.flatnonzero(moves.asked)
     if len(asked) <= MOST_CHECKED:
         return asked.tolist()
-    wrong = np.flatnonzero(~moves.optimal & (moves.status == Status.OK))[:MOST_CHECKED].tolist()
+    wrong: list[int] = np.flatnonzero(~moves.optimal & (moves.status == Status.OK))[:MOST_CHECKED].tolist()
     wrong.sort(key=lambda at: Case.of(suite.solutions[at]).refutations.get(moves.move[at], math.inf))
     rare = {int(at) for places in (*blunders(moves, suite), wrong) for at in places[:_NEAREST_MISSES]}
     rest = np.setdiff1d(asked, list(rare))

@@ -29,7 +29,7 @@ from .findings import find_bugs
 if TYPE_CHECKING:
     import pandas as pd
 
-_NUMBERS = {"ms": "float64", "stalled_ms": "float64", "fastest": "Int8", "guarded": "Int8"}
+_NUMBERS = {"ms": "float64", "stalled_ms": "float64", "fastest": "Int8", "guarded": "Int8", "notes": "object"}
 _NUMBERS |= dict.fromkeys(("nodes", "depth", "plies", "batch"), "Int64")
 _NUMBERS |= dict.fromkeys(("policy_mass", "illegal_mass", "predicted_value"), "float64")
 _NUMBERS |= dict.fromkeys(("optimal", "decisive", "unproved"), "int8")
@@ -176,7 +176,9 @@ def _flat(agent: AgentSummary) -> dict[str, Any]:
     for column, part in (("rating", "elo"), ("rating_low", "low"), ("rating_high", "high")):
         row[column] = getattr(agent.rating, part, np.nan)
     row |= {"guarded": agent.guarded, "batch": agent.batch}
-    return row | _network_columns(agent) | {"graded_on": agent.graded_on}
+    row |= _network_columns(agent) | {"graded_on": agent.graded_on}
+    row |= _rate_columns(agent, "optimal_among_legal") | {"calls": agent.calls}
+    return row | {f"total_{key}": total for key, total in agent.totals.items()}
 
 
 def _network_columns(agent: AgentSummary) -> dict[str, float]:

@@ -14,7 +14,7 @@ import numpy as np
 from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
-from ....agents.protocol import Status
+from ....agents.protocol import Notes, Status
 from ....agents.stalls import without_stalls
 from ....engine.feedback import log
 from ....oracle.protocol import Solution, Value
@@ -62,6 +62,7 @@ class MoveRow(Struct, gc=False):
     predicted_value: Annotated[float, Meta(ge=-1, le=1)] | None = None
     stalled_ms: Annotated[float, Meta(ge=0, le=1e12)] | None = None
     """The part of `ms` that the agent waited for a core. None if no such wait was noticed."""
+    notes: Notes | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,10 +88,15 @@ class Moves:
     illegal_mass: NDArray[np.float64]
     predicted_value: NDArray[np.float64]
     stalled_ms: NDArray[np.float64]
+    notes: NDArray[np.object_]
+
+    @property
+    def asked(self) -> NDArray[np.bool_]:
+        return ~np.isnan(self.ms)
 
     @property
     def failed(self) -> NDArray[np.bool_]:
-        return ~self.move_value.astype(bool)
+        return self.asked & ~self.move_value.astype(bool)
 
     @property
     def has_policy_or_value(self) -> bool:
@@ -102,6 +108,8 @@ class Moves:
         numbers |= dict.fromkeys(NETWORK_COLUMNS, float)
         types = {"optimal": bool, "unproved": bool, **numbers, "policy": object}
         columns = {field.name: list(map(operator.attrgetter(field.name), rows)) for field in fields(cls)}
+        if rows and rows[-1].ms is None:  # In older folders these rows have the status of the last failure.
+            columns["status"] = [Status.NOT_ASKED if row.ms is None else row.status for row in rows]
         moves = cls(**{name: _array(column, types.get(name, object)) for name, column in columns.items()})
         return replace(moves, ms=without_stalls(moves.ms, moves.stalled_ms))
 
@@ -174,6 +182,7 @@ def _graded(label: str, suite: Suite, at: int, played: Answer | MoveRow) -> Move
         played.illegal_mass,
         played.predicted_value,
         played.stalled_ms,
+        played.notes,
     )
 
 

@@ -36,7 +36,7 @@ class PlayOut(Struct, gc=False):
     position: str
     value: Literal["win", "draw"]
     result: Value
-    """The agent's result. It is unknown if the defender failed."""
+    """The agent's result. It is unknown if the defender failed, or if the game was not played."""
     status: Status
     """The status of the agent's last move."""
     moves: str
@@ -94,7 +94,7 @@ def _series(pool: Pool, agent: int, starts: Sequence[_Start]) -> Series[Any]:
     def play_out(at: int, row: GameRow | None) -> PlayOut:
         if row is None:
             detail = "Not played: given up on."
-            return PlayOut(label, *starts[at], Value.LOSS, failures.last_failure, "", detail, calls=0)
+            return PlayOut(label, *starts[at], Value.UNKNOWN, Status.NOT_ASKED, "", detail, calls=0)
         own = SeatGame(row, seats[at])
         result = BY_OUTCOME[own.outcome] if own.status is row.status else Value.UNKNOWN
         return PlayOut(label, *starts[at], result, own.status, row.moves, row.detail, own.calls)

@@ -79,6 +79,11 @@ class AgentSummary(Struct, frozen=True):
     value_error: float | None = None
     policy: PolicyGrades | None = None
     value: ValueGrades | None = None
+    optimal_among_legal: Rate = rate(0, 0)
+    calls: int | None = None
+    """All the calls of a user's bot in the run, graded or not. None if they were not counted."""
+    totals: dict[str, int | float] = {}
+    """The sum of each number in the notes of those calls."""
     rating: LadderRating | None = None
     rating_by_stage: dict[str, LadderRating] = {}
 
@@ -99,11 +104,11 @@ def summarise(
 ) -> AgentSummary:
     values, groups = _classes(suite)
     ms, nodes, depths = (column[~np.isnan(column)] for column in (moves.ms, moves.nodes, moves.depth))
+    share = functools.partial(suite.rate, asked=len(ms))
     failed = {status: np.flatnonzero(moves.status == status) for status in FAILURES}
     firsts = sorted(int(places[0]) for places in failed.values() if len(places))
     by = {
-        name: {group: suite.rate(moves.optimal, at) for group, at in groups[name].items()}
-        for name in BREAKDOWNS
+        name: {group: share(moves.optimal, at) for group, at in groups[name].items()} for name in BREAKDOWNS
     }
     missed, tactics = blunders(moves, suite), suite.tactics
     perfect = _perfect_moves(moves, suite)
@@ -113,10 +118,11 @@ def summarise(
         agent=label,
         spec=spec,
         graded_on="own_games" if suite.sample == OWN else "suite",
-        optimal=suite.rate(moves.optimal),
-        decisive=suite.rate(moves.optimal, suite.decisive),
-        wins_held=suite.rate(moves.optimal, values[Value.WIN]),
-        fastest=suite.rate(moves.fastest, ~np.isnan(moves.fastest)),
+        optimal=share(moves.optimal),
+        optimal_among_legal=share(moves.optimal, ~moves.failed),
+        decisive=share(moves.optimal, suite.decisive),
+        wins_held=share(moves.optimal, values[Value.WIN]),
+        fastest=share(moves.fastest, ~np.isnan(moves.fastest)),
         mistakes={
             f"{was}_to_{now}": int((moves.move_value[values[was]] == now).sum()) for was, now in MISTAKES
         },
@@ -131,10 +137,13 @@ def summarise(
         mean_nodes=float(nodes.mean()) if len(nodes) else None,
         depth_reached=Depths(*np.percentile(depths, [0, 50, 100]).tolist()) if len(depths) else None,
         hosts=sorted(set(moves.host)),
-        **{f"by_{name}": shares for name, shares in by.items()},
-        missed_wins=suite.rate(np.bincount(missed.wins, minlength=len(suite)), tactics.wins),
-        missed_blocks=suite.rate(np.bincount(missed.blocks, minlength=len(suite)), tactics.blocks),
-        perfect_moves=None if perfect is None else suite.rate(perfect),
+        by_distance=by["distance"],
+        by_kind=by["kind"],
+        by_stage=by["stage"],
+        by_side=by["side"],
+        missed_wins=share(np.bincount(missed.wins, minlength=len(suite)), tactics.wins),
+        missed_blocks=share(np.bincount(missed.blocks, minlength=len(suite)), tactics.blocks),
+        perfect_moves=None if perfect is None else share(perfect),
         converted=None if games is None else _converted(games, suite),
         guarded=None if np.isnan(moves.guarded).any() else int(moves.guarded.sum()),
         batch=None if np.isnan(moves.batch).all() else int(np.nanmax(moves.batch)),
@@ -150,7 +159,7 @@ def blunders(moves: Moves, suite: Suite) -> Tactics:
     """Return where the agent missed a win or a block. A failed or late move misses both."""
     played = moves.move.copy()
     played[moves.failed] = None
-    return suite.blunders(played)
+    return Tactics(*(places[moves.asked[places]] for places in suite.blunders(played)))
 
 
 def _perfect_moves(moves: Moves, suite: Suite) -> NDArray[np.bool_] | None:

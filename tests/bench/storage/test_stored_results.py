@@ -151,7 +151,7 @@ def test_a_killed_check_resumes_to_the_verdicts_of_an_unbroken_one(tmp_path, mon
     resumed, calls = with_calls(job, **limits, out="out", resume=True)
     files = set(Path().rglob("*"))
     unbroken, all_calls = with_calls(job, **limits)
-    assert resumed == unbroken
+    assert resumed | {"usage": None} == unbroken | {"usage": None}
     assert 0 < calls < all_calls
     assert set(Path().rglob("*")) == files
     with pytest.raises(PlymarkError, match="is finished"):

@@ -80,7 +80,7 @@ def test_only_the_default_study_plays_out_unasked_and_never_a_lost_position():
 def test_a_failure_loses_the_agents_game_and_voids_the_defenders(tmp_path):
     (bot := tmp_path / "bot.py").write_text("def choose(position):\n    return 'nowhere'\n")
     [failing] = run(GAME, str(bot), jobs=1, positions=60, sample="won", play_out=True).agents
-    assert (failing.converted.count, failing.converted.of) == (0, 60)
+    assert (failing.converted.count, failing.converted.of) == (0, 50)
     game = replace(GAME, usual_study=Study(defender=str(bot)))
     result = run(game, "perfect", jobs=1, **ASKED)
     starts = [GAME.start_clock(GAME.read(each.position)) for each in result.play_outs[0]]

@@ -204,10 +204,10 @@ def test_a_bot_that_keeps_failing_is_given_up_on_at_the_same_move_at_any_jobs(jo
     result = study(None, {"bad": lambda position: "d9", "good": "random"}, positions=200, jobs=jobs)
     bad, good = result.to_dict()["agents"]
     assert (bad["failures"], bad["not_asked"], bad["optimal"]["count"], bad["optimal"]["of"]) == (
-        200,
+        50,
         150,
         0,
-        200,
+        50,
     )
     assert good["failures"] == 0
     assert bot_processes() <= before
@@ -219,5 +219,5 @@ def test_a_hung_agent_costs_ten_timeouts(monkeypatch):
     assert (
         result.to_dict()["agents"][0]["failures_by_kind"]["timeout"],
         result.to_dict()["agents"][0]["not_asked"],
-    ) == (27, 17)
+    ) == (10, 17)
     assert result.to_dict()["agents"][0]["ms"]["max"] == 50
