@@ -26,6 +26,9 @@ def diagnose(
         ),
     ] = None,
     calls: Annotated[int | None, option("N", "The most calls of each bot. [default: 5000]")] = None,
+    noisy: Annotated[
+        bool, typer.Option("--noisy", help="The bot is meant to play some moves at random.")
+    ] = False,
     out: options.Out = None,
     resume: options.Resume = False,
     format: options.FormatOption = options.Format.TABLE,
@@ -42,6 +45,7 @@ def diagnose(
             against=against,
             positions=listed,
             calls=calls,
+            noisy=noisy,
             out=folder,
             resume=resume,
             **settings,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..statistics.significance import binomial_tail
 from .evidence import Evidence
-from .finding import FALSE_ALARMS, Cause, Finding, Kind, bug_if
+from .finding import FALSE_ALARMS, Finding, Kind, bug_if
 from .trials import Task, chance_by_habit, graded_trials, mean_chance, misses, plainest
 
 
@@ -20,7 +20,7 @@ def check_below_random(evidence: Evidence) -> Iterator[Finding]:
         limit = chance if task is Task.DEEP else min(1 - (1 - chance) / 2, 1.5 * chance)
         if binomial_tail(len(made), len(own), limit) < FALSE_ALARMS / len(Task):
             beside = round(mean_chance(own) * len(own)), len(own)
-            figures = Cause.MINIMISES, len(made), len(own)
+            figures = evidence.unknown_cause, len(made), len(own)
             # Past its horizon, a poor evaluation can mislead a search that is sound up to there.
             level = bug_if(task is not Task.DEEP or any(each.task is Task.WIN for each in misses(blunders)))
             yield plainest(made).finding(Kind.BELOW_RANDOM, level, *figures, about=task, beside=beside)

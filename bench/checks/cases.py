@@ -6,12 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...agents.tactics import merit, wins_at_once
-from ...engine.game import Game
 from ...engine.position import Position
 from ...oracle.protocol import Solution
 from ..measure.answers import Answer
 from ..measure.truth import BLUNDER_HORIZON, DRAW, LOSS, WIN, Truth
-from ..suites.board_features import Feature, side_and_stage
 from ..suites.probes import Probe, ProbeKind
 
 
@@ -22,8 +20,8 @@ class Case:
     truth: Truth
     live: Position | None = None
     """The position itself. It is None in a stored run, whose rules are not loaded."""
-    plies: int | None = None
-    """The plies from the start, where a line to the position is known."""
+    line: tuple[str, ...] | None = None
+    """The moves from the start, if they are known."""
     probe: Probe | None = None
     size: int = 0
     """The plies, or else the marks on the board. A finding shows its smallest case."""
@@ -80,6 +78,10 @@ class Case:
         return found
 
     @property
+    def plies(self) -> int | None:
+        return None if self.line is None else len(self.line)
+
+    @property
     def has_win_in_one(self) -> bool:
         return self.truth.win_in == 1
 
@@ -94,9 +96,6 @@ class Case:
 
     def is_a(self, kind: ProbeKind) -> bool:
         return self.probe is not None and kind in self.probe.kinds
-
-    def features(self, game: Game) -> set[Feature]:
-        return side_and_stage(game, self.position) | set(self.probe.features if self.probe else ())
 
 
 Turn = tuple[Case, Answer]

@@ -1,15 +1,14 @@
 """The one list of checks, which `run`, `check` and `diagnose` all use."""
 
-import functools
 from collections.abc import Callable, Iterable
 
 from .below_random import check_below_random
-from .blind_spots import check_blind_spots, share_in_spot
 from .disagreements import check_disagreements
 from .evidence import Evidence
 from .failed_moves import check_failed_moves
 from .finding import Finding
 from .missed_tactics import check_missed_tactics
+from .named_faults import check_named_faults
 from .policy_causes import blame_training
 from .root_causes import group_by_cause
 from .shifted_moves import check_shifted_moves
@@ -22,7 +21,7 @@ CHECKS: tuple[Check, ...] = (
     lambda evidence: evidence.memory.findings(),
     check_shifted_moves,
     check_failed_moves,
-    check_blind_spots,
+    check_named_faults,
     check_below_random,
     check_missed_tactics,
     check_disagreements,
@@ -34,6 +33,6 @@ CHECKS: tuple[Check, ...] = (
 def run_checks(evidence: Evidence) -> list[Finding]:
     """Return what is wrong with a bot: bugs first, and each cause just before its symptoms."""
     found = [finding for check in CHECKS for finding in check(evidence)]
-    if not evidence.depth and all(answer.by_policy for _, answer in evidence.turns if answer.is_ok):
+    if evidence.is_policy:
         found = list(blame_training(found))
-    return group_by_cause(found, functools.partial(share_in_spot, evidence))
+    return group_by_cause(found)

@@ -12,6 +12,8 @@ from ..measure.answers import Answer
 from ..measure.games import SeatGame
 from ..measure.truth import Truth
 from .cases import Turn
+from .faults.search import Search
+from .finding import Cause
 from .statefulness import Memory
 from .trials import Retries, Trial, move_habits, trials_of
 
@@ -42,6 +44,18 @@ class OtherVersion:
     answers: Mapping[str, Answer]
 
 
+@dataclass(frozen=True)
+class NamedFault:
+    """A faulty search that predicts the bot's moves, or two that do so equally well."""
+
+    searches: Sequence[Search]
+    misses: Sequence[Trial]
+    """The misses that it was tried on."""
+    explained: Sequence[Trial]
+    confirmed: tuple[int, int]
+    """How many misses it predicted in new positions, and of how many."""
+
+
 @dataclass(frozen=True, eq=False)
 class Evidence:
     """Every command gives `stated` and `turns`. A check that needs more finds nothing without it."""
@@ -54,6 +68,12 @@ class Evidence:
     play_outs: PlayOuts | None = None
     sparring: Sparring | None = None
     other: OtherVersion | None = None
+    faults: Sequence[NamedFault] | None = None
+    """None if the library of faults was not tried."""
+    is_like_mcts: bool | None = None
+    """Whether a bot with no stated depth misses wins in one as a sound MCTS does, if that was compared."""
+    is_noisy: bool = False
+    """True if the bot is meant to play some moves at random."""
 
     @functools.cached_property
     def trials(self) -> list[Trial]:
@@ -72,3 +92,20 @@ class Evidence:
     @property
     def games(self) -> list[SeatGame]:
         return [game for part in (self.play_outs, self.sparring) if part for game in part.games]
+
+    @property
+    def is_policy(self) -> bool:
+        """Return whether the bot plays a network's policy with no search."""
+        return not self.depth and all(answer.by_policy for _, answer in self.turns if answer.is_ok)
+
+    @property
+    def is_random(self) -> bool:
+        """Return whether the bot drew a random number, or changed its move under another seed."""
+        return any(
+            answer.drew_random or any(each.move != answer.move for each in self.retries.get(case.text, ()))
+            for case, answer in self.turns
+        )
+
+    @property
+    def unknown_cause(self) -> Cause:
+        return Cause.NOT_SOUGHT if self.faults is None else Cause.NOT_IDENTIFIED

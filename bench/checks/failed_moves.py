@@ -83,6 +83,7 @@ def _in_positions(turns: Sequence[Turn], places: Sequence[Place], retries: Retri
             about=answer.status,
             where=where,
             beside=beside,
+            fault="full_board" if sure and cause is Cause.NEARLY_FULL else None,
             detail=answer.detail,
         )
 

@@ -16,6 +16,7 @@ class Kind(StrEnum):
     REMEMBERS = "remembers"
     SHIFTED_MOVES = "shifted_moves"
     FAILED_MOVE = "failed_move"
+    SEARCH_FAULT = "search_fault"
     ONE_SIDE = "one_side"
     BLIND_SPOT = "blind_spot"
     BELOW_RANDOM = "below_random"
@@ -53,15 +54,12 @@ class Cause(StrEnum):
     SLOW = "slow"
     SCATTERED = "scattered"
     # Causes of misses.
-    NO_DISTANCE = "no_distance"
+    FAULT = "fault"
+    NOT_IDENTIFIED = "not_identified"
+    NOT_SOUGHT = "not_sought"
     RANDOM = "luck"
-    ONE_PLY_SHORT = "one_ply_short"
-    SHORT_SEARCH = "short_search"
-    UNSOUND_SEARCH = "unsound_search"
-    NO_REPLY = "no_reply"
-    NO_WIN_TEST = "no_win_test"
-    NO_SEARCH = "no_search"
     SHALLOW = "shallow"
+    LIKE_MCTS = "like_mcts"
     # A finding that follows from another, surely or possibly.
     SYMPTOM = "gathered"
     POSSIBLE_SYMPTOM = "entangled"
@@ -71,18 +69,10 @@ class Cause(StrEnum):
     UNEVEN = "uneven"
     ONE_VIEW = "one_view"
     NO_HURRY = "no_hurry"
-    # Where misses gather.
-    SIDE = "side"
-    DIRECTION = "direction"
-    EDGE = "edge"
-    MOVE = "move"
-    STAGE = "stage"
-    THREAT = "threat"
     # How answers are read wrongly.
     SHIFTED = "shifted"
     MIRRORED = "mirrored"
     SWAPPED = "swapped"
-    MINIMISES = "minimises"
     # Causes of weak play.
     EVALUATION = "evaluation"
     INVERTED = "inverted"
@@ -97,10 +87,20 @@ class Cause(StrEnum):
     OTHER_MOVE = "other_move"
 
 
+class Prediction(Struct, frozen=True):
+    """A fault of the library that predicts the bot's moves."""
+
+    fault: str
+    text: str
+    """What the search does wrong, in words that go on from "Its search"."""
+    advice: str
+
+
 class Finding(Struct, frozen=True):
     kind: Kind
     level: Level
-    cause: Cause
+    cause: str
+    """A Cause, or one of the guesses that format 1 stored."""
     count: int
     of: int
     position: str
@@ -127,6 +127,12 @@ class Finding(Struct, frozen=True):
     """The other legal moves, where they are fewer than `right`."""
     follows: int | None = None
     """The index, among its agent's findings, of the one that explains it or may."""
+    fault: str | None = None
+    """The name of its fault, where one is known."""
+    predictions: list[Prediction] = []
+    """That fault, and any that predicts the moves as well."""
+    confirmed: tuple[int, int] | None = None
+    """How many misses the fault predicted in new positions, and of how many."""
     mover: str = ""
     drawing: Drawing | None = None
     diagram: str = ""

@@ -5,7 +5,7 @@ from typing import Any
 from ..storage.manifest import to_data
 from .finding import Cause, Finding, Kind
 
-_CAUSES = {
+_CAUSES: dict[str, str] = {
     Cause.ALWAYS: "The adapter: how the position is read, or how the move is written.",
     Cause.WHEN_LOST: "The best move starts unset and the best score at -Infinity, so when every move loses, "
     "none beats it. Start with the first legal move.",
@@ -21,22 +21,11 @@ _CAUSES = {
     Cause.IN_GAMES: "State kept from its earlier moves, or randomness: asked that position alone, it moves.",
     Cause.SLOW: "Its search is too slow for --timeout on this machine, or does not end.",
     Cause.SCATTERED: "What its own error says. If it gave no move, look for a falsy one, such as column 0.",
-    Cause.NO_DISTANCE: "Its score ignores distance: a win now and a win later are equal, and so are losses. "
-    "Score a win as WIN - ply, and a loss as ply - WIN.",
-    Cause.RANDOM: "Noise: under other seeds it gets the same positions right. That is fine if you meant it.",
-    Cause.ONE_PLY_SHORT: "Its depth counts one ply fewer than ours does.",
-    Cause.SHORT_SEARCH: "The search stops short, or takes the reply for its own move: depth is lowered "
-    "twice, or the sides do not alternate. If a budget cuts it short, return the `depth` that it finished.",
-    Cause.UNSOUND_SEARCH: "The search drops lines: a wrong cut-off or window, a bound taken for an exact "
-    "score or a tie, a cache key that lacks something, a move not undone, or an evaluation that outweighs a "
-    "win. If a budget cuts it short, return the `depth` that it finished.",
-    Cause.NO_REPLY: "It searches its own move and not the reply: one ply of search, too few playouts, or a "
-    "reply that is scored from its own side, as in MCTS whose results are not flipped on the way up.",
-    Cause.NO_WIN_TEST: "It blocks better than a guess and wins no better, so it does not test for its own "
-    "win, or its evaluation does not score a finished game.",
-    Cause.NO_SEARCH: "It does about as well as a guess: the search does not see the game end, or its result "
-    "is not what is played.",
-    Cause.SHALLOW: "Noise, sampling or too little depth. That is fine in a bot that is meant to be easy.",
+    Cause.NOT_IDENTIFIED: "Not identified. None of the faults that Plymark knows predicts these moves.",
+    Cause.RANDOM: "The misses look random: under other seeds it gets the same positions right. If it is "
+    "meant to play some moves at random, say --noisy.",
+    Cause.SHALLOW: "Too little search. That is fine in a bot that is meant to be easy.",
+    Cause.LIKE_MCTS: "Too little search: a sound MCTS with few simulations misses as many.",
     Cause.SYMPTOM: "The same as that of the finding that it follows.",
     Cause.POSSIBLE_SYMPTOM: "Perhaps that of the finding that it follows. Fix that first.",
     Cause.UNTRAINED: "Its policy does no better than a guess, which is usual before training. If it is "
@@ -47,18 +36,9 @@ _CAUSES = {
     Cause.ONE_VIEW: "It was trained mostly as the other side, or its inputs do not show who is to move.",
     Cause.NO_HURRY: "Its policy likes a later win as well as a quick one, as it will if it was trained on "
     "results alone. Train it on the quickest win, or take a win in one before asking it.",
-    Cause.SIDE: "A side is fixed in the code: it maximises for one player, or scores from one player's "
-    "view, whoever is to move.",
-    Cause.DIRECTION: "Its test for a win lacks that direction, or steps along it wrongly.",
-    Cause.EDGE: "A loop over the board, or a bounds check, stops one short.",
-    Cause.MOVE: "Its list of moves lacks that one, or it is taken for no move, as index 0 often is.",
-    Cause.STAGE: "Code for that stage alone, such as an opening book or a test for a full board, comes "
-    "before the test for a win.",
-    Cause.THREAT: "It looks for a block before it looks for a win.",
     Cause.SHIFTED: "One side counts from 0 and the other from 1.",
     Cause.MIRRORED: "The board is read, or the move is written, from the other end.",
     Cause.SWAPPED: "Rows, columns or layers are swapped between the board and the move.",
-    Cause.MINIMISES: "A sign: it picks the lowest score, scores a win as a loss, or plays the other side.",
     Cause.EVALUATION: "Its evaluation is absent, poor or inverted. Its moves do not tell which.",
     Cause.INVERTED: "Its evaluation has the wrong sign at the leaves: it is not from the view of the player "
     "that the search expects there.",
@@ -77,7 +57,25 @@ _CAUSES = {
     "bounds. Have both return `scores` to tell which.",
 }
 
-_MEMORIES = {
+# Folders of format 1 hold these guesses, which were not tested against the bot's moves.
+_FORMAT_1_CAUSES = {
+    "no_distance": "Its score ignores distance: a win now and a win later are equal, and so are losses.",
+    "one_ply_short": "Its depth counts one ply fewer than ours does.",
+    "short_search": "The search stops short, or takes the reply for its own move.",
+    "unsound_search": "The search drops lines.",
+    "no_reply": "It searches its own move and not the reply.",
+    "no_win_test": "It does not test for its own win.",
+    "no_search": "The search does not find the game's end, or its result is not what is played.",
+    "minimises": "A wrong sign.",
+    "side": "A side is fixed in the code.",
+    "direction": "Its test for a win lacks that direction, or steps along it wrongly.",
+    "edge": "A loop over the board, or a bounds check, stops one short.",
+    "move": "Its list of moves lacks that one, or it is taken for no move.",
+    "stage": "Code for that stage alone comes before the test for a win.",
+    "threat": "It looks for a block before it looks for a win.",
+}
+
+_MEMORIES: dict[str, str] = {
     Cause.NEEDS_ITS_GAME: "it blundered when dropped into {share} positions that it had played soundly in "
     "its own games",
     Cause.SPOILT_BY_ITS_GAME: "in its own games it blundered in {share} positions that it plays soundly when "
@@ -87,7 +85,7 @@ _MEMORIES = {
     Cause.FOLLOWS_THE_LAST: "in {share} tries, its move went by the position asked just before",
 }
 
-_DIFFERENCES = {
+_DIFFERENCES: dict[str, str] = {
     Cause.BEST_SCORE: "on the best score",
     Cause.OTHER_SCORES: "on the score of a move that neither plays",
     Cause.OTHER_MOVE: "on the move",
@@ -105,7 +103,20 @@ _SENTENCES = {
 
 
 def likely_cause(finding: Finding) -> str:
-    return _CAUSES.get(finding.cause, "")
+    if finding.cause == Cause.FAULT:
+        return " Or: ".join(each.advice for each in finding.predictions)
+    return (_CAUSES | _FORMAT_1_CAUSES).get(finding.cause, "")
+
+
+def _prediction_sentence(finding: Finding) -> str:
+    tried, made = finding.beside or (0, 0)
+    among = f"its {made:,} misses" if tried == made else f"the {tried:,} misses that it was tried on"
+    new = ", and {:,} of {:,} new ones".format(*finding.confirmed) if finding.confirmed else ""
+    first, *others = (each.text for each in finding.predictions)
+    figures = f"predicts {finding.count:,} of {among}{new}"
+    if others:
+        return f"Its search {first}. Or else it {others[0]}. Both fit, and the first {figures}."
+    return f"Its search {first}. This {figures}."
 
 
 def sentence(finding: Finding) -> str:
@@ -113,6 +124,8 @@ def sentence(finding: Finding) -> str:
     other, among = finding.beside or (0, 0)
     beside, about, where = f"{other:,} of {among:,}", finding.about, finding.where
     match finding.kind:
+        case _ if finding.predictions:
+            return _prediction_sentence(finding)
         case Kind.FAILED_MOVE if about == "games":
             return f"It fails a move in {share} games."
         case Kind.FAILED_MOVE if not where:
@@ -124,7 +137,7 @@ def sentence(finding: Finding) -> str:
             return f"It misses {share} {about}" + _part(other, among, "it keeps the win meanwhile")
         case Kind.MISSED_BLOCK:
             return f"It misses {share} {about}" + _part(other, among, "it is lost anyway, though later")
-        case Kind.ONE_SIDE if finding.cause is Cause.INVERTED:
+        case Kind.ONE_SIDE if finding.cause == Cause.INVERTED:
             return (
                 f"It prefers what the game's evaluation likes less in {share} pairs of quiet positions "
                 f"{where}, and in {beside} as the other side."

@@ -43,7 +43,15 @@ def check_shifted_moves(evidence: Evidence) -> Iterator[Finding]:
                 gained, key=lambda turn: (not turn[1].is_ok, not turn[0].has_win_in_one, turn[0].size)
             )
             shown = len(fit), len(tried), case.text, answer.move, case.sound
-            yield Finding(Kind.SHIFTED_MOVES, Level.BUG, cause, *shown, where=name, beside=(hits, len(tried)))
+            yield Finding(
+                Kind.SHIFTED_MOVES,
+                Level.BUG,
+                cause,
+                *shown,
+                where=name,
+                beside=(hits, len(tried)),
+                fault=Kind.SHIFTED_MOVES.value,
+            )
             return
 
 

@@ -57,7 +57,7 @@ def check_stalled_wins(evidence: Evidence) -> Iterator[Finding]:
                 for position, _, truth in turns
             )
             distances = [truth.win_in or PLIES for _, _, truth in turns]
-            is_claimed = depth is not None and max(distances) < depth
+            is_claimed = depth is not None and max(distances) <= depth
             stalls.append(
                 (
                     is_claimed
@@ -72,7 +72,7 @@ def check_stalled_wins(evidence: Evidence) -> Iterator[Finding]:
         yield Finding(
             Kind.NEVER_FINISHES,
             bug_if(is_bug),
-            Cause.NO_DISTANCE if is_bug else Cause.SHALLOW,
+            evidence.unknown_cause if is_bug else Cause.SHALLOW,
             len(stalls),
             len(rows),
             row.start,

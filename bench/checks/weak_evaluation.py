@@ -5,6 +5,8 @@ import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from ...agents.tactics import loses_at_once
 from ...engine.game import Game
 from ..measure.answers import Answer
@@ -21,7 +23,7 @@ _QUIET_PLIES = 6
 
 
 def check_evaluation(evidence: Evidence) -> Iterator[Finding]:
-    if not (evidence.game and evidence.sparring and evidence.depth):
+    if not (evidence.game and evidence.sparring):
         return
     game, sparring = evidence.game, evidence.sparring
     theirs, games, depth = sparring.answers, sparring.games, sparring.depth
@@ -38,8 +40,8 @@ def check_evaluation(evidence: Evidence) -> Iterator[Finding]:
     quiet = [each for turn in turns if (each := _quiet(*turn))]
     sign = _wrong_sign(game, quiet, games, is_weak)
     if sign:
-        yield sign
-    if is_weak:
+        yield replace(sign, fault="wrong_sign")
+    if is_weak and evidence.depth:
         # Only a move that is proved better is named as such.
         if worse:
             case, move, right = worse[0][0], worse[0][1].move, [worse[0][2].move]

@@ -56,7 +56,7 @@ RUN = ResultKind(
 )
 MATCH = ResultKind("match", "match.json", 2, ("games.csv", "answers.csv"))
 TUNING = ResultKind("tuning", "tune.json", 1, ("measurements", "held-out"))
-DIAGNOSIS = ResultKind("diagnosis", "diagnose.json", 1, ("answers",))
+DIAGNOSIS = ResultKind("diagnosis", "diagnose.json", 2, ("answers",))
 EXPLOIT = ResultKind("exploit", "exploit.json", 2, ("answers",))
 REVIEW = ResultKind("review", "review.json", 1, ("games.jsonl", "positions"))
 CHECK = ResultKind("check", "check.json", 1, ("positions",))

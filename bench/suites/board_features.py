@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections import Counter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,13 +32,25 @@ def side_and_stage(game: Game, position: Position) -> set[Feature]:
 
 def marks(game: Game, position: Position) -> NDArray[np.str_] | None:
     """Return the `board` field as layers of rows, or None unless it is a grid, a cube or a flat square."""
+    cells = game.fields(position).get("board")
+    if isinstance(cells, str):
+        cells = list("".join(cells.split()))
+    elif isinstance(cells, np.ndarray) and cells.dtype.kind == "f" and cells.ndim == 3:
+        # OpenSpiel gives a plane for each mark.
+        cells = cells.argmax(axis=0) if (cells.sum(axis=0) == 1).all() else cells
     try:
-        board = np.array(game.fields(position).get("board"), dtype=object).astype(str)
+        board = np.array(cells, dtype=object).astype(str)
     except ValueError:  # Rows of different lengths.
         return None
     if board.ndim == 1 and (side := math.isqrt(board.size)) ** 2 == board.size:
         board = board.reshape(side, side)
     return board.reshape(-1, *board.shape[-2:]) if board.ndim in (2, 3) and board.size else None
+
+
+def empty_mark(game: Game) -> str | None:
+    """Return the mark of an empty cell, which is the commonest one at the start."""
+    board = marks(game, game.start())
+    return None if board is None else Counter(board.ravel().tolist()).most_common(1)[0][0]
 
 
 def line_features(game: Game, before: Position, after: Position) -> set[Feature]:

@@ -12,7 +12,7 @@ import numpy as np
 from ...agents.tactics import loses_at_once, sound_moves, wins_at_once
 from ...engine.game import Game
 from ...engine.position import Position, plies_left
-from .board_features import Feature, line_features, marks, side_and_stage
+from .board_features import Feature, empty_mark, line_features, marks, side_and_stage
 
 
 class ProbeKind(StrEnum):
@@ -74,7 +74,7 @@ def build_probes(game: Game, seed: int = 0, count: int = 600) -> list[Probe]:
 
     There are fewer where a game lacks some kind, or has so many moves that judging a position is dear.
     """
-    scale = count / (_PIPE_COST if game.files and game.files[0].suffix != ".py" else 1)
+    scale = count / (_PIPE_COST if has_rules_in_node(game) else 1)
     search = _Search(game, random.Random(seed))
     search.run(_SEARCH_STEPS * scale, _CANDIDATES * count)
     queues = {kind: _spread(search.found[kind].values()) for kind in _SHARES}
@@ -112,8 +112,7 @@ class _Search:
         self._game, self._rng, self._steps = game, rng, 0
         self.start = _Candidate(game.start())
         self.found: dict[ProbeKind, dict[Position, _Candidate]] = defaultdict(dict)
-        board = marks(game, self.start.position)
-        self._empty = None if board is None else Counter(board.ravel().tolist()).most_common(1)[0][0]
+        self._empty = empty_mark(game)
 
     def run(self, steps: float, enough: int) -> None:
         """Give each sort of playout its share of the steps. A sort stops early once it finds nothing new."""
@@ -235,7 +234,7 @@ class _Search:
                 self._note(ProbeKind.PASS_OR_EXTRA_TURN, following)
             if len(moves := at.position.moves()) == 1:
                 self._note(ProbeKind.ONE_MOVE, at)
-            if any(map(_is_pass, moves)):
+            if any(map(is_pass, moves)):
                 self._note(ProbeKind.PASS_OR_EXTRA_TURN, at)
             if 0 < len(at.line) <= _OPENING_PLIES:
                 self._note(ProbeKind.OPENING, at, {("plies", str(len(at.line)))})
@@ -269,7 +268,7 @@ class _Search:
             ProbeKind.LAST_CELLS: self._is_nearly_full(position),
             ProbeKind.NEAR_CAP: _is_near_cap(position),
             ProbeKind.PASS_OR_EXTRA_TURN: position in self.found[ProbeKind.PASS_OR_EXTRA_TURN]
-            or any(map(_is_pass, moves))
+            or any(map(is_pass, moves))
             or any(child.player == position.player and child.outcome() is None for child in children),
         }
         return {kind for kind, held in holds.items() if held}
@@ -292,7 +291,11 @@ def _wins(position: Position) -> list[str]:
     return [move for move in position.moves() if wins_at_once(position, move)]
 
 
-def _is_pass(move: str) -> bool:
+def has_rules_in_node(game: Game) -> bool:
+    return bool(game.files) and game.files[0].suffix != ".py"
+
+
+def is_pass(move: str) -> bool:
     return "pass" in move.lower().split()
 
 

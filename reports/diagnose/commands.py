@@ -8,7 +8,7 @@ from ..commands import agent_words, command_line, has_spec, limit_words, timeout
 
 
 def command(manifest: DiagnosisManifest, agent: int, finding: Finding) -> str:
-    """For the folder that the diagnosis began in. Empty where only Python can name the bot or the game."""
+    """Return the command for the folder where the diagnosis began, if a command can name the bot."""
     header: Any = manifest
     own = agent_words(header, manifest.specs[agent])
     other = agent_words(header, manifest.specs[-1]) if finding.kind is Kind.DISAGREES else None
@@ -16,6 +16,7 @@ def command(manifest: DiagnosisManifest, agent: int, finding: Finding) -> str:
         return ""
     words = ["plymark", "diagnose", manifest.game, own[-1], *(["--against", other[-1]] if other else [])]
     words += own[:-2] or (other or [])[:-2]
+    words += ["--noisy"] if manifest.request.get("noisy") else []
     if finding.alone:
         words += ["--position", finding.position]
     elif (calls := manifest.request.get("calls", CALLS)) != CALLS:

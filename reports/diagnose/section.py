@@ -10,7 +10,7 @@ from ..contents import Card, Fold, Gallery, Section, Sentence, provenance, table
 from ..figures import counted
 from .commands import command
 from .tables import (
-    cause_sentence,
+    cause_sentences,
     cut_short_sentence,
     diagnosis_blocks,
     diagnosis_rows,
@@ -66,7 +66,7 @@ def _card(manifest: DiagnosisManifest, agent: int, finding: Finding, following: 
     return Card(
         sentence(finding),
         [board_of(built_in_game(manifest), finding.position, finding.diagram, marks)],
-        blocks=[*evidence_blocks(finding), cause_sentence(finding), *following_sentences(following)],
+        blocks=[*evidence_blocks(finding), *cause_sentences(finding), *following_sentences(following)],
         commands={"Reproduce": command(manifest, agent, finding)},
         badge="bug" if finding.level is Level.BUG else "",
     )

@@ -7,7 +7,7 @@ from typing import Any
 from ...agents.protocol import Status
 from ...bench.checks.finding import Cause, Finding, Kind, Level
 from ...bench.checks.sentences import likely_cause, sentence
-from ...bench.commands.diagnose.results import COLUMNS, AgentDiagnosis, Diagnosis, DiagnosisManifest
+from ...bench.commands.diagnose.results import CALLS, COLUMNS, AgentDiagnosis, Diagnosis, DiagnosisManifest
 from ..blocks import failure
 from ..boards import built_in_game
 from ..figures import NOTHING, counted, plies_text
@@ -17,6 +17,7 @@ from .commands import command
 
 _MOVES_LISTED = 6
 _FAILURES = {Status.ILLEGAL: "gives no legal move.", Status.CRASH: "crashes.", Status.TIMEOUT: "is late."}
+_CAUSE_LEADS: dict[str, str] = {Cause.FAULT: "To fix it", Cause.NOT_IDENTIFIED: "Cause"}
 _FOLLOWING = {
     Cause.SYMPTOM: "The same cause explains:",
     Cause.POSSIBLE_SYMPTOM: "It may also lie behind these, which cannot be judged until it is gone:",
@@ -33,17 +34,19 @@ def diagnosis_blocks(result: Diagnosis) -> list[Block]:
         if agent.asked < manifest.positions:
             blocks.append(cut_short_sentence(manifest, agent))
         for finding, following in agent.causes():
-            name = f" in {agent.agent}" * (len(result.agents) > 1)
+            name = f" in {agent.agent}" if len(result.agents) > 1 else ""
             blocks.append(f"{finding.level.capitalize()}{name}: {sentence(finding)}")
-            blocks += [cause_sentence(finding), _board(manifest, finding), *evidence_blocks(finding)]
+            blocks += [*cause_sentences(finding), *_board(manifest, finding), *evidence_blocks(finding)]
             if again := command(manifest, number, finding):
                 blocks.append(Verbatim(f"    {again}"))
             blocks += following_sentences(following)
+    if not all(_board(manifest, each) for agent in result.agents for each in agent.findings):
+        blocks.append("To see positions as boards, give the game's rules a `draw`.")
     return [*blocks, verdict_sentence(result)]
 
 
 def diagnosis_rows(result: Diagnosis) -> list[Sequence[Any]]:
-    """A header, then a row for each finding."""
+    """Return a header, and then a row for each finding."""
     rows = zip(result.rows(), _commands(result), strict=True)
     return [(*COLUMNS, "command"), *((*row, again) for row, again in rows)]
 
@@ -75,20 +78,21 @@ def _summary(manifest: DiagnosisManifest) -> Table:
         "missed\nwins",
         "missed\nblocks",
         "stated\ndepth",
-        "sees",
+        "sound\nto ply",
         "calls",
     )
     title = f"{manifest.title}, {counted(manifest.positions, 'position')}"
     return Table(title, header, list(map(row, manifest.agents)))
 
 
-def cause_sentence(finding: Finding) -> str:
-    return f"Likely cause: {likely_cause(finding)}"
+def cause_sentences(finding: Finding) -> list[str]:
+    lead = _CAUSE_LEADS.get(finding.cause, "Likely cause")
+    return [f"{lead}: {cause}"] if (cause := likely_cause(finding)) else []
 
 
 def following_sentences(following: Sequence[Finding]) -> Iterator[str]:
     for cause, lead in _FOLLOWING.items():
-        if own := [f"- {sentence(each)}" for each in following if each.cause is cause]:
+        if own := [f"- {sentence(each)}" for each in following if each.cause == cause]:
             yield from [lead, *own]
 
 
@@ -123,7 +127,7 @@ def _instead(finding: Finding) -> str:
             return f", and {finding.about} plays {right}"
         case Kind.BELOW_DEPTH:
             return f", where {right} is better"
-        case _ if finding.cause is Cause.INVERTED:
+        case _ if finding.cause == Cause.INVERTED:
             return f", where the game's evaluation prefers {right}"
         case _:
             if 0 < len(finding.wrong) <= min(_MOVES_LISTED, len(finding.right) - 2):
@@ -135,23 +139,56 @@ def _instead(finding: Finding) -> str:
 
 
 def _any_of(moves: Sequence[str]) -> str:
-    *first, last = [*moves[:_MOVES_LISTED], *["…"] * (len(moves) > _MOVES_LISTED)]
+    *first, last = [*moves[:_MOVES_LISTED], *(["…"] if len(moves) > _MOVES_LISTED else [])]
     return f"{', '.join(first)} or {last}" if first else last
 
 
-def _board(manifest: DiagnosisManifest, finding: Finding) -> Verbatim:
+def _board(manifest: DiagnosisManifest, finding: Finding) -> list[Verbatim]:
+    """Return the board, unless it would only repeat the position's text."""
     game = built_in_game(manifest)
-    text = text_board(game, game.read(finding.position)) if game else finding.diagram or finding.position
-    return Verbatim(textwrap.indent(text, "    "))
+    text = text_board(game, game.read(finding.position)) if game else finding.diagram
+    return [] if text.strip() in ("", finding.position) else [Verbatim(textwrap.indent(text, "    "))]
 
 
 def verdict_sentence(result: Diagnosis) -> str:
-    if buggy := [agent.agent for agent in result.agents if not agent.passed]:
-        bugs = sum(each.level is Level.BUG for agent in result.agents for each, _ in agent.causes())
+    return " ".join(_verdicts(result))
+
+
+def _verdicts(result: Diagnosis) -> Iterator[str]:
+    buggy, clean = ([each for each in result.agents if each.verdict == name] for name in ("bug", "clean"))
+    if buggy:
+        bugs = sum(each.level is Level.BUG for agent in buggy for each, _ in agent.causes())
         which = "the first" if bugs > 1 else "it"
-        return f"Found a bug in {', '.join(buggy)}. Mend {which}, then diagnose again."
+        yield f"Found a bug in {_labels(buggy)}. Fix {which}, then diagnose again."
     if result.manifest.request.get("position"):
-        return "Found no bug in what was listed. Some bugs show only in a whole diagnosis."
-    unstated = [agent.agent for agent in result.agents if agent.stated_depth is None]
-    unchecked = f" No depth is stated for {', '.join(unstated)}, so nothing was held to one."
-    return "Found no bug." + unchecked * bool(unstated)
+        if not buggy:
+            yield "Inconclusive: no bug shows in what was listed. Some show only in a whole diagnosis."
+        return
+    yield from (
+        _inconclusive(result.manifest, each) for each in result.agents if each.verdict == "inconclusive"
+    )
+    if clean:
+        yield "Found no bug." if clean == result.agents else f"Found no bug in {_labels(clean)}."
+    if unstated := [agent for agent in clean if agent.stated_depth is None]:
+        yield f"No depth is stated for {_labels(unstated)}, so tactics past two plies were not judged."
+
+
+def _labels(agents: Sequence[AgentDiagnosis]) -> str:
+    return ", ".join(agent.agent for agent in agents)
+
+
+def _inconclusive(manifest: DiagnosisManifest, agent: AgentDiagnosis) -> str:
+    if manifest.request.get("calls", CALLS) < CALLS:
+        step = f"give it --calls {CALLS}"
+    elif agent.stated_depth is None:
+        step = "state its search depth, so that deeper tactics count"
+    else:
+        step = "compare it with a version that you trust, using --against or plymark match"
+    wins, blocks = (
+        counted(agent.missed_wins.of or 0, "win"),
+        counted(agent.missed_blocks.of or 0, "forced block"),
+    )
+    return (
+        f"Inconclusive for {agent.agent}: it met only {wins} in one and {blocks}, which is too few to rule "
+        f"out a bug. To settle it, {step}."
+    )

@@ -151,10 +151,9 @@ def test_a_rare_miss_is_found_in_a_suite_too_large_to_check_whole(monkeypatch):
     ]
 
 
-def test_a_horizon_one_ply_short_is_no_alarm():
-    findings = found(shift_three(f"{MINIMAX}:depth=3,short=1", sample="deep"))
-    assert findings["within_depth"].about.finding.cause == "one_ply_short"
-    assert not any(each.alarming for each in findings.values())
+def test_a_search_one_ply_short_of_its_stated_depth_is_told_so():
+    result = shift_three(f"{MINIMAX}:depth=3,short=1", sample="deep")
+    assert "counts depth in another way" in run_sentence(result, found(result)["within_depth"])
 
 
 def test_a_bot_that_is_worse_than_random_is_alarming():

@@ -1,6 +1,7 @@
 """A diagnosis, from a request to a finished folder."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Unpack
 
 from ....agents.capabilities import capabilities
@@ -13,6 +14,7 @@ from ...measure.truth import Truth
 from ...storage.manifest import DIAGNOSIS
 from .examination import Plan, examine
 from .games import opponents
+from .mcts_peers import mcts_specs
 from .positions import build_cases, listed_cases, live_texts
 from .results import CALLS, Diagnosis, DiagnosisManifest
 
@@ -28,6 +30,7 @@ def diagnose(
     against: Agents = None,
     positions: str | Sequence[str] | None = None,
     calls: int | None = None,
+    noisy: bool = False,
     **options: Unpack[CountedOptions],
 ) -> Diagnosis:
     """Find what is wrong with each bot.
@@ -43,15 +46,17 @@ def diagnose(
         listed = live_texts(game, [positions] if isinstance(positions, str) else positions or ())
         other = [] if against is None else [job.config.one_agent(against, "against")]
         specs, label = [*bots, *other], other[0].label if other else None
-        request = {"calls": calls, "position": listed, "against": label}
+        request = {"calls": calls, "position": listed, "against": label, "noisy": noisy or None}
         with job.folder(DiagnosisManifest, specs, request=request, against=label) as folder:
             if folder.manifest.complete:
                 return Diagnosis(folder.manifest, folder.path)
-            with job.pool([*specs, *resolve_agents(opponents(game), game)]) as pool:
+            watched = [replace(spec, watched=True) for spec in specs]
+            peers = resolve_agents([*mcts_specs(game), *opponents(game)], game)
+            with job.pool([*watched, *peers]) as pool:
                 folder.save()
                 journal = folder.journal(f"{DIAGNOSIS.tables[0]}/truth.csv", Truth)
                 cases = listed_cases(pool, listed, journal) if listed else build_cases(pool, calls, journal)
-                plan, version = Plan(pool, folder, cases, calls, bool(listed)), None
+                plan, version = Plan(pool, folder, cases, calls, bool(listed), noisy), None
                 if other:
                     answers = plan.answers_by_text(len(bots), [case.text for case in cases], "against")
                     version = OtherVersion(other[0].label, capabilities(other[0]), answers)

@@ -17,6 +17,7 @@ from ...checks.catalogue import run_checks
 from ...checks.evidence import Evidence, OtherVersion, PlayOuts, Sparring
 from ...checks.failed_moves import failure_to_show
 from ...checks.finding import Finding
+from ...checks.identification import Identification
 from ...checks.statefulness import Memory, find_memory
 from ...checks.trials import MARGIN_PLIES, Retries, Task, is_unsettled, misses, shown_horizon
 from ...execution.pool import Pool
@@ -28,12 +29,13 @@ from ...statistics.rates import rate
 from ...storage.folder import Folder
 from ...storage.journal import Journal, Row
 from ...storage.manifest import DIAGNOSIS
-from .games import DEEPEST_OPPONENT, play_from
-from .positions import USUAL_HORIZON, has_suite, searched_again
+from .games import DEEPEST_OPPONENT, opponents, play_from
+from .mcts_peers import SIMULATIONS_A_MOVE, is_like_mcts
+from .positions import USUAL_HORIZON, has_suite, new_cases, searched_again
 from .results import AgentDiagnosis, DiagnosisManifest, ListedAnswer
 
 _GAMES_SHARE_OF_CALLS = 0.24
-_FEW_GAMES_SHARE_OF_CALLS = 0.04
+_NEW_POSITIONS_SHARE_OF_CALLS = 0.08
 _PLAY_OUTS_SHARE_OF_CALLS = 0.08
 _RETRIES_SHARE_OF_CALLS = 0.06
 _OPENINGS = 40
@@ -52,13 +54,14 @@ _LIMIT = FailureLimit(timeouts=10)
 
 @dataclass(frozen=True)
 class Plan:
-    """What the examinations of one diagnosis share. The pool ends with the agents of `games.opponents`."""
+    """What the examinations of one diagnosis share. The pool ends with `mcts_specs` and then `opponents`."""
 
     pool: Pool
     folder: Folder[DiagnosisManifest]
     cases: Sequence[Case]
     calls: int
     is_listed: bool
+    is_noisy: bool
 
     def journal(self, name: str, row: type[Row]) -> Journal[Row] | None:
         return self.folder.journal(f"{DIAGNOSIS.tables[0]}/{name}.csv", row)
@@ -89,17 +92,16 @@ class _Examination:
         plan, spec = self._plan, self._pool.specs[self._agent]
         given = self._ask("positions", [case.text for case in plan.cases])
         turns = list(zip(plan.cases, given, strict=False))
-        evidence = Evidence(capabilities(spec), turns, game=self._game, other=other)
+        evidence = Evidence(capabilities(spec), turns, game=self._game, other=other, is_noisy=plan.is_noisy)
         evidence = replace(evidence, turns=self._settled(turns, evidence.depth))
         evidence = replace(evidence, retries=self._retries(evidence))
         if len(given) == len(plan.cases):
             evidence = self._with_games(evidence)
         is_late = sum(answer.status is Status.TIMEOUT for answer in given) > len(given) / 20
         if not plan.is_listed and not is_late:
+            evidence = self._with_faults(evidence)
             evidence = replace(evidence, memory=self._memory(evidence.turns))
-        wins, blocks = (
-            [trial for trial in evidence.trials if trial.task is task] for task in (Task.WIN, Task.BLOCK)
-        )
+        wins, blocks, deep = ([trial for trial in evidence.trials if trial.task is task] for task in Task)
         return AgentDiagnosis(
             agent=spec.label,
             findings=[_with_board(self._game, finding) for finding in run_checks(evidence)],
@@ -108,6 +110,7 @@ class _Examination:
             games=len(evidence.games),
             stated_depth=evidence.depth,
             sees=shown_horizon(evidence.turns),
+            deep_tactics=rate(len(misses(deep)), len(deep)),
             missed_wins=rate(len(misses(wins)), len(wins)),
             missed_blocks=rate(len(misses(blocks)), len(blocks)),
             answers=[ListedAnswer(each.position, each.move, each.status) for each in given if plan.is_listed],
@@ -173,6 +176,26 @@ class _Examination:
         self._pool.calls[self._agent] += memory.calls
         return memory
 
+    def _with_faults(self, evidence: Evidence) -> Evidence:
+        """Add the faults that predict the bot's misses, and that hold in new positions."""
+        if evidence.stated.weakened:
+            return evidence
+        if not evidence.depth and any(each.missed and each.task is Task.WIN for each in evidence.trials):
+            evidence = replace(evidence, is_like_mcts=is_like_mcts(evidence, self._ask_mcts))
+        study = Identification(self._game, evidence)
+        if not study.suspects:
+            return replace(evidence, faults=[])
+        asked, journal = {case.text for case, _ in evidence.turns}, self._journal("new-truth", Truth)
+        cases = study.separating(new_cases(self._pool, study.suspects, asked, study.most_trees, journal))
+        answers = self._ask(
+            "new", [case.text for case in cases[: int(self._plan.calls * _NEW_POSITIONS_SHARE_OF_CALLS)]]
+        )
+        return replace(evidence, faults=study.named(list(zip(cases, answers, strict=False))))
+
+    def _ask_mcts(self, level: int, task: Task, texts: Sequence[str]) -> dict[str, Answer]:
+        agent = len(self._pool.specs) - len(opponents(self._game)) - len(SIMULATIONS_A_MOVE) + level
+        return self._plan.answers_by_text(agent, texts, f"{self._agent + 1}-mcts-{level}-{task.name.lower()}")
+
     def _with_games(self, evidence: Evidence) -> Evidence:
         """Add the bot's games from won positions, and its games against negamax."""
         cases, defender = [case for case, _ in evidence.turns], len(self._pool.specs) - 1
@@ -193,8 +216,7 @@ class _Examination:
         early = (case for case in cases if case.plies is not None)
         openings = sorted(early, key=lambda case: case.size)[:_OPENINGS]
         starts = [(case.text, player) for case in openings for player in (0, 1)]
-        share = _GAMES_SHARE_OF_CALLS if depth else _FEW_GAMES_SHARE_OF_CALLS
-        games = self._play("games", opponent, starts, _LONGEST_GAME_PLIES, share)
+        games = self._play("games", opponent, starts, _LONGEST_GAME_PLIES, _GAMES_SHARE_OF_CALLS)
         texts = [case.text for case in cases if depth and case.is_decisive]
         return Sparring(
             half, games, self._plan.answers_by_text(opponent, texts, f"{self._agent + 1}-negamax")

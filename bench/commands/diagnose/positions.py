@@ -1,7 +1,7 @@
 """The positions that a bot is asked about, each with the truth about its moves."""
 
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -23,9 +23,13 @@ from ...suites.samples import build_suite
 _PROBES_SHARE_OF_CALLS = 0.16
 _LEAD_UPS_SHARE_OF_CALLS = 0.1
 _SUITE_SHARE_OF_CALLS = 0.08
+_FULL_BOARD_SHARE_OF_CALLS = 0.04
+_LAST_PLIES = 8
 USUAL_HORIZON = 12
 _FAR = 1000
 _PROBES_A_GAME = 15
+
+Line = tuple[str, ...]
 
 
 def judged(
@@ -46,18 +50,48 @@ def build_cases(pool: Pool, calls: int, journal: Journal[Truth] | None) -> list[
     }
     if not probes:
         raise PlymarkError(f"{game.name} is over at its start, so there is nothing to ask a bot.")
-    plies: dict[str, int | None] = {text: probe.plies for text, probe in probes.items()}
-    sharp, quiet = _lead_ups(
-        game, list(probes.values()), int(len(probes) * _LEAD_UPS_SHARE_OF_CALLS / _PROBES_SHARE_OF_CALLS), rng
-    )
-    plies = sharp | quiet | plies
-    found = dict(zip(plies, judged(pool, list(plies), journal), strict=True))
+    lines = {text: probe.line for text, probe in probes.items()}
+    count = int(len(probes) * _LEAD_UPS_SHARE_OF_CALLS / _PROBES_SHARE_OF_CALLS)
+    sharp, quiet = _lead_ups(game, list(probes.values()), count, rng)
+    sharp |= _before_a_full_board(game, list(probes.values()), int(calls * _FULL_BOARD_SHARE_OF_CALLS), rng)
+    lines = sharp | quiet | lines
+    found = dict(zip(lines, judged(pool, list(lines), journal), strict=True))
     found |= _suite(pool, int(calls * _SUITE_SHARE_OF_CALLS))
-    cases = [new_case(game, text, truth, plies.get(text), probes.get(text)) for text, truth in found.items()]
+    cases = [new_case(game, text, truth, lines.get(text), probes.get(text)) for text, truth in found.items()]
     cases = [replace(case, is_sharp=True) if case.text in sharp else case for case in cases]
     rng.shuffle(cases)
     # The start comes first, so that it is asked even if the bot is given up on.
     return sorted(cases, key=lambda case: case.plies != 0)
+
+
+def new_cases(
+    pool: Pool,
+    like: Sequence[Sequence[Case]],
+    asked: Container[str],
+    count: int,
+    journal: Journal[Truth] | None,
+) -> list[Case]:
+    """Return up to `count` new positions: variations of each list of cases, and new probes."""
+    game, rng = pool.game, random.Random(digest("confirmation", pool.settings.seed))
+    varied = (_variation(game, rng.choice(cases), rng) for _ in range(2 * count) for cases in like)
+    texts = [text for text in dict.fromkeys(filter(None, varied)) if text not in asked][: 2 * count // 3]
+    probes = build_probes(game, pool.settings.seed + 1, count - len(texts))
+    texts = list(dict.fromkeys([*texts, *(each.position for each in probes if each.position not in asked)]))
+    found = zip(texts, judged(pool, texts, journal), strict=True)
+    return [new_case(game, text, truth, None, sure=True) for text, truth in found]
+
+
+def _variation(game: Game, case: Case, rng: random.Random) -> str | None:
+    """Return a live position like the case's: with one earlier move changed, or else two plies later."""
+    position, moves = case.position, [None, None]
+    if case.line and rng.random() < 0.7:
+        position, moves = game.start(), list[str | None](case.line)
+        moves[rng.randrange(max(0, len(moves) - 2 * _LAST_PLIES), len(moves))] = None
+    for move in moves:
+        if not (legal := position.moves()):
+            return None
+        position = position.play(move if move in legal and move else rng.choice(legal))
+    return str(position) if len(position.moves()) > 1 else None
 
 
 def live_texts(game: Game, listed: Iterable[str]) -> list[str]:
@@ -72,12 +106,12 @@ def listed_cases(pool: Pool, texts: Sequence[str], journal: Journal[Truth] | Non
     found = zip(texts, judged(pool, texts, journal), strict=True)
     start = str(pool.game.start())
     return [
-        new_case(pool.game, text, truth, 0 if text == start else None, sure=True) for text, truth in found
+        new_case(pool.game, text, truth, () if text == start else None, sure=True) for text, truth in found
     ]
 
 
 def new_case(
-    game: Game, text: str, truth: Truth, plies: int | None, probe: Probe | None = None, sure: bool = False
+    game: Game, text: str, truth: Truth, line: Line | None, probe: Probe | None = None, sure: bool = False
 ) -> Case:
     """Return a case. For a probe, or if `sure`, its blunders are known however short the search fell."""
     position = game.read(text)
@@ -87,9 +121,10 @@ def new_case(
             is_lost = probe is not None and ProbeKind.LOST in probe.kinds
             losses = {move: (LOSS, 2) for move in position.moves() if is_lost or move not in sound}
             truth = Truth(losses | truth.ends, 2)
+    plies = None if line is None else len(line)
     board = None if plies is not None else marks(game, position)
     size = plies if plies is not None else len(text) if board is None else int(np.count_nonzero(board))
-    return Case(text, position.moves(), truth, position, plies, probe, size)
+    return Case(text, position.moves(), truth, position, line, probe, size)
 
 
 def searched_again(
@@ -112,11 +147,11 @@ def has_suite(game: Game) -> bool:
 
 def _lead_ups(
     game: Game, probes: Sequence[Probe], count: int, rng: random.Random
-) -> tuple[dict[str, int], dict[str, int]]:
-    """Return positions shortly before a loss or an end, and positions early in a line, with their plies."""
+) -> tuple[dict[str, Line], dict[str, Line]]:
+    """Return positions shortly before a loss or an end, and positions early in a line, with their lines."""
 
-    def reached(lines: Iterable[tuple[str, ...]], most: int) -> dict[str, int]:
-        return {str(game.replay(line)): len(line) for line in list(dict.fromkeys(lines))[:most]}
+    def reached(lines: Iterable[Line], most: int) -> dict[str, Line]:
+        return {str(game.replay(line)): line for line in list(dict.fromkeys(lines))[:most]}
 
     lost = [probe for probe in probes if ProbeKind.LOST in probe.kinds]
     sharp = reached((probe.line[:-back] for probe in lost for back in (1, 2, 3, 4)), count // 2)
@@ -128,7 +163,22 @@ def _lead_ups(
     return sharp, reached(early, max(count - len(sharp), count // 2))
 
 
-def _random_line(game: Game, rng: random.Random) -> tuple[str, ...]:
+def _before_a_full_board(
+    game: Game, probes: Sequence[Probe], count: int, rng: random.Random
+) -> dict[str, Line]:
+    """Return positions with a choice of moves, in the last plies before the board fills."""
+    full, found = [probe.line for probe in probes if ProbeKind.LAST_CELLS in probe.kinds], {}
+    for line in rng.choices(full, k=count) if full else ():
+        line = line[: -rng.randint(1, _LAST_PLIES)]
+        position = game.replay(line)
+        while len(moves := position.moves()) > 1 and len(found) < count:
+            found[str(position)] = line
+            line = (*line, rng.choice(moves))
+            position = position.play(line[-1])
+    return found
+
+
+def _random_line(game: Game, rng: random.Random) -> Line:
     """Return the moves of a random game, or none if it does not end."""
     position, line = game.start(), list[str]()
     while (moves := position.moves()) and len(line) < _FAR:

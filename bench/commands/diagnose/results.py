@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from msgspec import Struct, field
 
@@ -13,7 +13,7 @@ from ....agents.protocol import Status
 from ...checks.finding import Finding, Level
 from ...checks.sentences import finding_data
 from ...settings import StrPath
-from ...statistics.rates import Rate
+from ...statistics.rates import Rate, rate
 from ...storage.manifest import DIAGNOSIS, Header, Result, load_manifest, to_data
 
 if TYPE_CHECKING:
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 CALLS = 5000
 """The most that a bot is called, unless more or fewer are asked for."""
+FEWEST_OF_EACH = 60
+"""A bot that misses one win in twenty shows it in this many tries, 95 times in 100. So too for blocks."""
 COLUMNS = (
     "agent",
     "kind",
@@ -33,6 +35,7 @@ COLUMNS = (
     "cause",
     "likely_cause",
     "follows",
+    "fault",
 )
 
 
@@ -48,7 +51,7 @@ class AgentDiagnosis(Struct, frozen=True):
     """Bugs first, and each cause just before the findings that follow from it."""
     calls: int
     asked: int
-    """Of the positions. Fewer than all where it was given up on."""
+    """How many positions it was asked. They are fewer than all if it was given up on."""
     games: int
     stated_depth: int | None
     sees: int | None
@@ -56,7 +59,19 @@ class AgentDiagnosis(Struct, frozen=True):
     missed_wins: Rate
     missed_blocks: Rate
     answers: list[ListedAnswer]
-    """Where the positions were listed."""
+    """Its answers, if the positions were listed."""
+    deep_tactics: Rate = rate(0, 0)
+    """The misses of forced wins and losses past two plies, but within its stated depth."""
+
+    @property
+    def verdict(self) -> Literal["bug", "clean", "inconclusive"]:
+        if not self.passed:
+            return "bug"
+        wins, blocks, deep = (
+            each.of or 0 for each in (self.missed_wins, self.missed_blocks, self.deep_tactics)
+        )
+        is_tested = min(wins, blocks) >= FEWEST_OF_EACH or deep >= FEWEST_OF_EACH * 2
+        return "clean" if is_tested and not self.answers else "inconclusive"
 
     @property
     def passed(self) -> bool:
@@ -99,23 +114,30 @@ class Diagnosis(Result[DiagnosisManifest]):
         return pd.DataFrame(self.rows(), columns=list(COLUMNS)).astype({"follows": "Int64"})
 
     def rows(self) -> list[list[Any]]:
-        """Under COLUMNS."""
+        """Return a row of COLUMNS for each finding."""
         found = [
             {"agent": each.agent} | finding_data(finding) for each in self.agents for finding in each.findings
         ]
         return [[each[name] for name in COLUMNS] for each in found]
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--format json` prints, but for each finding's `command`."""
+        """Return what `--format json` prints, without each finding's `command`."""
         agents = [
-            to_data(agent) | {"passed": agent.passed, "findings": list(map(finding_data, agent.findings))}
+            to_data(agent)
+            | {
+                "passed": agent.passed,
+                "verdict": agent.verdict,
+                "findings": list(map(finding_data, agent.findings)),
+            }
             for agent in self.agents
         ]
         header = self.manifest.picked("game", "rules_version", "seed", "positions", "against")
         return {"passed": self.passed, **header, "agents": agents}
 
     def _headline(self) -> tuple[str, pd.DataFrame]:
-        return "no bug found" if self.passed else "a bug found", self.findings[list(COLUMNS[:7])]
+        return ", ".join(f"{agent.agent}: {agent.verdict}" for agent in self.agents), self.findings[
+            list(COLUMNS[:7])
+        ]
 
 
 def load_diagnosis(folder: StrPath) -> Diagnosis:

@@ -5,7 +5,7 @@ from plymark.bench.checks.cases import Case
 from plymark.bench.checks.disagreements import check_disagreements
 from plymark.bench.checks.evidence import Evidence, OtherVersion, PlayOuts
 from plymark.bench.checks.failed_moves import check_failed_moves
-from plymark.bench.checks.finding import Cause, Finding, Kind, Level
+from plymark.bench.checks.finding import Cause, Finding, Kind, Level, Prediction
 from plymark.bench.checks.root_causes import group_by_cause
 from plymark.bench.checks.stalled_wins import check_stalled_wins
 from plymark.bench.measure.answers import Answer
@@ -70,7 +70,7 @@ def test_a_stalled_game_never_advises_the_move_that_was_played(quickest, right):
 
 def test_failures_elsewhere_count_those_that_another_finding_named():
     def turn(plies, truth, status):
-        return Case("", "1234567", truth, FOUR.start(), plies), Answer("", "4", status)
+        return Case("", "1234567", truth, FOUR.start(), ("4",) * plies), Answer("", "4", status)
 
     quiet, won = Truth({}, 4), Truth({"4": (WIN, 1)}, 4)
     turns = [turn(9, won, Status.CRASH)] * 30 + [turn(0, quiet, Status.ILLEGAL)] * 10
@@ -82,16 +82,14 @@ def finding(kind, cause, level="bug", **more):
     return Finding(Kind(kind), Level(level), Cause(cause), 1, 2, "start", "4", **more)
 
 
-SPOT, WEAK = finding("blind_spot", "direction"), finding("below_depth", "evaluation", "weakness")
+SPOT = finding("blind_spot", "fault", fault="missing_line", predictions=[Prediction("missing_line", "", "")])
+WEAK = finding("below_depth", "evaluation", "weakness")
 
 
-@pytest.mark.parametrize(
-    ("share", "cause", "follows"),
-    [(1.0, "gathered", 0), (0.7, "entangled", 0), (None, "entangled", 0), (0.2, "unsound_search", None)],
-)
-def test_a_blind_spot_explains_only_the_misses_that_lie_in_it(share, cause, follows):
-    first, second = group_by_cause([finding("missed_block", "unsound_search"), SPOT], lambda *_: share)
-    assert (first, second.cause, second.follows) == (SPOT, cause, follows)
+@pytest.mark.parametrize(("cause", "fault"), [("gathered", "missing_line"), ("entangled", None)])
+def test_misses_share_a_fault_only_where_it_is_shown_to_explain_them(cause, fault):
+    first, second = group_by_cause([finding("missed_block", cause), SPOT])
+    assert (first, second.cause, second.follows, second.fault) == (SPOT, cause, 0, fault)
 
 
 @pytest.mark.parametrize(
@@ -99,18 +97,18 @@ def test_a_blind_spot_explains_only_the_misses_that_lie_in_it(share, cause, foll
     [
         (SPOT, "entangled"),
         (finding("missed_win", "luck", "weakness"), "entangled"),
-        (finding("missed_block", "one_ply_short", "weakness"), "evaluation"),
+        (finding("missed_block", "shallow", "weakness"), "evaluation"),
         (finding("failed_move", "at_the_start"), "evaluation"),
     ],
 )
 def test_the_evaluation_is_blamed_only_where_nothing_else_can_be(beside, cause):
-    assert group_by_cause([WEAK, beside], lambda *_: None)[1].cause == cause
+    assert group_by_cause([WEAK, beside])[1].cause == cause
 
 
 @pytest.mark.parametrize(("status", "follows"), [("illegal", 0), ("crash", None)])
 def test_shifted_moves_may_explain_illegal_ones_but_not_a_crash(status, follows):
     found = [finding("failed_move", "scattered", about=status), finding("shifted_moves", "mirrored")]
-    assert group_by_cause(found, lambda *_: None)[1].follows == follows
+    assert group_by_cause(found)[1].follows == follows
 
 
 @pytest.mark.parametrize(

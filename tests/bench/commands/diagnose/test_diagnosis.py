@@ -8,7 +8,7 @@ from pathlib import Path
 import oslex
 import pytest
 from typer.testing import CliRunner
-from zoo import BUGGY, FOUR, SHIFT, SOUND, Entry
+from zoo import BUGGY, FOUR, NOUGHTS, SOUND, Entry
 
 from plymark.bench import diagnose, load_diagnosis
 from plymark.cli.app import app
@@ -42,35 +42,46 @@ def assert_reproduces(finding, folder):
     done = CliRunner().invoke(app, words, catch_exceptions=False)
     [again] = json.loads(done.stdout)["agents"]
     assert done.exit_code == any(each["level"] == "bug" for each in again["findings"])
-    shown = {(each["kind"], each["position"], each["move"]) for each in again["findings"]}
+    shown = {(each["position"], each["move"]) for each in again["findings"]}
     if finding["alone"] and finding["kind"] != "never_finishes":
         assert [(each["position"], each["move"]) for each in again["answers"]] == [
             (finding["position"], finding["move"])
         ]
-    if finding["kind"] not in (
-        "shifted_moves",
-        "one_side",
-        "blind_spot",
-        "wrong_sign",
-        "below_depth",
-        "below_random",
-    ):
-        assert (finding["kind"], finding["position"], finding["move"]) in shown
+    if finding["predictions"] or finding["kind"].startswith("missed"):
+        assert (finding["position"], finding["move"]) in shown
+    assert {each["fault"] for each in again["findings"]} <= {None, finding["fault"]} or not finding["alone"]
 
 
 def test_the_first_finding_names_the_planted_bug_and_sound_bots_pass():
     *buggy, easy, sound = quick().agents
-    assert [(agent.findings[0].kind, agent.findings[0].cause) for agent in buggy] == [
-        ("blind_spot", "direction"),
-        ("shifted_moves", "mirrored"),
-        ("remembers", "needs_its_game"),
-        ("missed_win", "no_distance"),
-        ("failed_move", "move_gone"),
+    assert [(agent.findings[0].kind, agent.findings[0].fault) for agent in buggy] == [
+        ("blind_spot", "missing_line"),
+        ("shifted_moves", "shifted_moves"),
+        ("remembers", None),
+        ("search_fault", "ignores_distance"),
+        ("failed_move", None),
     ]
-    assert not any(agent.passed for agent in buggy)
+    assert {agent.verdict for agent in buggy} == {"bug"}
     assert kinds(easy) == kinds(easy, "weakness") == {"missed_win", "missed_block"}
-    assert (sound.findings, sound.stated_depth) == ([], 4)
+    assert (sound.findings, sound.stated_depth, sound.verdict) == ([], 4, "clean")
     assert all(agent.calls <= 1000 for agent in quick().agents)
+
+
+def test_few_calls_are_inconclusive_and_the_output_says_what_would_settle_it():
+    result = diagnose(NOUGHTS, "negamax:depth=2", calls=200, jobs=1)
+    assert result.passed and result.to_dict()["agents"][0]["verdict"] == "inconclusive"
+    assert diagnosis_blocks(result)[-1].endswith("To settle it, give it --calls 5000.")
+
+
+def test_random_misses_are_a_bug_unless_the_bot_is_said_to_be_noisy():
+    spec = next(each.spec for each in SOUND if each.name == "noisy").replace(
+        "slips=0.2", "slips=0.3,evaluate=false"
+    )
+    strict, noisy = (
+        diagnose(NOUGHTS, spec, calls=600, noisy=each, jobs=1).agents[0] for each in (False, True)
+    )
+    assert (strict.verdict, noisy.passed) == ("bug", True)
+    assert {(each.cause, each.fault) for each, _ in strict.causes()} == {("luck", None)}
 
 
 def test_every_form_of_output_has_each_finding():
@@ -95,6 +106,7 @@ def test_a_missing_line_is_one_bug_that_explains_the_blunders_and_is_shown_by_a_
     assert sum(str(block).startswith("Bug in no_vertical") for block in blocks) == 1
 
 
+@pytest.mark.slow
 def test_a_policy_that_has_not_learnt_a_line_has_no_bug_and_one_that_is_mirrored_has():
     bots = [bot("policy"), bot("policy:unlearnt=true"), bot("policy:mirrored=true")]
     sound, unlearnt, mirrored = diagnose(FOUR, bots, calls=1000, jobs=1).agents
@@ -120,10 +132,11 @@ def test_a_game_with_no_oracle_is_diagnosed():
     bots = ["negamax:depth=3", bot("looks_ahead:depth=2,side=0"), bot("looks_ahead:depth=5")]
     sound, sided, boastful = diagnose(ROW, bots, max_positions=100, calls=800, jobs=1).agents
     assert sound.passed
-    assert "one_side" in kinds(sided, "bug")
+    assert not sided.passed
     assert kinds(boastful, "bug") == {"within_depth"}
 
 
+@pytest.mark.slow
 def test_an_evaluation_that_blocks_less_well_on_a_full_board_is_no_blind_spot():
     assert diagnose("shift-three", "negamax:depth=1", seed=1, jobs=1).passed
 
@@ -165,18 +178,20 @@ def test_a_bad_request_is_refused(options, cause):
         diagnose(FOUR, "random", **options)
 
 
-def test_a_stored_diagnosis_of_format_1_opens():
-    result = load_diagnosis(HERE.parents[2] / "formats" / "diagnose-1")
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_diagnosis_opens(version):
+    result = load_diagnosis(HERE.parents[2] / "formats" / f"diagnose-{version}")
     assert not result.passed
     assert result.agents[0].findings[0].drawing.grids
     assert "plymark diagnose" in to_markdown(diagnosis_blocks(result))
+    assert all(each["likely_cause"] for each in result.to_dict()["agents"][0]["findings"])
 
 
 @pytest.mark.slow
 def test_a_score_with_no_distance_is_a_bug_though_no_depth_is_stated():
     spec = next(each.spec for each in BUGGY if each.name.endswith("js-no_distance"))
     [agent] = diagnose(FOUR, spec.replace("depth=4,", ""), jobs=1).agents
-    assert (agent.stated_depth, kinds(agent, "bug")) == (None, {"missed_win"})
+    assert (agent.stated_depth, kinds(agent, "bug")) == (None, {"search_fault", "missed_win"})
 
 
 @pytest.mark.slow
@@ -186,45 +201,36 @@ def test_workers_change_nothing(eager_workers):
     assert one.to_dict() == two.to_dict()
 
 
-SAMPLE = ("prefers_late_wins", "mover_always_wins", "window_not_swapped")
-
-
-def diagnosed(entries):
-    """Each with its part of the JSON. Those of one game share the positions, which take the longest."""
+def diagnosed(entries, calls=None):
+    """Yield each entry with its part of the JSON. Those of one game share the positions."""
     groups = collections.defaultdict(dict)
     for number, entry in enumerate(entries):
-        groups[entry.game, entry.twin if entry.against else None][f"bot-{number}"] = entry
-    for (game, against), group in groups.items():
-        result = diagnose(game, {label: each.spec for label, each in group.items()}, against=against, jobs=1)
+        groups[entry.game, entry.twin if entry.against else None, entry.is_noisy][f"bot-{number}"] = entry
+    for (game, against, noisy), group in groups.items():
+        specs = {label: each.spec for label, each in group.items()}
+        result = diagnose(game, specs, against=against, noisy=noisy, calls=calls, jobs=1)
         yield from zip(group.values(), diagnosis_dict(result)["agents"], strict=True)
 
 
+def test_a_sample_of_the_zoo_is_named_rightly_and_its_twin_is_clean():
+    sample = [each for each in BUGGY if each.name.endswith(("other_side", "leaf_move"))]
+    twin = Entry("twin", NOUGHTS, sample[0].twin)
+    *buggy, (_, sound) = diagnosed([*sample, twin], calls=1000)
+    assert [entry.grade(agent["findings"]) for entry, agent in buggy] == ["right"] * 2
+    assert sound["verdict"] == "clean"
+
+
 @pytest.mark.slow
-def test_the_zoo_is_named_rightly_and_each_command_reproduces(tmp_path):
-    wrong, several, calls, bugs = [], [], [], 0
+def test_the_zoo_is_found_and_named_rightly_and_each_command_reproduces(tmp_path):
+    grades = {}
     for entry, agent in diagnosed(BUGGY):
-        standing = [finding for finding in agent["findings"] if finding["follows"] is None]
-        if not entry.kinds & {finding["kind"] for finding in standing}:
-            wrong.append(entry.name)
-        if len(counted := [each["kind"] for each in standing if each["level"] == "bug"]) > 1:
-            several.append((entry.name, counted))
-        calls.append(agent["calls"])
-        bugs += not agent["passed"]
+        grades[entry.name] = entry.grade(agent["findings"])
+        assert agent["calls"] < 5000
+        assert agent["verdict"] == "bug" or entry.against, entry.name
         for at, finding in enumerate(agent["findings"]):
-            assert_reproduces(finding, tmp_path / f"{entry.name}-{at}")
-    print(f"Of {len(BUGGY)}, {bugs} exit 1 and {wrong or 'none'} are misnamed.")
-    print(f"{min(calls)} to {max(calls)} calls. More than one bug is counted in {several or 'none'}.")
-    assert len(wrong) <= 0.1 * len(BUGGY)
-    assert max(calls) < 5000
-
-
-def test_a_sample_of_the_zoo_is_named_rightly_and_its_twins_pass():
-    sample = [each for each in BUGGY if each.game == SHIFT and each.spec.endswith(SAMPLE)]
-    bots = {each.name: each.spec for each in sample} | {"twin": sample[0].twin}
-    *buggy, twin = diagnose(SHIFT, bots, calls=500, jobs=1).agents
-    assert len(sample) == len(SAMPLE) and twin.passed
-    for entry, agent in zip(sample, buggy, strict=True):
-        assert entry.kinds & kinds(agent, "bug"), entry.name
+            if finding["follows"] is None:
+                assert_reproduces(finding, tmp_path / f"{entry.name}-{at}")
+    assert grades == {entry.name: "right" if entry.kinds else "unnamed" for entry in BUGGY}
 
 
 @pytest.mark.slow

@@ -1,0 +1,28 @@
+from dataclasses import dataclass
+
+from ..search import (
+    QUIET,
+    Score,
+    SoundSearch,
+)
+from ..trees import Node
+
+
+@dataclass(frozen=True)
+class LateWin(SoundSearch):
+    name = "late_win"
+    loses_last_ply = True
+    advice = "After a move, test whether the side that made it has won, and not the side that is to move."
+
+    def describe(self) -> str:
+        return "tests the wrong side for a win, and so finds each win one ply late"
+
+    def score(self, node: Node) -> Score:
+        # No further move follows a full board, so a win with the last cell is never found.
+        return QUIET if node.ply >= self.depth or node.is_full else super().score(node)
+
+    def score_result(self, result: int, ply: int) -> Score:
+        return QUIET if ply >= self.depth else super().score_result(result, ply)
+
+
+FAULT = LateWin

@@ -1,0 +1,63 @@
+import itertools
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ....measure.truth import BLUNDER_HORIZON, LOSS, WIN
+from ....suites.board_features import Feature
+from ...finding import Kind
+from ..search import (
+    QUIET,
+    Score,
+    Search,
+    either,
+)
+from ..trees import Node, Tree
+
+
+@dataclass(frozen=True)
+class MissingLine(Search):
+    reach: int = BLUNDER_HORIZON
+    unseen: tuple[frozenset[Feature], ...] = ()
+    """A line is unseen if it has all the features of one of these."""
+
+    name = "missing_line"
+    kind = Kind.BLIND_SPOT
+    advice = "Check the steps and the bounds of each loop in its test for a win."
+
+    @classmethod
+    def variants(cls, trees: Sequence[Tree]) -> Iterable[dict[str, Any]]:
+        ends = (
+            node
+            for tree in trees
+            for move in tree.moves
+            for node in (tree.moves[move], *tree.replies[move].values())
+        )
+        lines = {node.line for node in ends}
+        single = sorted({(feature,) for line in lines for feature in line})
+        pairs = sorted({pair for line in lines for pair in itertools.combinations(sorted(line), 2)})
+        sets = [[each] for each in single + pairs if len(each) == 1 or each[0][0] != each[1][0]]
+        sets += [list(two) for two in itertools.combinations(single, 2) if two[0][0][0] == two[1][0][0]]
+        return [{"unseen": tuple(map(frozenset, each))} for each in sets]
+
+    def describe(self) -> str:
+        return "does not find a win " + " or ".join(map(_words, self.unseen))
+
+    def score_end(self, node: Node) -> Score:
+        if node.result and not node.line:
+            return either(super().score_end(node), QUIET)  # The move made several lines.
+        if any(features <= node.line for features in self.unseen):
+            # The search plays on, so either side may win later.
+            later = (self.score_result(result, node.ply + 1) for result in (WIN, LOSS))
+            return either(QUIET, *later) if node.ply < self.depth else QUIET
+        return super().score_end(node)
+
+
+def _words(features: frozenset[Feature]) -> str:
+    named = dict(features)
+    direction, edge = named.get("direction", ""), named.get("edge")
+    line = f"on a line that runs {direction}" if len(direction.split()) > 2 else f"on a {direction} line"
+    return " ".join(line.split()) + (f" that touches the {edge} edge" if edge else "")
+
+
+FAULT = MissingLine

@@ -1,0 +1,58 @@
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ....measure.truth import LOSS, WIN
+from ..search import (
+    Score,
+    Search,
+    best_moves,
+    flipped,
+    highest,
+)
+from ..trees import Node, Tree
+
+_FORMS = {
+    "always": "scores each win as a loss, and each loss as a win",
+    "wins": "scores its own win as a loss",
+    "losses": "scores the other side's win as its own",
+    "horizon": "scores the last ply for the wrong side",
+    "root": "plays the move with the lowest score",
+    "no_minus": "does not change the sign of a score between one ply and the next",
+}
+
+
+@dataclass(frozen=True)
+class WrongSign(Search):
+    form: str = ""
+
+    name = "wrong_sign"
+    advice = "At each ply, check whose view a score is from, and who takes the highest or the lowest."
+
+    @classmethod
+    def variants(cls, trees: Sequence[Tree]) -> Iterable[dict[str, Any]]:
+        return [{"form": form, "only_as": player} for form in _FORMS for player in (None, 0, 1)]
+
+    def describe(self) -> str:
+        return _FORMS[self.form]
+
+    def score_result(self, result: int, ply: int) -> Score:
+        is_wrong = {
+            "always": True,
+            "wins": result == WIN,
+            "losses": result == LOSS,
+            "horizon": ply == self.depth,
+            "no_minus": result == WIN,
+        }.get(self.form)
+        return super().score_result(-result if is_wrong else result, ply)
+
+    def back_up(self, node: Node, scores: Sequence[Score]) -> Score:
+        return highest(scores) if self.form == "no_minus" else super().back_up(node, scores)
+
+    def choose(self, tree: Tree, scores: Mapping[str, Score]) -> set[str]:
+        return best_moves(
+            {move: flipped(each) for move, each in scores.items()} if self.form == "root" else scores
+        )
+
+
+FAULT = WrongSign

@@ -1,0 +1,139 @@
+"""The reference search. A fault is a subclass that changes one of its steps.
+
+It does not know the bot's evaluation or the order of its moves. So it works with the lowest and the highest
+score that each node could get, and gives every move that the bot could play.
+"""
+
+import functools
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from ...measure.truth import DRAW, LOSS, WIN
+from ..finding import Kind
+from .trees import WHOLE_GAME, Node, Tree
+
+Score = tuple[float, float]
+"""The lowest and the highest that a score could be, for the side that moves at the root."""
+
+WIN_SCORE = 1000
+QUIET: Score = (-1, 1)
+"""Any value of an evaluation."""
+
+
+def either(*scores: Score) -> Score:
+    return min(low for low, _ in scores), max(high for _, high in scores)
+
+
+def flipped(score: Score) -> Score:
+    return -score[1], -score[0]
+
+
+def highest(scores: Iterable[Score]) -> Score:
+    lows, highs = zip(*scores, strict=True)
+    return max(lows), max(highs)
+
+
+def lowest(scores: Iterable[Score]) -> Score:
+    return flipped(highest(map(flipped, scores)))
+
+
+def best_moves(scores: Mapping[str, Score]) -> set[str]:
+    """Return the moves that could have the highest score."""
+    floor = highest(scores.values())[0]
+    return {move for move, (_, high) in scores.items() if high >= floor}
+
+
+@dataclass(frozen=True)
+class Search:
+    """Minimax to `depth`. As it stands it is sound, and may or may not find the ends past `reach` plies."""
+
+    depth: int
+    counts_distance: bool = True
+    reach: int = WHOLE_GAME
+    only_as: int | None = None
+    """The player that the fault is limited to, if it is."""
+
+    name: ClassVar[str] = ""
+    advice: ClassVar[str] = ""
+    kind: ClassVar[Kind] = Kind.SEARCH_FAULT
+    is_for_mcts: ClassVar[bool] = False
+    """True if only a bot that plays random games can have the fault."""
+    names_a_cause: ClassVar[bool] = True
+    is_about_distance: ClassVar[bool] = False
+    loses_last_ply: ClassVar[bool] = False
+    """True if the fault plays much as a sound search of one ply less does."""
+    knows_far_ends: ClassVar[bool] = False
+    """True if the fault leaves the ends past the tree's edge as a case's truth gives them."""
+
+    @classmethod
+    def variants(cls, trees: Sequence[Tree]) -> Iterable[dict[str, Any]]:
+        """Return the values of its fields for each form that the fault can take."""
+        return [{}]
+
+    def describe(self) -> str:
+        """Return what the search does wrong, in words that go on from "Its search"."""
+        return "is sound"
+
+    def moves(self, tree: Tree) -> set[str]:
+        """Return every move that this search could play."""
+        if self.only_as not in (None, tree.case.position.player):
+            return self.without_fault.moves(tree)
+        scores = [self._with_far_end(tree, move) for move in tree.moves]
+        return self.choose(
+            tree, dict(zip(tree.moves, self.compare(tree.root, tree.moves.values(), scores), strict=True))
+        )
+
+    @functools.cached_property
+    def without_fault(self) -> "Search":
+        kind = SoundSearch if self.knows_far_ends else Search
+        return kind(self.depth, self.counts_distance or self.is_about_distance, self.reach)
+
+    def choose(self, tree: Tree, scores: Mapping[str, Score]) -> set[str]:
+        """Return the moves that could be played, given the score of each."""
+        return best_moves(scores)
+
+    def score(self, node: Node) -> Score:
+        if node.result is not None:
+            return self.score_end(node) if node.ply <= self.reach else either(self.score_end(node), QUIET)
+        if node.ply >= self.depth or not node.children:
+            return QUIET
+        scores = list(map(self.known_score, node.children))
+        return self.back_up(node, self.compare(node, node.children, scores))
+
+    def score_end(self, node: Node) -> Score:
+        return self.score_result(node.result or DRAW, node.ply)
+
+    def score_result(self, result: int, ply: int) -> Score:
+        value = result * (WIN_SCORE - ply if self.counts_distance else WIN_SCORE)
+        return value, value
+
+    def compare(self, node: Node, children: Iterable[Node], scores: Sequence[Score]) -> Sequence[Score]:
+        """Return the scores of a node's children as the search compares them."""
+        return scores
+
+    def back_up(self, node: Node, scores: Sequence[Score]) -> Score:
+        return highest(scores) if node.is_mine else lowest(scores)
+
+    @functools.cached_property
+    def known_score(self) -> Any:
+        return functools.cache(self.score)
+
+    def _with_far_end(self, tree: Tree, move: str) -> Score:
+        """Return a move's score, allowing for an end that lies past the tree's edge but within the depth."""
+        score, truth = self.known_score(tree.moves[move]), tree.case.truth
+        result, plies = truth.ends.get(move, (DRAW, None))
+        if tree.plies >= self.depth or (plies and not tree.plies < plies <= self.depth):
+            return score
+        if plies:
+            end = self.score_result(result, plies)
+            return end if self.knows_far_ends and plies <= self.reach else either(score, end)
+        unknown = [result] if result else [] if truth.reaches(self.depth) else [WIN, LOSS]
+        plies = (tree.plies, self.depth)
+        return either(
+            score, *(self.score_result(each, max(ply, tree.plies + 1)) for each in unknown for ply in plies)
+        )
+
+
+class SoundSearch(Search):
+    knows_far_ends = True

@@ -1,0 +1,169 @@
+"""Choosing the fault that explains a bot's misses, and confirming it in new positions."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from ...engine.game import Game
+from ..suites.probes import ProbeKind, has_rules_in_node
+from .cases import Case, Turn
+from .evidence import Evidence, NamedFault
+from .faults.fits import MOST_UNEXPLAINED, Fit, Fitter, Observation
+from .faults.library import all_faults
+from .faults.library.ignores_distance import IgnoresDistance
+from .faults.search import Search
+from .faults.trees import WHOLE_GAME, Forest
+from .finding import Kind
+from .trials import trials_of
+
+# These are differences of log-likelihood: a gain of 12 makes the answers 160,000 times as likely.
+_PROMISING_GAIN = 2
+_SURE_GAIN = 12
+_CLEAR_LEAD = 5
+_MOST_NAMED = 2
+_FEWEST_NEW_MISSES = 2
+_FEWEST_SLOW_WINS = 5
+_MOST_TREES = 320
+_FEWEST_TREES = 80
+_MISSES_SHARE_OF_TREES = 0.4
+_NEW_POSITIONS = 80
+_NEW_POSITIONS_A_RIVAL = 30
+# The moves that may be played to build trees. They are counted and not timed, so that a diagnosis repeats.
+_COMPILED_MOVES = 200_000
+_PYTHON_MOVES = 60_000
+_NODE_MOVES = 20_000
+
+
+class Identification:
+    """Fits the library to a bot's answers, chooses new positions to test the best fits, and names a fault."""
+
+    def __init__(self, game: Game, evidence: Evidence) -> None:
+        self._evidence, self._forest = evidence, Forest(game)
+        self._fitter = Fitter(evidence.depth, evidence.habits)
+        budget = (
+            _COMPILED_MOVES if game.compiled else _NODE_MOVES if has_rules_in_node(game) else _PYTHON_MOVES
+        )
+        two_plies = sum(len(case.moves) ** 2 for case, _ in evidence.turns) / len(evidence.turns)
+        self.most_trees = int(min(_MOST_TREES, max(_FEWEST_TREES, budget / two_plies)))
+        self._moves_a_tree = budget // self.most_trees
+        self._unasked: dict[Case, Observation] = {}
+        self._seen = self._observe(self._sample())
+        fits = self._fitter.fits(filter(self._may_have, all_faults()), self._seen) if self._seen else []
+        self._leaders = _best_of_each(fit for fit in fits if fit.gain >= _PROMISING_GAIN)
+
+    @property
+    def suspects(self) -> list[list[Case]]:
+        """Return the misses that each of the leading faults explains, if any fault is promising."""
+        return [[each.tree.case for each in fit.explained] for fit in self._leaders[:_MOST_NAMED]]
+
+    def separating(self, cases: Sequence[Case]) -> list[Case]:
+        """Return the cases that best tell the leading faults from a sound search, and from each other."""
+        first, *rivals = (fit.search for fit in self._leaders[: _MOST_NAMED + 1])
+        chosen = self._most_apart(cases, first, first.without_fault)[:_NEW_POSITIONS]
+        if not first.counts_distance:
+            chosen += self._most_apart(cases, first, replace(first, counts_distance=True))[
+                :_NEW_POSITIONS_A_RIVAL
+            ]
+        for rival in rivals:
+            chosen += self._most_apart(cases, first, rival)[:_NEW_POSITIONS_A_RIVAL]
+            chosen += self._most_apart(cases, rival, rival.without_fault)[:_NEW_POSITIONS_A_RIVAL]
+        return list(dict.fromkeys(chosen))
+
+    def named(self, new_turns: Sequence[Turn]) -> list[NamedFault]:
+        """Return the faults that all the answers confirm. A bot may ignore distance beside another fault."""
+        new = self._observe(new_turns)
+        seen = [*self._seen, *new]
+        fits = self._fitter.fits([type(fit.search) for fit in self._leaders], seen)
+        sure = _best_of_each(fit for fit in fits if fit.gain >= _SURE_GAIN)
+        others = [fit for fit in sure if not fit.search.is_about_distance]
+        tied = [fit for fit in others if fit.score > others[0].score - _CLEAR_LEAD]
+        fault = self._confirmed(tied, new) if 0 < len(tied) <= _MOST_NAMED else None
+        if fault and tied[0].search.counts_distance:
+            return [fault]
+        alone = [fit for fit in sure if fit.search.is_about_distance]
+        distance = self._distance_beside(tied[0], seen) if fault else alone
+        found = filter(None, [fault, self._confirmed(distance, new) if distance else None])
+        return sorted(found, key=lambda each: -len(each.explained))
+
+    def _distance_beside(self, fit: Fit, seen: Sequence[Observation]) -> list[Fit]:
+        """Return the fit of `ignores_distance` to the misses that a fault leaves, if the fault needs it."""
+        flat, sharp = IgnoresDistance(fit.search.depth, False), replace(fit.search, counts_distance=True)
+        gain = self._fitter.mixture(seen, fit.search)[0] - self._fitter.mixture(seen, sharp)[0]
+        rest = [each for each in seen if each.miss and each not in fit.explained]
+        misses = self._fitter.not_allowed(sharp, rest)
+        unexplained = self._fitter.not_allowed(flat, misses)
+        explained = [each for each in misses if each not in unexplained]
+        is_needed = gain >= _SURE_GAIN and len(explained) >= _FEWEST_SLOW_WINS
+        return [Fit(flat, 0, gain, misses, explained)] if is_needed and not fit.search.is_for_mcts else []
+
+    def _confirmed(self, tied: Sequence[Fit], new: Sequence[Observation]) -> NamedFault | None:
+        """Return the first of these fits, with its rival, unless it fails in the `new` positions."""
+        fit, is_new = tied[0], set(new).__contains__
+        misses, explained = (
+            [each.miss for each in part if each.miss and not is_new(each)]
+            for part in (fit.misses, fit.explained)
+        )
+        new_misses, new_explained = len(fit.misses) - len(misses), len(fit.explained) - len(explained)
+        if not explained or new_explained < max(_FEWEST_NEW_MISSES, (1 - MOST_UNEXPLAINED) * new_misses):
+            return None
+        return NamedFault([each.search for each in tied], misses, explained, (new_explained, new_misses))
+
+    def _most_apart(self, cases: Sequence[Case], search: Search, other: Search) -> list[Case]:
+        """Return the cases where two searches differ. Those that would also expose a guess come first."""
+        worth, predictors = {}, [self._fitter.predictor(each) for each in (search, other)]
+        for case in cases:
+            ours, theirs = (predict(self._observation(case)) for predict in predictors)
+            if ours != theirs:
+                worth[case] = len(ours ^ theirs) / len(ours | theirs) - len(ours) / len(case.moves)
+        return sorted(worth, key=lambda case: -worth[case])
+
+    def _may_have(self, fault: type[Search]) -> bool:
+        evidence = self._evidence
+        if evidence.is_policy:
+            return fault.kind is not Kind.SEARCH_FAULT
+        if fault.is_for_mcts:
+            return evidence.is_random and not evidence.depth
+        return not (fault.is_about_distance and evidence.is_like_mcts)
+
+    def _sample(self) -> list[Turn]:
+        """Return turns where the result may differ between moves. Misses that are rare are all taken."""
+        missed = {trial.case for trial in self._evidence.trials if trial.missed}
+        telling = [
+            (case, answer)
+            for case, answer in self._evidence.turns
+            if answer.is_ok
+            and len(case.moves) > 1
+            and (case.truth.ends or case.is_sharp or case.is_a(ProbeKind.LAST_CELLS))
+        ]
+        misses = [turn for turn in telling if turn[0] in missed]
+        share = max(_MISSES_SHARE_OF_TREES, len(misses) / max(1, len(telling)))
+        others = [turn for turn in telling if turn[0] not in missed] if misses else []
+        return [*misses[: int(share * self.most_trees)], *others][: self.most_trees]
+
+    def _observe(self, turns: Sequence[Turn]) -> list[Observation]:
+        stated, usual = self._evidence.stated, self._evidence.depth
+        missed = {trial.case: trial for trial in trials_of(turns, stated) if trial.missed}
+        return [
+            Observation(
+                self._observation(case).tree,
+                answer.move,
+                (stated.horizon(answer.depth) or 1) - usual if usual else 0,
+                missed.get(case),
+            )
+            for case, answer in turns
+            if answer.is_ok
+        ]
+
+    def _observation(self, case: Case) -> Observation:
+        """Return the case's tree, as an observation that has no answer yet."""
+        if case not in self._unasked:
+            depth = self._evidence.depth + 1 if self._evidence.depth else WHOLE_GAME
+            self._unasked[case] = Observation(self._forest.tree(case, depth, self._moves_a_tree))
+        return self._unasked[case]
+
+
+def _best_of_each(fits: Iterable[Fit]) -> list[Fit]:
+    """Keep each fault's first fit."""
+    firsts: dict[str, Fit] = {}
+    for fit in fits:
+        firsts.setdefault(fit.search.name, fit)
+    return list(firsts.values())
