@@ -110,8 +110,10 @@ def _names(results: Sequence[Result]) -> list[str]:
 
 def _sections(results: Sequence[Result]) -> tuple[list[Section], str]:
     """Return the sections, comparisons first, and a notice of what could not be compared."""
-    results = [part for each in results for part in (each.parts if isinstance(each, Run) else [each])]
-    named = list(zip(results, _names(results), strict=True))
+    named: list[tuple[Result, str]] = []
+    for result, name in zip(results, _names(results), strict=True):
+        first, *others = result.parts if isinstance(result, Run) else [result]
+        named += [(first, name), *((each, f"{name}, {each.manifest.specs[0].agent}") for each in others)]
     own = [section_of(result, name) for result, name in named]
     runs = [result for result, _ in named if isinstance(result, Run)]
     names = [name for result, name in named if isinstance(result, Run)]

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import math
 import platform
 import statistics
 import sys
@@ -25,8 +26,8 @@ from ..execution.pool import Pool
 from ..execution.scheduler import Series, run_series
 from ..execution.worker import WorkerState
 from ..measure.answers import Answer, answer_of
-from ..measure.failure_limit import USUAL_LIMIT, FailureCount
-from ..measure.game_loop import Fixture, Opponent, play_game, ply_limit, seated
+from ..measure.failure_limit import USUAL_LIMIT, FailureCount, FailureLimit
+from ..measure.game_loop import Fixture, Opponent, PlayedGame, play_game, ply_limit, seated
 from ..measure.truth import solve_backwards
 from ..storage.journal import Journal
 from .request import OWN
@@ -39,6 +40,7 @@ _MAX_GAMES_WITH_NOTHING_NEW = 50
 # In a game too large to solve, the proofs of each game end by spending a whole budget in vain.
 _BUDGET_DIVISOR = 16
 _POSITIONS_A_GAME = 5
+_MOST_CALLS_A_GAME = 75
 
 
 class OwnGame(Struct):
@@ -52,11 +54,18 @@ class OwnGame(Struct):
     """Those of their positions that were proved, the last first, as JSON."""
 
 
-def own_fixture(game: Game, agent: int, seed: int, number: int) -> Fixture:
-    """Return an agent's game of this number. The seats alternate, and the opponents take turns."""
-    seed = digest("own game", seed, number)
+def _play(state: WorkerState, agent: int, seed: int, number: int, most_calls: float = math.inf) -> PlayedGame:
+    """Play an agent's game of this number. The seats alternate, and the opponents take turns."""
+    seed, game = digest("own game", seed, number), state.game
     script = functools.partial(_opponent, OPPONENTS[number // 2 % len(OPPONENTS)], seed)
-    return Fixture(seated(agent, number % 2, script), str(game.start()), seed, ply_limit(game), number=number)
+    seats = seated(agent, number % 2, script)
+    return play_game(state, Fixture(seats, str(game.start()), seed, ply_limit(game), most_calls))
+
+
+def _row(number: int, played: PlayedGame, solutions: Sequence[Solution] = ()) -> OwnGame:
+    answers = [answer_of(str(turn.position), turn.reply, platform.node()) for turn in played.turns]
+    stored = (msgspec.json.encode(each).decode() for each in (answers, solutions))
+    return OwnGame(number, len(played.moves), played.failure.status if played.failure else Status.OK, *stored)
 
 
 def _opponent(text: str, seed: int, state: WorkerState) -> Opponent:
@@ -123,10 +132,29 @@ def _play_and_prove(agent: int, seed: int, state: WorkerState, numbers: Sequence
     if not (has_solver(game) or state.settings.budget):
         oracle = load_oracle(game, max((oracle.budget or 0) // _BUDGET_DIVISOR, 1))
     for number in numbers:
-        played = play_game(state, own_fixture(game, agent, seed, number))
+        played = _play(state, agent, seed, number)
         early = {id(position) for position in played.positions[: game.study.min_plies]}
         late = [turn.position for turn in played.turns if id(turn.position) not in early]
-        answers = [answer_of(str(turn.position), turn.reply, platform.node()) for turn in played.turns]
-        stored = (msgspec.json.encode(each).decode() for each in (answers, solve_backwards(oracle, late)))
-        status = played.failure.status if played.failure else Status.OK
-        yield OwnGame(number, len(played.moves), status, *stored)
+        yield _row(number, played, solve_backwards(oracle, late))
+
+
+def own_answers(
+    pool: Pool, agent: int, calls: int, limit: FailureLimit, journal: Journal[OwnGame] | None = None
+) -> list[list[Answer]]:
+    """Return the answers of each of the agent's own games, with no proofs, in at most `calls` calls."""
+    games: list[list[Answer]] = []
+    failures, most = FailureCount(limit), min(calls, _MOST_CALLS_A_GAME)
+
+    def is_last(row: OwnGame) -> bool:
+        games.append(msgspec.json.decode(row.answers, type=list[Answer]))
+        return failures.gives_up_after(row.status) or sum(map(len, games)) + most > calls
+
+    work = functools.partial(_play_only, agent, most)
+    series = Series(work, range(calls), stop=is_last, expected=calls // _POSITIONS_A_GAME, agents=[agent])
+    run_series(pool, f"Playing the games of {pool.specs[agent].label}", series, journal)
+    pool.calls[agent] += sum(map(len, games))
+    return games
+
+
+def _play_only(agent: int, most_calls: int, state: WorkerState, numbers: Sequence[int]) -> Iterator[OwnGame]:
+    return (_row(each, _play(state, agent, state.settings.seed, each, most_calls)) for each in numbers)
