@@ -145,8 +145,7 @@ def _own_games(pool: Pool, folder: Folder[RunManifest]) -> list[str]:
     """Return the labels of the agents that play their own games. If the plan leaves that open, find out."""
     if (plan := folder.manifest.own_games).is_open:
         agents = [at for at, spec in enumerate(pool.specs) if spec.label not in plan.agents]
-        compared = list(zip(agents, compare_with_own_games(pool, agents), strict=True))
-        pool.calls.update({at: memory.calls for at, memory in compared})
+        compared = zip(agents, compare_with_own_games(pool, agents), strict=True)
         memories = {pool.specs[at].label: memory for at, memory in compared if memory}
         own = [label for label, memory in memories.items() if memory.needs_its_game]
         faults = {label: memory for label, memory in memories.items() if label not in own}

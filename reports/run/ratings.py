@@ -88,6 +88,8 @@ def rating_notes(run: Run) -> Iterator[str]:
         advice = (
             "Compare agents by rating."
             if ratings
+            else "plymark match shows the rest."
+            if run.is_on_own_games
             else "A rating in whole games (--rate, about 100 games an agent) shows the rest."
         )
         yield f"The optimal-move rates say nothing about play before the endgame. {advice}"

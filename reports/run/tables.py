@@ -271,8 +271,8 @@ def caveats(run: Run) -> Iterator[str]:
             f"cover the last {run.suite.covers or 0:.0%} of its moves there."
         )
         yield (
-            "In its own games each agent meets other positions, so these rates compare with no others. "
-            "To compare agents, use plymark match."
+            "In its own games each agent meets other positions, so these rates compare with no others, and "
+            "it gets no rating or play-outs. To compare agents, use plymark match."
         )
     yield from usage_notes(run.manifest.usage)
     yield from batch_note(run.agents)
