@@ -23,6 +23,7 @@ from ...engine.position import Position
 from ..execution.pool import Pool
 from ..statistics.ratings import Elo, performance
 from ..statistics.scores import pair_score
+from ..statistics.significance import LEVEL
 from ..storage.cached_journal import cached_journal
 from ..storage.journal import Journal
 from .failure_limit import ONLY_TIMEOUTS
@@ -71,14 +72,14 @@ class StageRatings(Struct, frozen=True):
     ratings: dict[str, LadderRating]
     """Earliest first. A stage that no game reached is left out."""
 
-    @property
-    def weak_stages(self) -> list[str]:
+    def weak_stages(self, false_alarms: float = LEVEL) -> list[str]:
         """Return the stages in which the agent is below the helper, and clearly below another stage."""
         rated = self.ratings.values()
+        among = math.comb(len(rated), 2) * LEVEL / false_alarms
         return [
             stage
             for stage, own in self.ratings.items()
-            if own.elo < self.helper.elo and any(each.beats(own, math.comb(len(rated), 2)) for each in rated)
+            if own.elo < self.helper.elo and any(each.beats(own, among) for each in rated)
         ]
 
 
@@ -109,11 +110,11 @@ def _has_evaluation(game: Game) -> bool:
 
 
 class Ladder:
-    """Rates the agents of a pool. The pool's last agents must be `rung_specs(game)`."""
+    """Rates the agents of a pool. The pool must also hold `rung_specs(game)`, together and in order."""
 
     def __init__(self, pool: Pool) -> None:
         self._pool, self._specs = pool, rung_specs(pool.game)
-        self._first = len(pool.specs) - len(self._specs)
+        self._first = pool.specs.index(self._specs[0])
         self._steps: list[_Step] = []
         self._openings = functools.cache(
             lambda seed: random_openings(pool.game, _OPENINGS, seed).shuffled(seed).cycled(_OPENINGS)
@@ -131,7 +132,7 @@ class Ladder:
     ) -> LadderRating:
         """Play pairs of games against the nearest rungs, until the interval is within `margin` either way.
 
-        The journal must be a `JournalOfRounds`. Play also ends after the round that passes `most_calls`. It
+        The journal must be a `JournalOfRounds`. Play also ends at about `most_calls` of the agent. It
         begins at the rating `near`, or else at the foot of the ladder. `hand_over` takes the agent's seat.
         """
         if self._pool.specs[agent].text == self._specs[0].text and not hand_over:
@@ -140,8 +141,9 @@ class Ladder:
         pairs: list[tuple[float, float]] = []
         games: list[SeatGame] = []
         most, found = max((_MOST_PAIRS_ELO / margin) ** 2, _FEWEST_PAIRS), Elo(near or 0, 0, 0)
-        reach, count, is_given_up = 1 if near is None else self._first_above(near), 1, False
-        while count > 0 and not is_given_up and sum(each.calls for each in games) < most_calls:
+        reach = 1 if near is None else self._first_above(near)
+        count, calls, is_given_up = 1, 0, False
+        while count > 0 and not is_given_up:
             for rung, share in self._opponents(found.elo, reach, count):
                 numbers = range(len(pairs), len(pairs) + share)
                 rows = self._meet(agent, self._first + rung, numbers, seed, journal, hand_over)
@@ -154,6 +156,8 @@ class Ladder:
                 reach = min(reach + 1, len(self._specs) - 1)
             needed = max(len(pairs) * ((found.high - found.low) / 2 / margin) ** 2, _FEWEST_PAIRS)
             count = math.ceil(min(min(needed, most) - len(pairs), len(pairs) / 4))
+            calls = sum(each.calls for each in games)
+            count = int(min(count, (most_calls - calls) * len(pairs) / max(calls, 1)))
             top = self._highest(reach) if reach == len(self._specs) - 1 else math.inf
             is_off = max(-found.high, found.low - top) > _OFF_THE_LADDER_ELO
             count = 0 if is_off and len(pairs) >= _FEWEST_PAIRS else count
@@ -163,23 +167,27 @@ class Ladder:
             *(None if each is None else self.rung(each) for each in (lower, upper)),
             games=len(games),
             forfeits=sum(each.failure is not None for each in games),
-            calls=sum(each.calls for each in games),
+            calls=calls,
         )
 
     def rate_stages(
-        self, agent: int, level: float, journal: Journal[GameRow] | None = None, **limits: Any
+        self, agent: int, level: float, journal: Journal[GameRow] | None = None, most_calls: float = math.inf
     ) -> StageRatings:
         """Rate the agent in each stage alone, while the rung nearest to `level` plays the rest.
 
-        `limits` are those of `rate`, for each stage.
+        The stages share `most_calls`.
         """
         game, rated = self._pool.game, {}
         rung = min(range(self._first_above(level) + 1), key=lambda at: abs(self.rung(at).elo - level))
         plies = None if game.stages else math.ceil(self._step(rung or 1).median_plies / len(STAGES_BY_PLY))
-        for stage in game.stages or STAGES_BY_PLY:
+        stages = game.stages or STAGES_BY_PLY
+        for done, stage in enumerate(stages):
+            calls = (most_calls - sum(each.calls for each in rated.values())) / (len(stages) - done)
             applies = functools.partial(_is_outside, game, plies, stage)
             hand_over = functools.partial(HandOver, agent=self._first + rung, applies=applies)
-            rated[stage] = self.rate(agent, journal, near=self.rung(rung).elo, hand_over=hand_over, **limits)
+            rated[stage] = self.rate(
+                agent, journal, most_calls=calls, near=self.rung(rung).elo, hand_over=hand_over
+            )
         return StageRatings(
             self.rung(rung), plies, {name: each for name, each in rated.items() if each.calls}
         )

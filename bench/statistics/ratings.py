@@ -56,7 +56,7 @@ class Elo(Struct, frozen=True):
         below = math.hypot(self.elo - self.low, other.high - other.elo)
         return Elo(lead, lead - below, lead + math.hypot(self.high - self.elo, other.elo - other.low))
 
-    def beats(self, other: "Elo", among: int = 1) -> bool:
+    def beats(self, other: "Elo", among: float = 1) -> bool:
         """Return whether it is higher at the 5% level, when the pair was picked `among` several."""
         lead = self.minus(other)
         return lead.elo * Z > NormalDist().inv_cdf(1 - 0.025 / among) * (lead.elo - lead.low)

@@ -61,7 +61,7 @@ def rating_conclusions(run: Run) -> Iterator[RunConclusion]:
     if rated := [run.agents[at] for at in distinct(run) if run.agents[at].rating]:
         yield Conclusion("rated", sorted(rated, key=lambda agent: -ratings[agent.agent].elo))
     for agent in rated:
-        if (staged := run.manifest.stage_ratings.get(agent.agent)) and staged.weak_stages:
+        if (staged := run.manifest.stage_ratings.get(agent.agent)) and staged.weak_stages():
             yield Conclusion("weak_stage", [agent])
 
 
