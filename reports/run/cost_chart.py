@@ -131,6 +131,7 @@ def quality_by_cost(run: Run, cost: str = "time") -> Chart | None:
         run,
         intervals_note(run),
         "The front is the best to be had for each cost.",
+        "Costs were measured in the endgames." if metric is RATING else "",
         hollow if is_mixed else "",
         finishers_note(run),
         left_out_note(len(finishers(run)) - len(prices), "for counting no nodes"),

@@ -68,8 +68,8 @@ def weak_stage_sentence(label: str, staged: StageRatings) -> str:
     rated = [f"{stage} {each.elo:,.0f}" for stage, each in staged.ratings.items()]
     length = f" A stage is {staged.plies} plies long here." if staged.plies else ""
     return (
-        f"{label} is clearly weak in the {listed(staged.weak_stages())}. Its Elo when it plays only one stage: "
-        f"{listed(rated, len(rated))}.{length}"
+        f"{label} is clearly weak in the {listed(staged.weak_stages())}. "
+        f"Its Elo when it plays only one stage: {listed(rated, len(rated))}.{length}"
     )
 
 
