@@ -14,6 +14,7 @@ const sources = require("./source.cjs");
 const { imitatePage, neededBy, offer } = require("./stand_ins.cjs");
 
 const DECLARATION = /^(?:async\s+)?(?:function[\s*]+|(?:class|const|let|var)\s+)([\w$]+)/gm;
+const PAGE_IMPORT = /^importScripts\(\s*["']([^"']+\.html?)["']/m;
 /** Added to a CommonJS file that a spec names, so that what it declares without exporting can be reached too. */
 const SCOPE_READER = '\n;globalThis[Symbol.for("plymark")].evaluate = function () { return eval(arguments[0]); };';
 /** What the code that we add to users' files calls. */
@@ -21,16 +22,20 @@ const bridge = (globalThis[Symbol.for("plymark")] = { offer, requireAnew, evalua
 let hooked = false;
 
 /** Run `file`, and return what `findExports` does. `onPage` is called if it passes a page to `importScripts`. */
-async function loadModule(file, { worker = false, source = sources.read(file), onPage } = {}) {
+async function loadModule(file, { worker = false, source, onPage } = {}) {
   hookRequire(file);
   const prepare = (text, forBrowser) => (worker ? offer(neededBy(text)) : imitatePage(text, forBrowser));
-  if (worker || source.includes("importScripts")) offerImportScripts(file, prepare, onPage);
   let exported = {};
-  prepare(source);
   try {
+    source ??= sources.read(file);
+    if (worker || source.includes("importScripts")) offerImportScripts(file, prepare, onPage);
+    prepare(source);
     const format = sources.formatOf(file, source);
     // In a worker, a script that found `module` would export what its importer expects as a global.
     if (format === "module") {
+      // Its imports would run before it calls `importScripts`, and they may need the page.
+      const page = PAGE_IMPORT.exec(source)?.[1];
+      if (page) globalThis.importScripts(page);
       hookImports();
       exported = { ...(await import(pathToFileURL(file))) };
     } else if (format === "commonjs" && !(worker && !/\brequire\s*\(/.test(source))) {

@@ -20,6 +20,9 @@ const FLAGS = [
   "--webrtc-ip-handling-policy=disable_non_proxied_udp",
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
+// Drawing toolbars takes half the time of a start. This replaces Playwright's own list, which has fixes for other systems.
+const TOOLBARS = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI";
+if (process.platform === "linux") FLAGS.push(`--disable-features=${TOOLBARS},MediaRouter,OptimizationHints,Translate,HttpsUpgrades`);
 const NO_BROWSER = "A page needs Chrome, Edge or Chromium. Install one, run `playwright install chromium`, or set PLYMARK_BROWSER to its path.";
 /** Those that the next answer carries. */
 const warnings = new Set();

@@ -50,7 +50,7 @@ function receive() {
 }
 
 function send(number, message) {
-  const [taken] = takenValues();
+  const [taken] = message.page ? [] : takenValues();
   if (taken) message[number ? "refusal" : "error"] = `It reads \`${taken}\`, but Node has no page to take that from. ${NAME_THE_PAGE}`;
   else if (!number && message.resets === false && (globalThis.onload || state.listeners.load.size)) {
     message.warnings = [`Its code for the page's load event does not run in Node. That matters if the code sets up the AI. ${NAME_THE_PAGE}`];

@@ -121,6 +121,14 @@ def test_a_page_that_needs_a_bundler_goes_through_esbuild(start, write, four, np
 
 
 @pytest.mark.slow
+def test_an_adapter_may_import_the_pages_own_modules(start, write, four):
+    write("index.html", "<script type=module>import { ai } from './ai.js'; ai.move = '2';</script>")
+    write("ai.js", "export const ai = new DOMParser();")
+    source = "import { ai } from './ai.js';\nimportScripts('index.html'); export default () => ai.move;"
+    assert start(write("bot.mjs", source)).choose(four.start(), 0).move == "2"
+
+
+@pytest.mark.slow
 def test_an_error_that_keeps_the_answer_from_coming_is_a_crash_with_its_cause(start, write, four):
     write("w.js", "onmessage = () => nothing;")
     page = f"<script>{ASK} const choose = () => (console.log('asking'), ask(new Worker('w.js')));</script>"
