@@ -13,7 +13,7 @@ from .faults.library.ignores_distance import IgnoresDistance
 from .faults.search import Search
 from .faults.trees import WHOLE_GAME, Forest
 from .finding import Kind
-from .trials import trials_of
+from .trials import Trial, trials_of
 
 # These are differences of log-likelihood: a gain of 12 makes the answers 160,000 times as likely.
 _PROMISING_GAIN = 2
@@ -126,7 +126,7 @@ class Identification:
 
     def _sample(self) -> list[Turn]:
         """Return turns where the result may differ between moves. Misses that are rare are all taken."""
-        missed = {trial.case for trial in self._evidence.trials if trial.missed}
+        missed = self._misses(self._evidence.trials)
         telling = [
             (case, answer)
             for case, answer in self._evidence.turns
@@ -139,9 +139,15 @@ class Identification:
         others = [turn for turn in telling if turn[0] not in missed] if misses else []
         return [*misses[: int(share * self.most_trees)], *others][: self.most_trees]
 
+    def _misses(self, trials: Iterable[Trial]) -> dict[Case, Trial]:
+        """Return the misses by case. A tactic past the stated depth is no miss."""
+        return {
+            each.case: each for each in trials if each.missed and (each.is_within_depth or not each.depth)
+        }
+
     def _observe(self, turns: Sequence[Turn]) -> list[Observation]:
         stated, usual = self._evidence.stated, self._evidence.depth
-        missed = {trial.case: trial for trial in trials_of(turns, stated) if trial.missed}
+        missed = self._misses(trials_of(turns, stated))
         return [
             Observation(
                 self._observation(case).tree,

@@ -140,7 +140,7 @@ class Fitter:
         modes = [True] if search.is_about_distance else [True, False]
         for depth in self._depths:
             reaches = [*range(min(depth, _FURTHEST_REACH)), WHOLE_GAME]
-            if search.loses_last_ply and self._depth and is_steady:
+            if search.loses_last_ply and search.depth == self._depth and is_steady:
                 # A search that steadily misses its last ply is what this fault claims.
                 reaches = [reach for reach in reaches if reach < search.depth - 1]
             for counts in modes:

@@ -1,6 +1,7 @@
 """Whether a bot with no stated depth misses wins in one as a sound MCTS of few simulations does."""
 
 from collections.abc import Callable, Mapping, Sequence
+from statistics import mean
 
 from ....engine.game import Game
 from ...checks.evidence import Evidence
@@ -13,6 +14,10 @@ SIMULATIONS_A_MOVE = (1, 2, 4, 8, 16)
 # Two sound searches differ, so a bot may block as well as ours does with four times the simulations.
 _SLACK_LEVELS = 2
 _POSITIONS = 120
+# Ours proves a win in one as soon as it tries the move. One that does not misses more of them, but still far
+# fewer than blocks, which lie a ply deeper. Noise or a bug does not spare the wins.
+_WINS_TO_BLOCKS = 0.7
+_BLUNDERS = (Task.WIN, Task.BLOCK)
 
 
 def mcts_specs(game: Game) -> list[str]:
@@ -41,6 +46,9 @@ def is_like_mcts(
 
     if not evidence.is_random:
         return False
+    wins, blocks = ([each.missed for each in evidence.trials if each.task is task] for task in _BLUNDERS)
+    if blocks and mean(wins) <= _WINS_TO_BLOCKS * mean(blocks):
+        return True
     levels = range(len(SIMULATIONS_A_MOVE))
     too_strong = next(
         (at for at in levels if mcnemar(*differences(at, Task.WIN)) < FALSE_ALARMS), len(levels)
