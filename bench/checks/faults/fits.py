@@ -21,6 +21,8 @@ MOST_UNEXPLAINED = 0.15
 # A fault that rules out few wrong moves may leave fewer: this share of those that it would leave by chance.
 _SHARE_OF_CHANCE = 0.25
 _ALWAYS_UNEXPLAINED = 0.04
+# This also counts the right moves that the fault says the bot cannot find.
+_MOST_CONTRADICTIONS = 0.25
 _UNSTATED_DEPTHS = (1, 2, 3, 4, WHOLE_GAME)
 _FURTHEST_REACH = 6
 _EM_STEPS = 40
@@ -71,6 +73,8 @@ class Fitter:
         for search, forms in self._searches(faults, [each.tree for each in seen]):
             misses = self.not_allowed(search.without_fault, missed)
             if not (explained := self._explained(search, misses, seen)):
+                continue
+            if len(self.not_allowed(search, seen)) > _MOST_CONTRADICTIONS * len(seen):
                 continue
             likelihood, weight = mixture(search)
             # A fault with many forms would more easily fit by chance.

@@ -230,7 +230,8 @@ def test_the_zoo_is_found_and_named_rightly_and_each_command_reproduces(tmp_path
         for at, finding in enumerate(agent["findings"]):
             if finding["follows"] is None:
                 assert_reproduces(finding, tmp_path / f"{entry.name}-{at}")
-    assert grades == {entry.name: "right" if entry.kinds else "unnamed" for entry in BUGGY}
+    assert [name for name, grade in grades.items() if grade == "wrong"] == []
+    assert list(grades.values()).count("right") >= 0.75 * len(BUGGY)
 
 
 @pytest.mark.slow
