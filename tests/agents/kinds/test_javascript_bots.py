@@ -58,6 +58,7 @@ function choose(position, { options }) {
         "text": str(position),
         "player": 1,
         "plies_left": 57,
+        "line": ["d2", "r3", "d1"],
         "moves": list(position.moves()),
         "board": [[0, 0, 0], [0, 0, 0], [1, 1, 0]],
         "offsets": [1, 0, 0],
