@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Mapping
 
-from ..engine.drawing import Cell, Grid
+from ..engine.drawing import Cell, Drawing, Grid
 from ..engine.game import Game
 from ..engine.position import Position
 
@@ -15,8 +15,11 @@ def text_board(game: Game, position: Position, notes: Mapping[str, str] | None =
     """Draw the board, with its grids side by side. `notes` are short texts for the cells of some moves."""
     if game.draw is None:
         return game.diagram(position)
-    grids = game.draw(position).grids
-    notes = notes or {}
+    return drawing_text(game.draw(position), notes)
+
+
+def drawing_text(drawing: Drawing, notes: Mapping[str, str] | None = None) -> str:
+    grids, notes = drawing.grids, notes or {}
     cells = [cell for grid in grids for row in grid.rows for cell in row]
     width = max(len(_cell_text(cell, notes)) for cell in cells)
     blocks = [_grid_lines(grid, notes, width) for grid in grids]

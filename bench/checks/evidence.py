@@ -102,7 +102,8 @@ class Evidence:
     def is_random(self) -> bool:
         """Return whether the bot drew a random number, or changed its move under another seed."""
         return any(
-            answer.drew_random or any(each.move != answer.move for each in self.retries.get(case.text, ()))
+            answer.drew_random
+            or len({each.move for each in (answer, *self.retries.get(case.text, ())) if each.is_ok}) > 1
             for case, answer in self.turns
         )
 

@@ -58,6 +58,7 @@ class Cause(StrEnum):
     NOT_IDENTIFIED = "not_identified"
     NOT_SOUGHT = "not_sought"
     RANDOM = "luck"
+    WEAKENED = "weakened"
     SHALLOW = "shallow"
     LIKE_MCTS = "like_mcts"
     # A finding that follows from another, surely or possibly.

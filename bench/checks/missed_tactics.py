@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ..statistics.intervals import wilson
 from ..statistics.significance import binomial_tail
-from .evidence import Evidence
+from .evidence import Evidence, NamedFault
 from .finding import FALSE_ALARMS, Cause, Finding, Kind, bug_if
 from .trials import Retries, Task, Trial, mean_chance, misses, plainest, repeats
 
@@ -23,28 +23,40 @@ def check_missed_tactics(evidence: Evidence) -> Iterator[Finding]:
         # Every search takes a win in one, and an MCTS misses no more of them than ours does.
         wrong = made if task is Task.WIN and evidence.is_like_mcts is False else []
         wrong = [trial for trial in made if trial.is_within_depth] or wrong
-        cause, shown = _cause(evidence, own, wrong)
+        if evidence.faults:
+            cause, shown, fault = _cause_among(evidence.faults, made)
+        else:
+            cause, shown, fault = _cause(evidence, own, wrong), wrong, None
         is_meant = evidence.is_noisy and cause in (Cause.RANDOM, Cause.NOT_SOUGHT)
         beside = None if task is Task.DEEP else (sum(trial.is_harmless for trial in made), len(made))
         figures = bug_if(bool(wrong) and not is_meant), cause, len(made), len(own)
-        yield plainest(shown or made).finding(_KINDS[task], *figures, about=task, beside=beside)
+        yield plainest(shown or made).finding(_KINDS[task], *figures, about=task, beside=beside, fault=fault)
 
 
-def _cause(evidence: Evidence, own: Sequence[Trial], wrong: Sequence[Trial]) -> tuple[Cause, Sequence[Trial]]:
-    """Return the cause of the misses among these trials, and the misses that may be shown for it."""
-    if evidence.faults:
-        explained = {trial.case for fault in evidence.faults for trial in fault.explained}
-        tried = {trial.case for fault in evidence.faults for trial in fault.misses}
-        tried = [trial for trial in misses(own) if trial.case in tried]
-        unexplained = [trial for trial in tried if trial.case not in explained]
-        if tried and len(unexplained) <= (1 - _NEARLY_ALL) * len(tried):
-            return Cause.SYMPTOM, [trial for trial in tried if trial.case in explained]
-        return Cause.POSSIBLE_SYMPTOM, unexplained
+def _cause_among(
+    faults: Sequence[NamedFault], made: Sequence[Trial]
+) -> tuple[Cause, Sequence[Trial], str | None]:
+    """Return whether one fault explains these misses, the misses that may be shown, and that fault's name."""
+    sampled = {trial.case for fault in faults for trial in fault.misses}
+    unexplained = tried = [trial for trial in made if trial.case in sampled]
+    for fault in faults:
+        cases, search = {trial.case for trial in fault.explained}, fault.searches[0]
+        explained = [trial for trial in tried if trial.case in cases]
+        if tried and len(explained) >= _NEARLY_ALL * len(tried):
+            return Cause.SYMPTOM, explained, search.name if search.names_a_cause else None
+        unexplained = [trial for trial in unexplained if trial.case not in cases]
+    return Cause.POSSIBLE_SYMPTOM, unexplained, None
+
+
+def _cause(evidence: Evidence, own: Sequence[Trial], wrong: Sequence[Trial]) -> Cause:
+    """Return the cause of the misses among these trials, for a bot with no named fault."""
+    if evidence.stated.weakened:
+        return Cause.WEAKENED
     if not wrong:
-        return Cause.LIKE_MCTS if evidence.is_like_mcts else Cause.SHALLOW, []
+        return Cause.LIKE_MCTS if evidence.is_like_mcts else Cause.SHALLOW
     if evidence.faults is not None and _look_random(own, evidence.retries):
-        return Cause.RANDOM, wrong
-    return evidence.unknown_cause, wrong
+        return Cause.RANDOM
+    return evidence.unknown_cause
 
 
 def _look_random(trials: Sequence[Trial], retries: Retries) -> bool:

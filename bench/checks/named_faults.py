@@ -1,4 +1,4 @@
-"""The findings for the faults that a diagnosis named. `faults` does the naming."""
+"""The findings for the faults that a diagnosis named. `identification` does the naming."""
 
 from collections.abc import Iterator
 

@@ -15,7 +15,7 @@ def group_by_cause(found: Sequence[Finding]) -> list[Finding]:
     """Return the findings in the order to fix them, each before those that follow from it."""
     groups: list[list[Finding]] = []
     for finding in sorted(_meaningful(found), key=_order):
-        links = [(link, group) for group in groups if (link := _link(group[0], finding))]
+        links = [(link, group) for group in groups if (link := _link(group, finding))]
         if links:
             link, group = min(links, key=lambda each: each[0] != Cause.SYMPTOM)
             fault = group[0].fault if link == Cause.SYMPTOM else finding.fault
@@ -44,10 +44,12 @@ def _meaningful(found: Sequence[Finding]) -> Sequence[Finding]:
     return found
 
 
-def _link(first: Finding, other: Finding) -> str | None:
-    """Return SYMPTOM where `first` is shown to explain `other`, and POSSIBLE_SYMPTOM where it may."""
+def _link(group: Sequence[Finding], other: Finding) -> str | None:
+    """Return SYMPTOM where the group's cause is shown to explain `other`, and POSSIBLE_SYMPTOM if it may."""
+    first = group[0]
     if other.cause in _SYMPTOMS:
-        return other.cause if first.predictions else None
+        is_named = any(each.predictions and other.fault in (None, each.fault) for each in group)
+        return other.cause if is_named else None
     if first.fault and first.fault == other.fault:
         return Cause.SYMPTOM
     return Cause.POSSIBLE_SYMPTOM if _may_explain(first, other) else None
@@ -60,7 +62,7 @@ def _may_explain(first: Finding, other: Finding) -> bool:
     if other.kind is Kind.BELOW_DEPTH:
         # Any bug loses games, and so does noise. Positions where the bot failed are not counted.
         is_counted = first.kind is not Kind.FAILED_MOVE or other.about == "games"
-        return is_counted and (first.level is Level.BUG or first.cause == Cause.RANDOM)
+        return is_counted and (first.level is Level.BUG or first.cause in (Cause.RANDOM, Cause.WEAKENED))
     if first.level is not Level.BUG or other.predictions:
         return False
     if first.predictions:

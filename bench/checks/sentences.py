@@ -14,7 +14,7 @@ _CAUSES: dict[str, str] = {
     Cause.NEARLY_FULL: "The search does not stop at a full board, or takes a draw for no result.",
     Cause.ONE_MOVE: "Code that needs a second move, or a shortcut for a forced move that returns it wrongly.",
     Cause.NEAR_CAP: "The search does not stop at the move cap.",
-    Cause.PASS_OR_EXTRA_TURN: "The search takes it that the players alternate, or that there is no pass.",
+    Cause.PASS_OR_EXTRA_TURN: "The search assumes that the players alternate, or that there is no pass.",
     Cause.MOVE_GONE: "It does not check that a move is still legal, as with a full column, at the root "
     "or in its search. Or it returns an index into the legal moves.",
     Cause.AS_ONE_SIDE: "Its own side is fixed in the code.",
@@ -22,15 +22,16 @@ _CAUSES: dict[str, str] = {
     Cause.SLOW: "Its search is too slow for --timeout on this machine, or does not end.",
     Cause.SCATTERED: "What its own error says. If it gave no move, look for a falsy one, such as column 0.",
     Cause.NOT_IDENTIFIED: "Not identified. None of the faults that Plymark knows predicts these moves.",
-    Cause.RANDOM: "The misses look random: under other seeds it gets the same positions right. If it is "
-    "meant to play some moves at random, say --noisy.",
+    Cause.RANDOM: "The misses look random: under other seeds it gets the same positions right. That is a bug "
+    "unless it is meant to play some moves at random, and you say so with --noisy.",
+    Cause.WEAKENED: "The noise or temperature in its spec. To test its search, diagnose it without them.",
     Cause.SHALLOW: "Too little search. That is fine in a bot that is meant to be easy.",
     Cause.LIKE_MCTS: "Too little search: a sound MCTS with few simulations misses as many.",
     Cause.SYMPTOM: "The same as that of the finding that it follows.",
     Cause.POSSIBLE_SYMPTOM: "Perhaps that of the finding that it follows. Fix that first.",
     Cause.UNTRAINED: "Its policy does no better than a guess, which is usual before training. If it is "
     "trained, check that its weights load, and that the board and the moves are encoded as in training.",
-    Cause.UNLEARNT: "Its policy has not learnt all of these, which is usual with no search. More training "
+    Cause.UNLEARNT: "Its policy has not learned all of these, which is usual with no search. More training "
     "on such positions helps, and a search of two plies ends them.",
     Cause.UNEVEN: "Its training may have held few such positions, or its inputs do not show them.",
     Cause.ONE_VIEW: "It was trained mostly as the other side, or its inputs do not show who is to move.",
@@ -42,8 +43,8 @@ _CAUSES: dict[str, str] = {
     Cause.EVALUATION: "Its evaluation is absent, poor or inverted. Its moves do not tell which.",
     Cause.INVERTED: "Its evaluation has the wrong sign at the leaves: it is not from the view of the player "
     "that the search expects there.",
-    Cause.NEEDS_ITS_GAME: "It keeps a board of its own. Build that from the position on every call: until "
-    "then, `run` and `check` misgrade it, and only whole games from the start are fair to it.",
+    Cause.NEEDS_ITS_GAME: "It keeps a board of its own, so it cannot be dropped into a position. Build that "
+    "board from the position, or from `line`, on every call.",
     Cause.SPOILT_BY_ITS_GAME: "What it keeps from move to move goes stale: a cache that ignores depth or the "
     "side to move, or a tree that is not moved on.",
     Cause.STALE: "A board or a cache that outlives the position, with a key that lacks something. Clear it "
@@ -93,6 +94,7 @@ _DIFFERENCES: dict[str, str] = {
 
 _SENTENCES = {
     Kind.SHIFTED_MOVES: "Read {where}, its answers fit {share} wins and blocks; as they stand, {beside}.",
+    # Only folders of format 1 have these two without a prediction.
     Kind.ONE_SIDE: "It misses {share} {about} {where}, and {beside} elsewhere.",
     Kind.BLIND_SPOT: "It misses {share} {about} {where}, and {beside} elsewhere.",
     Kind.BELOW_RANDOM: "It is worse than random: it misses {share} {about}, where random moves miss {other}.",
@@ -114,9 +116,10 @@ def _prediction_sentence(finding: Finding) -> str:
     new = ", and {:,} of {:,} new ones".format(*finding.confirmed) if finding.confirmed else ""
     first, *others = (each.text for each in finding.predictions)
     figures = f"predicts {finding.count:,} of {among}{new}"
+    subject = "It" if finding.cause in (Cause.UNEVEN, Cause.ONE_VIEW) else "Its search"
     if others:
-        return f"Its search {first}. Or else it {others[0]}. Both fit, and the first {figures}."
-    return f"Its search {first}. This {figures}."
+        return f"{subject} {first}. Or else it {others[0]}. Both fit, and the first {figures}."
+    return f"{subject} {first}. This {figures}."
 
 
 def sentence(finding: Finding) -> str:

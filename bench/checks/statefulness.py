@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from enum import StrEnum
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from ...agents.bots.calls import StoppedError
 from ...agents.protocol import Status
@@ -235,13 +235,15 @@ def find_memory(
     """
     if not pool.specs[agent].is_bot:
         return Memory()
+    compared = Memory()
     if in_games:
         [compared] = compare_with_own_games(pool, [agent], calls=min(calls, _MOST_COMPARISON_CALLS))
         if compared:
             return compared
         calls -= compared.calls
     series = Series(functools.partial(_tests, calls, list(texts[:calls]), list(blunders)), [agent])
-    return run_series(pool, "Testing for memory", series, journal)[0]
+    [found] = run_series(pool, "Testing for memory", series, journal)
+    return structs.replace(found, calls=found.calls + compared.calls)
 
 
 @contextlib.contextmanager

@@ -23,7 +23,7 @@ _QUIET_PLIES = 6
 
 
 def check_evaluation(evidence: Evidence) -> Iterator[Finding]:
-    if not (evidence.game and evidence.sparring):
+    if not (evidence.game and evidence.sparring) or evidence.is_policy:
         return
     game, sparring = evidence.game, evidence.sparring
     theirs, games, depth = sparring.answers, sparring.games, sparring.depth

@@ -14,13 +14,15 @@ from .tables import (
     cut_short_sentence,
     diagnosis_blocks,
     diagnosis_rows,
+    draw_hints,
     evidence_blocks,
     following_sentences,
+    has_board,
     verdict_sentence,
 )
 
 _METHOD = (
-    "A bug is what no design explains; a weakness may be meant. "
+    "A bug is what no design explains; a weakness may be intended. "
     "Each finding is shown in a small, plain position that has it. A ply is one move of one side."
 )
 
@@ -38,9 +40,10 @@ def diagnosis_section(result: Diagnosis, name: str) -> Section:
         ]
     findings.sort(key=lambda each: not each.alarming)
     folds = [_fold(manifest, number, agent) for number, agent in enumerate(result.agents) if agent.findings]
-    note = "Give the commands in the folder where the diagnosis was started."
+    note = " ".join(["Run the commands in the folder where the diagnosis was started.", *draw_hints(result)])
     key = {PLAYED: "the bot's move", OPTIMAL: "a better move", MOVE: "the other answer"}
-    used = {mark for fold in folds for card in fold.cards for mark in card.boards[0].marks.values()}
+    boards = (board for fold in folds for card in fold.cards for board in card.boards)
+    used = {mark for board in boards for mark in board.marks.values()}
     key = {mark: meaning for mark, meaning in key.items() if mark in used}
     return Section(
         name,
@@ -63,9 +66,10 @@ def _card(manifest: DiagnosisManifest, agent: int, finding: Finding, following: 
     # Where two answers differ, neither is known to be the right one.
     other = MOVE if finding.kind in (Kind.REMEMBERS, Kind.DISAGREES) else OPTIMAL
     marks = dict.fromkeys(finding.right, other) | ({finding.move: PLAYED} if finding.move else {})
+    board = board_of(built_in_game(manifest), finding.position, finding.diagram, marks)
     return Card(
         sentence(finding),
-        [board_of(built_in_game(manifest), finding.position, finding.diagram, marks)],
+        [board] if has_board(finding) else [],
         blocks=[*evidence_blocks(finding), *cause_sentences(finding), *following_sentences(following)],
         commands={"Reproduce": command(manifest, agent, finding)},
         badge="bug" if finding.level is Level.BUG else "",

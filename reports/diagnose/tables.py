@@ -9,10 +9,9 @@ from ...bench.checks.finding import Cause, Finding, Kind, Level
 from ...bench.checks.sentences import likely_cause, sentence
 from ...bench.commands.diagnose.results import CALLS, COLUMNS, AgentDiagnosis, Diagnosis, DiagnosisManifest
 from ..blocks import failure
-from ..boards import built_in_game
 from ..figures import NOTHING, counted, plies_text
 from ..tables import Block, Table, Verbatim
-from ..text_boards import text_board
+from ..text_boards import drawing_text
 from .commands import command
 
 _MOVES_LISTED = 6
@@ -36,13 +35,16 @@ def diagnosis_blocks(result: Diagnosis) -> list[Block]:
         for finding, following in agent.causes():
             name = f" in {agent.agent}" if len(result.agents) > 1 else ""
             blocks.append(f"{finding.level.capitalize()}{name}: {sentence(finding)}")
-            blocks += [*cause_sentences(finding), *_board(manifest, finding), *evidence_blocks(finding)]
+            blocks += [*cause_sentences(finding), *_board(finding), *evidence_blocks(finding)]
             if again := command(manifest, number, finding):
                 blocks.append(Verbatim(f"    {again}"))
             blocks += following_sentences(following)
-    if not all(_board(manifest, each) for agent in result.agents for each in agent.findings):
-        blocks.append("To see positions as boards, give the game's rules a `draw`.")
-    return [*blocks, verdict_sentence(result)]
+    return [*blocks, *draw_hints(result), verdict_sentence(result)]
+
+
+def draw_hints(result: Diagnosis) -> list[str]:
+    is_drawn = all(has_board(each) for agent in result.agents for each in agent.findings)
+    return [] if is_drawn else ["To see positions as boards, give the game's rules a `draw`."]
 
 
 def diagnosis_rows(result: Diagnosis) -> list[Sequence[Any]]:
@@ -143,11 +145,14 @@ def _any_of(moves: Sequence[str]) -> str:
     return f"{', '.join(first)} or {last}" if first else last
 
 
-def _board(manifest: DiagnosisManifest, finding: Finding) -> list[Verbatim]:
-    """Return the board, unless it would only repeat the position's text."""
-    game = built_in_game(manifest)
-    text = text_board(game, game.read(finding.position)) if game else finding.diagram
-    return [] if text.strip() in ("", finding.position) else [Verbatim(textwrap.indent(text, "    "))]
+def has_board(finding: Finding) -> bool:
+    """Return whether a board would do more than repeat the position's text."""
+    return bool(finding.drawing) or finding.diagram.strip() not in ("", finding.position.strip())
+
+
+def _board(finding: Finding) -> list[Verbatim]:
+    text = drawing_text(finding.drawing) if finding.drawing else finding.diagram
+    return [Verbatim(textwrap.indent(text, "    "))] if has_board(finding) else []
 
 
 def verdict_sentence(result: Diagnosis) -> str:
@@ -164,22 +169,30 @@ def _verdicts(result: Diagnosis) -> Iterator[str]:
         if not buggy:
             yield "Inconclusive: no bug shows in what was listed. Some show only in a whole diagnosis."
         return
-    yield from (
-        _inconclusive(result.manifest, each) for each in result.agents if each.verdict == "inconclusive"
-    )
+    specs = zip(result.agents, result.manifest.specs, strict=False)
+    weakened = [agent for agent, spec in specs if spec.capabilities.weakened]
+    for agent in result.agents:
+        if agent.verdict == "inconclusive":
+            yield _inconclusive(result.manifest, agent, agent in weakened)
     if clean:
         yield "Found no bug." if clean == result.agents else f"Found no bug in {_labels(clean)}."
-    if unstated := [agent for agent in clean if agent.stated_depth is None]:
+    if unstated := [agent for agent in clean if agent.stated_depth is None and agent not in weakened]:
         yield f"No depth is stated for {_labels(unstated)}, so tactics past two plies were not judged."
+    if noisy := [agent for agent in clean if agent in weakened]:
+        yield f"The search of {_labels(noisy)} was not judged, since noise or temperature hides it."
 
 
 def _labels(agents: Sequence[AgentDiagnosis]) -> str:
     return ", ".join(agent.agent for agent in agents)
 
 
-def _inconclusive(manifest: DiagnosisManifest, agent: AgentDiagnosis) -> str:
+def _inconclusive(manifest: DiagnosisManifest, agent: AgentDiagnosis, is_weakened: bool) -> str:
+    if agent.asked < manifest.positions:
+        return f"Inconclusive for {agent.agent}: it was late too often. To settle it, raise --timeout."
     if manifest.request.get("calls", CALLS) < CALLS:
         step = f"give it --calls {CALLS}"
+    elif is_weakened:
+        step = "diagnose it without noise or temperature, so that deeper tactics count"
     elif agent.stated_depth is None:
         step = "state its search depth, so that deeper tactics count"
     else:

@@ -11,6 +11,7 @@ from ....engine.game import Game
 from ...checks.evidence import OtherVersion
 from ...job import CountedOptions, command, open_job
 from ...measure.truth import Truth
+from ...storage.folder import Folder
 from ...storage.manifest import DIAGNOSIS
 from .examination import Plan, examine
 from .games import opponents
@@ -44,12 +45,15 @@ def diagnose(
     with open_job(game, options) as job:
         game, bots = job.game, job.config.agents(agents)
         listed = live_texts(game, [positions] if isinstance(positions, str) else positions or ())
+        if len(listed) >= calls:
+            raise PlymarkError(f"{len(listed):,} positions need more than {calls:,} calls. Raise --calls.")
         other = [] if against is None else [job.config.one_agent(against, "against")]
         specs, label = [*bots, *other], other[0].label if other else None
         request = {"calls": calls, "position": listed, "against": label, "noisy": noisy or None}
         with job.folder(DiagnosisManifest, specs, request=request, against=label) as folder:
             if folder.manifest.complete:
                 return Diagnosis(folder.manifest, folder.path)
+            _upgrade(folder)
             watched = [replace(spec, watched=True) for spec in specs]
             peers = resolve_agents([*mcts_specs(game), *opponents(game)], game)
             with job.pool([*watched, *peers]) as pool:
@@ -62,3 +66,11 @@ def diagnose(
                     version = OtherVersion(other[0].label, capabilities(other[0]), answers)
                 found = [examine(plan, agent, version) for agent in range(len(bots))]
             return Diagnosis(folder.save(complete=True, positions=len(cases), agents=found), folder.path)
+
+
+def _upgrade(folder: Folder[DiagnosisManifest]) -> None:
+    """Set aside the answers of an unfinished diagnosis of format 1, which lack facts that the checks need."""
+    if folder.path and folder.manifest.format == 1:
+        if (answers := folder.path / DIAGNOSIS.tables[0]).exists():
+            answers.rename(answers.with_name(f"{answers.name}-format-1"))
+        folder.save(format=DIAGNOSIS.format)

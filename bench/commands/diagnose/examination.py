@@ -16,7 +16,7 @@ from ...checks.cases import Case, Turn
 from ...checks.catalogue import run_checks
 from ...checks.evidence import Evidence, OtherVersion, PlayOuts, Sparring
 from ...checks.failed_moves import failure_to_show
-from ...checks.finding import Finding
+from ...checks.finding import Cause, Finding, Kind
 from ...checks.identification import Identification
 from ...checks.statefulness import Memory, find_memory
 from ...checks.trials import MARGIN_PLIES, Retries, Task, is_unsettled, misses, shown_horizon
@@ -101,10 +101,13 @@ class _Examination:
         if not plan.is_listed and not is_late:
             evidence = self._with_faults(evidence)
             evidence = replace(evidence, memory=self._memory(evidence.turns))
+        findings = run_checks(evidence)
+        if plan.is_listed:
+            findings = list(map(_without_cause, findings))
         wins, blocks, deep = ([trial for trial in evidence.trials if trial.task is task] for task in Task)
         return AgentDiagnosis(
             agent=spec.label,
-            findings=[_with_board(self._game, finding) for finding in run_checks(evidence)],
+            findings=[_with_board(self._game, finding) for finding in findings],
             calls=self._pool.calls[self._agent],
             asked=len(given),
             games=len(evidence.games),
@@ -116,6 +119,11 @@ class _Examination:
             answers=[ListedAnswer(each.position, each.move, each.status) for each in given if plan.is_listed],
         )
 
+    @property
+    def _calls_left(self) -> int:
+        # One is kept for the call that starts the bot.
+        return max(0, self._plan.calls - self._pool.calls[self._agent] - 1)
+
     def _journal(self, name: str, row: type[Row]) -> Journal[Row] | None:
         return self._plan.journal(f"{self._agent + 1}-{name}", row)
 
@@ -123,7 +131,9 @@ class _Examination:
         """Ask about each position, or with `seeds`, about each under so many other seeds."""
         seed, shifts = self._pool.settings.seed, range(1, seeds + 1) if seeds else [0]
         questions = [Question(text, digest(seed + shift, text)) for shift in shifts for text in texts]
-        return ask(self._pool, self._agent, questions, self._journal(name, Answer), _LIMIT)
+        return ask(
+            self._pool, self._agent, questions[: self._calls_left], self._journal(name, Answer), _LIMIT
+        )
 
     def _settled(self, turns: list[Turn], depth: int | None) -> list[Turn]:
         """Return the turns, after a longer search of the smallest positions where the move looks wrong."""
@@ -171,8 +181,8 @@ class _Examination:
     def _memory(self, turns: Sequence[Turn]) -> Memory:
         texts = [case.text for case, _ in turns]
         blunders = [case.text for case, answer in turns if answer.move not in case.sound][:_SETTLED_POSITIONS]
-        calls, journal = self._plan.calls - self._pool.calls[self._agent] - 1, self._journal("memory", Memory)
-        memory = find_memory(self._pool, self._agent, texts, max(0, calls), journal, blunders)
+        journal = self._journal("memory", Memory)
+        memory = find_memory(self._pool, self._agent, texts, self._calls_left, journal, blunders)
         self._pool.calls[self._agent] += memory.calls
         return memory
 
@@ -226,11 +236,22 @@ class _Examination:
         self, name: str, opponent: int, starts: Sequence[tuple[str, int]], plies: int, share: float
     ) -> list[SeatGame]:
         calls, journal = int(self._plan.calls * share), self._journal(name, GameRow)
-        return play_from(self._pool, self._agent, opponent, starts, min(plies, calls), calls, journal)
+        plies = min(plies, calls)
+        # The last game is played to its end, and each of its plies may be the bot's.
+        calls = min(calls, self._calls_left - plies)
+        if calls <= 0:
+            return []
+        return play_from(self._pool, self._agent, opponent, starts, plies, calls, journal)
+
+
+def _without_cause(finding: Finding) -> Finding:
+    """Drop a cause that a few listed positions cannot tell from the one that a whole diagnosis finds."""
+    is_kept = finding.fault or finding.follows is not None or finding.kind is Kind.DISAGREES
+    return finding if is_kept else structs.replace(finding, cause=Cause.NOT_SOUGHT)
 
 
 def _with_board(game: Game, finding: Finding) -> Finding:
-    """Attach the drawn board, so that a report need not load the rules."""
+    """Attach the board, so that a report need not load the rules."""
     position = game.read(finding.position)
     board = {"drawing": game.draw(position)} if game.draw else {"diagram": game.diagram(position)}
     others = [move for move in position.moves() if move not in finding.right]

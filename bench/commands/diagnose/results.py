@@ -71,14 +71,15 @@ class AgentDiagnosis(Struct, frozen=True):
             each.of or 0 for each in (self.missed_wins, self.missed_blocks, self.deep_tactics)
         )
         is_tested = min(wins, blocks) >= FEWEST_OF_EACH or deep >= FEWEST_OF_EACH * 2
-        return "clean" if is_tested and not self.answers else "inconclusive"
+        # A bot that was given up on plays no games.
+        return "clean" if is_tested and self.games and not self.answers else "inconclusive"
 
     @property
     def passed(self) -> bool:
         return all(finding.level is not Level.BUG for finding in self.findings)
 
     def causes(self) -> list[tuple[Finding, list[Finding]]]:
-        """Each finding that stands by itself, with those that follow from it."""
+        """Return each finding that stands by itself, with those that follow from it."""
         standing = ((at, each) for at, each in enumerate(self.findings) if each.follows is None)
         return [(first, [each for each in self.findings if each.follows == at]) for at, first in standing]
 
@@ -103,12 +104,12 @@ class Diagnosis(Result[DiagnosisManifest]):
 
     @property
     def passed(self) -> bool:
-        """Whether no bug was found. A weakness passes."""
+        """Return whether no bug was found. A weakness passes."""
         return all(agent.passed for agent in self.agents)
 
     @cached_property
     def findings(self) -> pd.DataFrame:
-        """A row for each finding."""
+        """Return a row for each finding."""
         import pandas as pd
 
         return pd.DataFrame(self.rows(), columns=list(COLUMNS)).astype({"follows": "Int64"})

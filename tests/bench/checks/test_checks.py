@@ -92,6 +92,26 @@ def test_misses_share_a_fault_only_where_it_is_shown_to_explain_them(cause, faul
     assert (first, second.cause, second.follows, second.fault) == (SPOT, cause, 0, fault)
 
 
+def test_misses_are_listed_under_the_one_of_two_faults_that_explains_them():
+    name = "ignores_distance"
+    slow = finding("search_fault", "fault", fault=name, predictions=[Prediction(name, "", "")])
+    *_, missed = group_by_cause([SPOT, slow, finding("missed_win", "gathered", fault=name)])
+    assert (missed.follows, missed.fault) == (1, name)
+
+
+def test_misses_follow_a_fault_that_itself_follows_a_failed_move():
+    name = "full_board"
+    fault = finding("search_fault", "fault", fault=name, predictions=[Prediction(name, "", "")])
+    found = [finding("failed_move", "nearly_full", fault=name), fault, finding("missed_win", "entangled")]
+    assert [each.follows for each in group_by_cause(found)] == [None, 0, 0]
+
+
+@pytest.mark.parametrize(("status", "is_random"), [(Status.OK, True), (Status.TIMEOUT, False)])
+def test_only_another_legal_move_shows_that_a_bot_is_random(status, is_random):
+    turn = Case("a", "12", Truth({})), Answer("a", "1")
+    assert Evidence(DEEP, [turn], retries={"a": [Answer("a", "2", status)]}).is_random is is_random
+
+
 @pytest.mark.parametrize(
     ("beside", "cause"),
     [

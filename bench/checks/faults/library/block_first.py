@@ -1,11 +1,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ..search import (
-    Score,
-    Search,
-    best_moves,
-)
+from ..search import Score, Search, best_moves
 from ..trees import Tree
 
 

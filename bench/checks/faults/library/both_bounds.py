@@ -1,11 +1,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..search import (
-    Score,
-    Search,
-    either,
-)
+from ..search import Score, Search, either
 from ..trees import Node
 
 

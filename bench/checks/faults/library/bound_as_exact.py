@@ -2,13 +2,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..search import (
-    QUIET,
-    Score,
-    Search,
-    best_moves,
-    either,
-)
+from ..search import QUIET, Score, Search, best_moves, either
 from ..trees import Node, Tree
 
 

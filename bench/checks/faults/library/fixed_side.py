@@ -3,10 +3,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...finding import Kind
-from ..search import (
-    Score,
-    Search,
-)
+from ..search import Score, Search
 from ..trees import Tree
 
 

@@ -2,11 +2,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..search import (
-    WIN_SCORE,
-    Score,
-    SoundSearch,
-)
+from ..search import WIN_SCORE, Score, SoundSearch
 from ..trees import Tree
 
 

@@ -1,10 +1,6 @@
 from dataclasses import dataclass
 
-from ..search import (
-    QUIET,
-    Score,
-    SoundSearch,
-)
+from ..search import QUIET, Score, SoundSearch
 from ..trees import Node
 
 

@@ -1,12 +1,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ..search import (
-    Score,
-    Search,
-    best_moves,
-    flipped,
-)
+from ..search import Score, Search, best_moves, flipped
 from ..trees import Tree
 
 

@@ -6,12 +6,7 @@ from typing import Any
 from ....measure.truth import BLUNDER_HORIZON, LOSS, WIN
 from ....suites.board_features import Feature
 from ...finding import Kind
-from ..search import (
-    QUIET,
-    Score,
-    Search,
-    either,
-)
+from ..search import QUIET, Score, Search, either
 from ..trees import Node, Tree
 
 

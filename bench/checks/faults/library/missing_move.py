@@ -3,11 +3,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...finding import Kind
-from ..search import (
-    Score,
-    Search,
-    best_moves,
-)
+from ..search import Score, Search, best_moves
 from ..trees import Tree
 
 

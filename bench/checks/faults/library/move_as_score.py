@@ -2,12 +2,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..search import (
-    Score,
-    Search,
-    best_moves,
-    flipped,
-)
+from ..search import Score, Search, best_moves, flipped
 from ..trees import Tree
 
 

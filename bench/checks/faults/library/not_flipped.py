@@ -2,11 +2,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..search import (
-    Score,
-    Search,
-    highest,
-)
+from ..search import Score, Search, highest
 from ..trees import Node, Tree
 
 _FORMS = {

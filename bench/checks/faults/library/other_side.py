@@ -3,10 +3,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ....measure.truth import WIN
-from ..search import (
-    Score,
-    Search,
-)
+from ..search import Score, Search
 from ..trees import Tree
 
 
@@ -23,7 +20,7 @@ class OtherSide(Search):
         return "runs as the other side, and plays the move that the other side wants"
 
     def choose(self, tree: Tree, scores: Mapping[str, Score]) -> set[str]:
-        """The other side takes its own win, and so blocks it. Or else it blocks ours, and so takes it."""
+        # The other side takes its own win, and so blocks it. Or else it blocks ours, and so takes it.
         wins = {move for move, node in tree.moves.items() if node.result == WIN}
         if not self.counts_distance and len(tree.blocks | wins) > 1:
             return set(scores)

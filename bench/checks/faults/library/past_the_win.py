@@ -1,15 +1,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ..search import (
-    QUIET,
-    WIN_SCORE,
-    Score,
-    Search,
-    either,
-    highest,
-    lowest,
-)
+from ..search import QUIET, WIN_SCORE, Score, Search, either, highest, lowest
 from ..trees import Node
 
 

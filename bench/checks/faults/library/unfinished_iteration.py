@@ -2,10 +2,7 @@ import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ..search import (
-    Score,
-    Search,
-)
+from ..search import Score, Search
 from ..trees import Tree
 
 

@@ -3,13 +3,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ....measure.truth import LOSS, WIN
-from ..search import (
-    Score,
-    Search,
-    best_moves,
-    flipped,
-    highest,
-)
+from ..search import Score, Search, best_moves, flipped, highest
 from ..trees import Node, Tree
 
 _FORMS = {

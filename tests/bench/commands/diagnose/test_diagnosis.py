@@ -1,18 +1,22 @@
 import collections
 import csv
 import functools
+import itertools
 import json
 import shutil
 from pathlib import Path
 
 import oslex
 import pytest
+from msgspec import structs
 from typer.testing import CliRunner
 from zoo import BUGGY, FOUR, NOUGHTS, SOUND, Entry
 
 from plymark.bench import diagnose, load_diagnosis
+from plymark.bench.statistics.rates import rate
 from plymark.cli.app import app
 from plymark.engine import PlymarkError
+from plymark.reports.diagnose.section import diagnosis_section
 from plymark.reports.diagnose.tables import diagnosis_blocks, diagnosis_dict, diagnosis_rows
 from plymark.reports.tables import to_markdown
 
@@ -71,6 +75,41 @@ def test_few_calls_are_inconclusive_and_the_output_says_what_would_settle_it():
     result = diagnose(NOUGHTS, "negamax:depth=2", calls=200, jobs=1)
     assert result.passed and result.to_dict()["agents"][0]["verdict"] == "inconclusive"
     assert diagnosis_blocks(result)[-1].endswith("To settle it, give it --calls 5000.")
+
+
+def test_a_bot_that_was_given_up_on_is_not_clean():
+    stored = load_diagnosis(HERE.parents[2] / "formats" / "diagnose-2").agents[0]
+    agent = structs.replace(stored, findings=[], missed_wins=rate(0, 60), missed_blocks=rate(0, 60))
+    assert (agent.verdict, structs.replace(agent, games=0).verdict) == ("clean", "inconclusive")
+
+
+def test_games_that_never_end_stay_within_the_calls():
+    assert diagnose(WAITING, bot("waits"), calls=200, jobs=1).agents[0].calls < 200
+
+
+@pytest.mark.parametrize(("name", "position"), [("crashes_late", "0142635"), ("waits", "0314")])
+def test_a_listed_position_shows_its_finding_once_and_names_no_cause(name, position):
+    spec = NOUGHTS.replace(":Noughts", f":{name}") if name == "crashes_late" else bot("waits")
+    result = diagnose(NOUGHTS, spec, positions=position, jobs=1)
+    assert {each["likely_cause"] for each in result.to_dict()["agents"][0]["findings"]} == {""}
+    section = diagnosis_section(result, "name")
+    assert not section.gallery.folds[0].cards[0].boards
+    assert "`draw`" in section.gallery.note and "`draw`" in diagnosis_blocks(result)[-2]
+
+
+def test_the_misses_of_a_spec_with_noise_are_not_blamed_on_its_search():
+    result = diagnose(NOUGHTS, "negamax:depth=4,noise=0.5", calls=200, jobs=1)
+    assert {(each.cause, each.level) for each in result.agents[0].findings} == {("weakened", "weakness")}
+
+
+def test_an_unfinished_diagnosis_of_format_1_is_asked_again_and_keeps_its_old_answers(tmp_path):
+    asked = functools.partial(diagnose, NOUGHTS, "negamax:depth=1", calls=200, jobs=1, out=tmp_path)
+    whole, path = asked().to_dict(), tmp_path / "diagnose.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 1, "complete": False, "agents": []}))
+    shutil.copytree(HERE.parents[2] / "formats/diagnose-1/answers", tmp_path / "answers", dirs_exist_ok=True)
+    resumed = asked(resume=True)
+    assert (resumed.to_dict(), resumed.manifest.format) == (whole, 2)
+    assert (tmp_path / "answers-format-1" / "truth.csv").exists()
 
 
 def test_random_misses_are_a_bug_unless_the_bot_is_said_to_be_noisy():
@@ -170,6 +209,10 @@ def test_a_diagnosis_resumes_from_any_point_to_the_same_result(tmp_path):
     [
         ({"calls": 5}, "--calls"),
         ({"positions": "1212121"}, "over"),
+        (
+            {"positions": list(map("".join, itertools.product("1234", repeat=4))), "calls": 200},
+            "Raise --calls",
+        ),
         ({"against": "negamax:depth=1..2"}, "one"),
     ],
 )
@@ -183,6 +226,7 @@ def test_a_stored_diagnosis_opens(version):
     result = load_diagnosis(HERE.parents[2] / "formats" / f"diagnose-{version}")
     assert not result.passed
     assert result.agents[0].findings[0].drawing.grids
+    assert "`draw`" not in to_markdown(diagnosis_blocks(result))
     assert "plymark diagnose" in to_markdown(diagnosis_blocks(result))
     assert all(each["likely_cause"] for each in result.to_dict()["agents"][0]["findings"])
 
