@@ -36,8 +36,7 @@ class NoAnswerError(StoppedError):
 class Calls:
     """What one command has asked of users' bots, and what it may still ask."""
 
-    concurrency: int | None = None
-    """The most calls of a bot at one time. If it is set, calls cost money, and no extra one is made."""
+    given_concurrency: int | None = None
     limit: float = math.inf
     made: collections.Counter[str] = field(default_factory=collections.Counter)
     """By label."""
@@ -50,14 +49,19 @@ class Calls:
     store: Callable[[Key, Reply], None] | None = None
     """It is None until a folder has begun to keep these calls."""
 
+    @property
+    def concurrency(self) -> int | None:
+        """Return the most calls of a bot at one time. If set, calls cost money, and no extra one is made."""
+        return self.given_concurrency or (1 if self.limit < math.inf else None)
+
     def restrict(self, concurrency: int | None = None, limit: int | None = None) -> None:
-        """Apply `--concurrency` or `--calls`. A limit alone means one call at a time."""
+        """Apply `--concurrency` or `--calls`. An earlier value holds."""
         if concurrency is not None and not 1 <= concurrency <= MAX_CONCURRENCY:
             raise PlymarkError(f"--concurrency must be from 1 to {MAX_CONCURRENCY}, not {concurrency}.")
         if limit is not None and limit < 1:
             raise PlymarkError(f"--calls must be at least 1, not {limit}.")
-        self.concurrency = concurrency or self.concurrency or (limit and 1)
-        self.limit = limit or self.limit
+        self.given_concurrency = self.given_concurrency or concurrency
+        self.limit = min(self.limit, limit or math.inf)
 
     def add(self, label: str, count: int, notes: Mapping[str, str | float] | None = None) -> None:
         self.made[label] += count

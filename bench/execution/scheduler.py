@@ -148,6 +148,8 @@ class _Tally(Generic[Row]):
             return
         while at < len(items) and not self.is_stopped:
             fitting = int(_BATCH_SECONDS / self.pace) if self.pace else _LARGEST_UNTIMED_BATCH_ITEMS
+            if pool.here.concurrency and pool.keeps_here(self.series.agents):
+                fitting = 1  # A step past the stop would be paid for.
             share = -(-len(items) // (4 * pool.workers))
             self._size = max(1, min(2 * self._size, fitting, share, _LARGEST_BATCH_ITEMS))
             yield items[at : at + self._size]

@@ -3,6 +3,7 @@
 import collections
 import functools
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
@@ -122,13 +123,18 @@ def play(
     limit: FailureLimit = USUAL_LIMIT,
     agent: int | None = None,
     stop: Callable[[GameRow], bool] | None = None,
+    one_by_one: bool = False,
 ) -> list[GameRow]:
     """Play games between the same two players, in order, until `limit` is reached or `stop` returns True.
 
     The limit counts the forfeits of `agent`, or if that is None, those of either side in each seating.
     Games that the journal already holds are not played again. Their calls are all added to `pool.calls`.
+    With `one_by_one`, a paid bot begins no game that `stop` might make needless.
     """
-    return run_series(pool, "Playing games", game_series(pool, fixtures, limit, agent, stop), journal)
+    series = game_series(pool, fixtures, limit, agent, stop)
+    if one_by_one and pool.here.concurrency:
+        series = replace(series, together=1)
+    return run_series(pool, "Playing games", series, journal)
 
 
 def game_series(

@@ -48,7 +48,7 @@ class Folder(Generic[Manifest]):
     @contextlib.contextmanager
     def counting(self, calls: Calls) -> Iterator[None]:
         """Store the count of calls, even if the job stops. A resumed job keeps its `--concurrency`."""
-        calls.restrict(calls.concurrency or self.manifest.concurrency)
+        calls.restrict(self.manifest.concurrency)
         keep_replies(calls, self.journal(CALLS, CallRow))
         resume_count(calls, self.manifest.usage)
         self.usage = functools.partial(usage_of, calls)

@@ -28,7 +28,7 @@ GAMES = {
         "is a draw, and so is a game of 60 moves.",
     ),
 }
-ANSWER_FORM = 'Think briefly, and end with "Final answer: MOVE".'
+ANSWER_FORM = 'Which one do you play? If you explain, end with "Final answer:" and that move.'
 
 
 class Model:
@@ -65,8 +65,9 @@ class Model:
 
 def find_move(text, form):
     """Return the final answer, or else the last move that it says it plays, or else the last move named."""
+    text = re.sub(rf"\b{form}(, (or |and )?{form})+\b", "", text.lower())  # A list of moves is no choice.
     for lead in (r"final answer[^.\n]*?\s*?", r"\b(?:answer|move|play|choose)\b[^.\n]*?", ""):
-        if moves := re.findall(rf"{lead}\b({form})\b", text.lower()):
+        if moves := re.findall(rf"{lead}\b({form})\b", text):
             return moves[-1]
     return ""
 

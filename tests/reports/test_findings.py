@@ -64,7 +64,7 @@ def test_only_the_search_that_misses_within_its_depth_is_suspected(study, hostil
 
 def test_moves_never_asked_for_are_not_called_crashes(hostile):
     failed = found(hostile)["failed"]
-    assert (labels(failed), failed.count, failed.alarming) == (["dead"], 80, True)
+    assert (labels(failed), failed.count, failed.alarming) == (["dead"], 50, True)
     assert "on 50 moves (50 crashed)" in run_sentence(hostile, failed)
 
 

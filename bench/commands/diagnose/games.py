@@ -43,5 +43,7 @@ def play_from(
         for at, (text, _) in enumerate(starts)
     ]
     last_call = pool.calls[bot] + calls
-    rows = play(pool, fixtures, journal, _LIMIT, bot, stop=lambda _: pool.calls[bot] >= last_call)
+    rows = play(
+        pool, fixtures, journal, _LIMIT, bot, stop=lambda _: pool.calls[bot] >= last_call, one_by_one=True
+    )
     return list(map(SeatGame, rows, seats))

@@ -121,7 +121,7 @@ def test_a_cap_stops_the_run_and_a_resume_asks_the_rest(concurrency):
     with pytest.raises(PlymarkError, match=r"--calls 10.*--out out --resume"):
         study("paid", calls=10, concurrency=concurrency, out="out")
     assert len(log()) == 10
-    study("paid", out="out", resume=True)
+    assert study("paid", calls=14, out="out", resume=True).manifest.concurrency == (concurrency or 1)
     assert len(log()) == len(set(log())) == load_run("out").agents[0].calls == 24
 
 
@@ -190,7 +190,12 @@ def endpoint():
             questions.append(messages)
             move = messages[0]["content"].split("legal moves are ")[1].split(".")[0].split(", ")[-1]
             text = f"Maybe 1 or d1 or 111.\n**Final Answer:** {move.upper()}, for 2 reasons."
-            message = {"role": "assistant", "content": text if len(messages) > 1 else "I play 9, d9 or 999."}
+            message = {
+                "role": "assistant",
+                "content": text
+                if len(messages) > 1
+                else "Of 1, 2, of d1, d2, of 114, 121: I play 9 or d9 or 999.",
+            }
             body = json.dumps({"choices": [{"message": message}], "usage": {"total_tokens": 5}}).encode()
             self.send_response(429 if is_busy else 200)
             self.send_header("Content-Type", "application/json")
