@@ -16,6 +16,7 @@ const { bootScript } = require("./workers.cjs");
 const QUIET_MS = 300;
 const LONGEST_WAIT_MS = 5000;
 const SCRIPT = /\.[cm]?[jt]sx?$/i;
+const DEFAULT_EXPORT = /(?:^|[;}]|\*\/)\s*export\s*(?:default\b|\{[^}]*\bdefault\s*[,}])/m;
 const TYPES = { ".html": "text/html", ".htm": "text/html", ".css": "text/css", ".json": "application/json", ".wasm": "application/wasm", ".svg": "image/svg+xml" };
 // Isolation gives a page a clock that is exact to 5 µs, and memory that it can share with its workers.
 const HEADERS = { "Cross-Origin-Opener-Policy": "same-origin", "Cross-Origin-Embedder-Policy": "credentialless", "Cache-Control": "no-store" };
@@ -28,6 +29,12 @@ const RUNTIME = `((modules, require = (name) => modules[name.split("/").at(-1)])
 function asFunction(name) {
   const source = fs.readFileSync(require.resolve(`${name}.cjs`));
   return `modules["${path.basename(name)}.cjs"] = ((module) => { ${source}; return module.exports; })({});`;
+}
+
+/** Return a module that stands for the one at `url`. A redirect would run that a second time, with its own variables. */
+function reexport(url, source) {
+  const lists = DEFAULT_EXPORT.test(source) ? ["*", "{ default }"] : ["*"];
+  return lists.map((list) => `export ${list} from ${JSON.stringify(url)};`).join("");
 }
 
 class Site {
@@ -50,9 +57,9 @@ class Site {
       }
       if (!request.url.startsWith(`${this.origin}/`)) return response.destroy();
       const answer = this.#answer(new URL(request.url), request.headers);
-      const { status = 200, type = "text/javascript", body = "", ...headers } = await answer.catch((error) => this.exit(error.message));
+      const { status = 200, type = "text/javascript", body = "" } = await answer.catch((error) => this.exit(error.message));
       const charset = type.startsWith("text") && isUtf8(Buffer.from(body)) ? "; charset=utf-8" : "";
-      response.writeHead(status, { ...HEADERS, ...headers, "Content-Type": type + charset }).end(body);
+      response.writeHead(status, { ...HEADERS, "Content-Type": type + charset }).end(body);
       this.#lastRequestMs = Date.now();
     });
     await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
@@ -67,11 +74,11 @@ class Site {
     await tab.route((url) => url.origin !== this.origin, (route, request) => {
       const { hostname, pathname, origin } = new URL(request.url());
       const copy = path.join(this.page, "..", hostname, pathname);
-      if (sources.locate(copy) === copy) {
-        record("source", copy);
-        return route.fulfill({ path: copy, headers: { "Access-Control-Allow-Origin": "*" } });
-      }
+      const isSaved = sources.locate(copy) === copy;
       const kind = { script: "script", fetch: "request for", xhr: "request for" }[request.resourceType()];
+      // A copy that is saved later changes the bot too.
+      if (isSaved || kind) record("source", copy);
+      if (isSaved) return route.fulfill({ path: copy, headers: { "Access-Control-Allow-Origin": "*" } });
       if (kind) warn(`The ${kind} ${origin}${pathname} was blocked. If the AI needs it, save a copy as ${hostname}${pathname} in the page's folder.`);
       return route.abort();
     });
@@ -124,7 +131,9 @@ class Site {
     const generated = isModule && sources.generatedModule(file, url.href);
     const isRenamed = isModule && path.basename(file) !== decodeURIComponent(path.basename(pathname));
     if (isModule && (generated || isRenamed || sources.TYPED.test(file))) this.needsBundler ||= Boolean(sources.findEsbuild(this.page));
-    if (isRenamed) return { status: 302, Location: this.urlOf(file) + url.search };
+    if (isModule && decodeURIComponent(this.urlOf(file)) !== decodeURIComponent(this.origin + pathname)) {
+      return { body: reexport(this.urlOf(file) + url.search, generated || sources.read(file)) };
+    }
     if (generated || sources.TYPED.test(file)) return { body: generated || sources.read(file) };
     return { type: isCode || SCRIPT.test(file) ? undefined : (TYPES[path.extname(file).toLowerCase()] ?? "application/octet-stream"), body: fs.readFileSync(file) };
   }

@@ -122,9 +122,10 @@ def test_a_page_that_needs_a_bundler_goes_through_esbuild(start, write, four, np
 
 @pytest.mark.slow
 def test_an_adapter_may_import_the_pages_own_modules(start, write, four):
-    write("index.html", "<script type=module>import { ai } from './ai.js'; ai.move = '2';</script>")
-    write("ai.js", "export const ai = new DOMParser();")
-    source = "import { ai } from './ai.js';\nimportScripts('index.html'); export default () => ai.move;"
+    """The module runs once, though the page and the adapter reach it by different addresses."""
+    write("site/index.html", "<script type=module>import { ai } from './ai'; ai.move = '2';</script>")
+    write("site/ai.js", "export const ai = new DOMParser(); export default ai;")
+    source = "import ai from './site/ai.js';\nimportScripts('site/index.html'); export default () => ai.move;"
     assert start(write("bot.mjs", source)).choose(four.start(), 0).move == "2"
 
 
