@@ -10,6 +10,8 @@ const path = require("node:path");
 const v8 = require("node:v8");
 const vm = require("node:vm");
 
+// A user's script may declare classes of the same names.
+const { Map, Set } = globalThis;
 const LIVE = 2;
 const STATE_BYTES = 500 * 2 ** 20;
 const BATCH_MOVES = 20_000;

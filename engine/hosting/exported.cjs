@@ -1,6 +1,8 @@
 // Finds a user's functions by name. It runs in Node and in a page, so it uses the API of neither.
 "use strict";
 
+// A user's script may declare a class of the same name.
+const { Set } = globalThis;
 const IDENTIFIER = /^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u;
 const builtIn = new Set(Object.getOwnPropertyNames(globalThis));
 

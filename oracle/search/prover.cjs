@@ -6,6 +6,8 @@
 
 const { NONE, WIN, clear, compact, edges, entries, entryOf, goals, isOpen, precedes, settles, swap } = require("./tables.cjs");
 
+// A user's script may declare a class of the same name.
+const { Map } = globalThis;
 const ENTRY_BYTES = 250;
 const EDGE_BYTES = 100;
 const KEY_BYTES_PER_CHARACTER = 3;

@@ -91,6 +91,14 @@ def test_a_search_in_node_stops_at_the_deadline_or_its_own_time(game):
     assert 1 <= negamax.build(game, {"ms": 1}, False)(position, rng, math.inf).depth < 100
 
 
+def test_a_script_with_its_own_map_and_set_is_searched_like_any_other(tmp_path):
+    (tmp_path / "script.js").write_text(HEAPS.replace("exports.", "var ") + "class Map {} class Set {}")
+    games = heaps(tmp_path), load_game(str(tmp_path / "script.js"), max_positions=1)
+    for name in ("negamax", "lookahead"):
+        expected, found = (SEARCHES[name](game)(game.start()) for game in games)
+        assert found == expected
+
+
 def test_a_fault_that_only_a_search_meets_names_its_line_and_position(tmp_path):
     game = heaps(tmp_path, "exports.evaluate = (state) => (state.heaps[0] === 99 ? state.no.field : 0);")
     with pytest.raises(PlymarkError, match=r"TypeError.*\(heaps.js, line 10\).*Look at the position.*100"):

@@ -1,6 +1,8 @@
 // A port of `_Search` in plain_search.py. The tests require the same scores from both, at the same node counts.
 "use strict";
 
+// A user's script may declare a class of the same name.
+const { Map } = globalThis;
 const PLY = 2 ** 1010;
 const WIN = 1000 * PLY;
 const MOST_REMEMBERED = 200_000;
