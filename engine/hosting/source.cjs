@@ -149,4 +149,4 @@ function compiles(compile) {
   }
 }
 
-module.exports = { INSTALL, PAGE, TYPED, aliased, fileAt, findConfig, findEsbuild, formatOf, generatedModule, isUsers, locate, read, withAdvice };
+module.exports = { PAGE, TYPED, aliased, fileAt, findConfig, findEsbuild, formatOf, generatedModule, isUsers, locate, read, withAdvice };

@@ -4,12 +4,15 @@
 const MENTION = /\b(?:window|self|document|localStorage|addEventListener|requestAnimationFrame)\b/;
 const COMMENT = /^\s*\/\*[^]*?\*\/|(?:^|\s)\/\/.*/gm;
 /** Properties that a script keeps or tests only in order to build or draw its page. */
-const WIRING = /^(?:body|head|style|classList|readyState|children|length|(?:add|remove)EventListener)$|(?:Element|Nodes?)$/;
+const WIRING = /^(?:body|head|style|classList|children|length|(?:add|remove)EventListener)$|(?:Element|Nodes?)$/;
 const LAYOUT = /^(?:left|top|right|bottom)$|(?:[wW]idth|[hH]eight|Left|Top)$/;
 /** Calls that ask the page something. */
 const QUESTION = /\b(?:contains|includes|[gh]\w+Attribute|matches|test|(?:start|end)sWith|confirm|prompt)$/;
 /** These are wiring while a script loads. In a move they read the page, or wait for it. */
 const READ_IN_PLAY = /\b(?:length|iterator|forEach|requestAnimationFrame)\)?$/;
+const LOAD_EVENT = /^(?:load|DOMContentLoaded|readystatechange|pageshow)$/;
+/** The same events as properties. An image's `onload` is not one. */
+const LOAD_HANDLER = /^document\.(?:onreadystatechange|body\.onload)$/;
 const { Map, Set } = globalThis;
 
 /** What was read and not used as an object since, so it was tested, compared or kept. The keys are stand-ins. */
@@ -35,7 +38,11 @@ function standIn(name, own = {}) {
       if (!WIRING.test(key)) unused.set(value, child);
       return value;
     },
-    set: (_, __, value) => (use(value), true),
+    set(_, key, value) {
+      use(value);
+      if (value && LOAD_HANDLER.test(`${name}.${String(key)}`)) state.listeners.load.add(value);
+      return true;
+    },
     apply(_, __, given) {
       use(...given);
       if (QUESTION.test(name) || (state.isPlaying && READ_IN_PLAY.test(name))) take();
@@ -51,20 +58,26 @@ function takenValues() {
   return [...taken, ...unused.values()];
 }
 
+/** Return whether the code has a handler for the page's load event, which never comes. */
+function waitsForLoad() {
+  return Boolean(globalThis.onload || globalThis.onpageshow || state.listeners.load.size);
+}
+
 function storage(items = new Map()) {
   const setItem = (key, value) => void items.set(key, String(value));
   return { getItem: (key) => items.get(key) ?? null, setItem, removeItem: (key) => items.delete(key), clear: () => items.clear() };
 }
 
-const addEventListener = (type, listener) => void state.listeners[type === "DOMContentLoaded" ? "load" : type]?.add(listener);
+const listenersOf = (type) => state.listeners[LOAD_EVENT.test(type) ? "load" : type];
+const addEventListener = (type, listener) => void listenersOf(type)?.add(listener);
 const STAND_INS = {
   window: globalThis,
   self: globalThis,
-  document: standIn("document", { addEventListener }),
+  document: standIn("document", { addEventListener, readyState: "complete" }),
   localStorage: storage(),
   sessionStorage: storage(),
   addEventListener,
-  removeEventListener: (type, listener) => void state.listeners[type]?.delete(listener),
+  removeEventListener: (type, listener) => void listenersOf(type)?.delete(listener),
   navigator: { userAgent: "Node.js", language: "en-US", platform: "", hardwareConcurrency: 1 }, // Node 20 has none.
   onmessage: null,
 };
@@ -106,4 +119,4 @@ function imitatePage(source, forBrowser = !/\brequire\s*\(/.test(source)) {
   offer(forBrowser && MENTION.test(source) ? ALL.filter((name) => !sought(name)) : neededBy(source));
 }
 
-module.exports = { ALL, STAND_INS, define, imitatePage, neededBy, offer, state, takenValues };
+module.exports = { ALL, STAND_INS, define, imitatePage, neededBy, offer, state, takenValues, waitsForLoad };

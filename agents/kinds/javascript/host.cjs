@@ -7,7 +7,7 @@ const { setTimeout: after } = require("node:timers/promises");
 const util = require("node:util");
 
 const { loadModule } = require("../../../engine/hosting/load_module.cjs");
-const { define, state, takenValues } = require("../../../engine/hosting/stand_ins.cjs");
+const { define, state, takenValues, waitsForLoad } = require("../../../engine/hosting/stand_ins.cjs");
 const { serve } = require("./player.cjs");
 const { startStopwatch } = require("./stalls.cjs");
 const { deliver, provideWorkers } = require("./web_worker.cjs");
@@ -49,12 +49,17 @@ function receive() {
   return JSON.parse(parts.join(""));
 }
 
+/** Return why the bot may play other moves here than in its page, or undefined. */
+function needOfPage() {
+  const [taken] = takenValues();
+  if (taken) return `It reads \`${taken}\`, but Node has no page to take that from.`;
+  if (waitsForLoad()) return "It has code for the page's load event, which may set up the AI, but Node has no page to load.";
+}
+
 function send(number, message) {
-  const [taken] = message.page ? [] : takenValues();
-  if (taken) message[number ? "refusal" : "error"] = `It reads \`${taken}\`, but Node has no page to take that from. ${NAME_THE_PAGE}`;
-  else if (!number && message.resets === false && (globalThis.onload || state.listeners.load.size)) {
-    message.warnings = [`Its code for the page's load event does not run in Node. That matters if the code sets up the AI. ${NAME_THE_PAGE}`];
-  }
+  const need = !message.page && needOfPage();
+  if (need && number) message.refusal = `${need} ${NAME_THE_PAGE}`;
+  else if (need) message.error = `${need} ${NAME_THE_PAGE}\n${message.error ?? ""}`.trim();
   fs.writeFileSync(answers, `@plymark ${number} ${JSON.stringify(message)}\n`);
 }
 

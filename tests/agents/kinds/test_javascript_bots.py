@@ -14,7 +14,7 @@ FORMS = {
         "import { two } from './es'; export const choose = () => two;",
     ),
     "es default": ("bot.js", "pick", "await 0; export default function pick() { return '2'; }"),
-    "page script": ("bot.js", "choose", "\ufeffconst choose = () => '2';\r\nwindow.onload = () => {};"),
+    "page script": ("bot.js", "choose", "\ufeffconst choose = () => '2';\r\nwindow.onresize = () => {};"),
     "page wiring": (
         "bot.js",
         "",

@@ -28,6 +28,11 @@ PROJECTS = {
             const choose = () => { document.getElementById("a").style.color = "red";
               return localStorage.getItem("move"); };"""
     },
+    "script that finds its page loaded": {
+        "bot.js": """class Set {} let n = 1; const setUp = () => (n = 2), choose = () => `${n}`;
+            new Image().onload = alert;
+            if (document.readyState === "complete") setUp(); else addEventListener("load", setUp);"""
+    },
     "module with a command line": {
         "bot.js": "exports.choose = () => '2'; if (!module.parent) process.exit(3);"
     },
@@ -163,9 +168,18 @@ def test_a_bot_that_takes_a_value_from_a_stand_in_is_not_graded(start, write, fo
         start(write("bot.js", source)).choose(four.start(), 0)
 
 
-def test_a_script_is_told_that_its_load_event_never_comes(start, write, caplog):
-    start(write("bot.js", "let n = 1; window.onload = () => (n = 2); const choose = () => `${n}`;"))
-    assert "load event does not run" in caplog.text
+@pytest.mark.parametrize(
+    "waiting",
+    [
+        "window.onload = setUp;",
+        "document.addEventListener('DOMContentLoaded', setUp); function reset() {}",
+        "document.body.onload = setUp;",
+    ],
+)
+def test_a_bot_that_waits_for_its_page_to_load_is_not_graded(start, write, waiting):
+    source = f"let n = 1; const setUp = () => (n = 2), choose = () => `${{n}}`; {waiting}"
+    with pytest.raises(PlymarkError, match=r"load event.*Name the page"):
+        start(write("bot.js", source))
 
 
 def test_a_workers_randomness_follows_the_seed_and_is_noticed(start, write, four):
