@@ -226,7 +226,6 @@ def find_memory(
     calls: int = CALLS,
     journal: Journal[Memory] | None = None,
     blunders: Sequence[str] = (),
-    in_games: bool = True,
 ) -> Memory:
     """Test one of the pool's agents in at most `calls` calls, some of them on the first of `texts`.
 
@@ -236,11 +235,6 @@ def find_memory(
     if not pool.specs[agent].is_bot:
         return Memory()
     compared = Memory()
-    if in_games:
-        [compared] = compare_with_own_games(pool, [agent], calls=min(calls, _MOST_COMPARISON_CALLS))
-        if compared:
-            return compared
-        calls -= compared.calls
     series = Series(functools.partial(_tests, calls, list(texts[:calls]), list(blunders)), [agent])
     [found] = run_series(pool, "Testing for memory", series, journal)
     return structs.replace(found, calls=found.calls + compared.calls)

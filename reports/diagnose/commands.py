@@ -17,7 +17,7 @@ def command(manifest: DiagnosisManifest, agent: int, finding: Finding) -> str:
     words = ["plymark", "diagnose", manifest.game, own[-1], *(["--against", other[-1]] if other else [])]
     words += own[:-2] or (other or [])[:-2]
     words += ["--noisy"] if manifest.request.get("noisy") else []
-    if finding.alone:
+    if finding.alone and manifest.agents[agent].graded_on == "suite":
         words += ["--position", finding.position]
     elif (calls := manifest.request.get("calls", CALLS)) != CALLS:
         words += ["--calls", calls]

@@ -11,7 +11,7 @@ from ..figures import counted
 from .commands import command
 from .tables import (
     cause_sentences,
-    cut_short_sentence,
+    coverage_sentence,
     diagnosis_blocks,
     diagnosis_rows,
     draw_hints,
@@ -32,8 +32,8 @@ def diagnosis_section(result: Diagnosis, name: str) -> Section:
     (summary, *answers), _ = tables_and_remarks(diagnosis_blocks(result))
     findings = [Sentence(verdict_sentence(result), not result.passed)]
     for agent in result.agents:
-        if agent.asked < manifest.positions:
-            findings.append(Sentence(cut_short_sentence(manifest, agent), alarming=True))
+        if agent.asked < manifest.positions or agent.graded_on != "suite":
+            findings.append(Sentence(coverage_sentence(manifest, agent), agent.graded_on == "suite"))
         findings += [
             Sentence(f"{each.level.capitalize()} in {agent.agent}: {sentence(each)}", each.level is Level.BUG)
             for each, _ in agent.causes()

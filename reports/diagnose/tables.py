@@ -30,8 +30,8 @@ def diagnosis_blocks(result: Diagnosis) -> list[Block]:
         if agent.answers:
             rows = [(each.position, each.move, each.status) for each in agent.answers]
             blocks.append(Table(f"The answers of {agent.agent}", ("position", "move", "status"), rows, 3))
-        if agent.asked < manifest.positions:
-            blocks.append(cut_short_sentence(manifest, agent))
+        if agent.asked < manifest.positions or agent.graded_on != "suite":
+            blocks.append(coverage_sentence(manifest, agent))
         for finding, following in agent.causes():
             name = f" in {agent.agent}" if len(result.agents) > 1 else ""
             blocks.append(f"{finding.level.capitalize()}{name}: {sentence(finding)}")
@@ -98,7 +98,12 @@ def following_sentences(following: Sequence[Finding]) -> Iterator[str]:
             yield from [lead, *own]
 
 
-def cut_short_sentence(manifest: DiagnosisManifest, agent: AgentDiagnosis) -> str:
+def coverage_sentence(manifest: DiagnosisManifest, agent: AgentDiagnosis) -> str:
+    if agent.graded_on != "suite":
+        return (
+            f"{agent.agent} follows a game from its start, which is no bug. So it was judged on "
+            f"{counted(agent.asked, 'position')} of {counted(agent.games, 'game')} of its own instead."
+        )
     return (
         f"{agent.agent} failed so many moves that it was asked only {agent.asked:,} of the "
         f"{manifest.positions:,} positions, and played no games."
@@ -187,7 +192,7 @@ def _labels(agents: Sequence[AgentDiagnosis]) -> str:
 
 
 def _inconclusive(manifest: DiagnosisManifest, agent: AgentDiagnosis, is_weakened: bool) -> str:
-    if agent.asked < manifest.positions:
+    if agent.asked < manifest.positions or agent.graded_on != "suite":
         return f"Inconclusive for {agent.agent}: it was late too often. To settle it, raise --timeout."
     if manifest.request.get("calls", CALLS) < CALLS:
         step = f"give it --calls {CALLS}"

@@ -108,7 +108,6 @@ BUGGY = (
     _bug("table_without_bounds", FOUR, f"{_JS}:depth=5,table=true", "disagrees", against=True, worse=False),
     _bug("table_without_side", SHIFT, f"{_PY}:depth=4,table=true", "disagrees", against=True),
     _bug("stale_table", SHIFT, f"{_PY}:depth=4,table=true", "remembers"),
-    _bug("own_board", FOUR, f"{_JS}:depth=4", "remembers"),
     # Between the bot's board and the game's.
     _bug("off_by_one", FOUR, f"{_JS}:depth=4", "shifted_moves"),
     _bug("mirrored", FOUR, f"{_JS}:depth=4", "shifted_moves"),

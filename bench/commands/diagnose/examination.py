@@ -18,7 +18,7 @@ from ...checks.evidence import Evidence, OtherVersion, PlayOuts, Sparring
 from ...checks.failed_moves import failure_to_show
 from ...checks.finding import Cause, Finding, Kind
 from ...checks.identification import Identification
-from ...checks.statefulness import Memory, find_memory
+from ...checks.statefulness import Memory, compare_with_own_games, find_memory
 from ...checks.trials import MARGIN_PLIES, Retries, Task, is_unsettled, misses, shown_horizon
 from ...execution.pool import Pool
 from ...measure.answers import Answer, Question, ask
@@ -29,15 +29,18 @@ from ...statistics.rates import rate
 from ...storage.folder import Folder
 from ...storage.journal import Journal, Row
 from ...storage.manifest import DIAGNOSIS
+from ...suites.own_games import OwnGame, own_answers
 from .games import DEEPEST_OPPONENT, opponents, play_from
 from .mcts_peers import SIMULATIONS_A_MOVE, is_like_mcts
-from .positions import USUAL_HORIZON, has_suite, new_cases, searched_again
+from .positions import USUAL_HORIZON, has_suite, listed_cases, new_cases, searched_again
 from .results import AgentDiagnosis, DiagnosisManifest, ListedAnswer
 
 _GAMES_SHARE_OF_CALLS = 0.24
 _NEW_POSITIONS_SHARE_OF_CALLS = 0.08
 _PLAY_OUTS_SHARE_OF_CALLS = 0.08
 _RETRIES_SHARE_OF_CALLS = 0.06
+_COMPARISON_SHARE_OF_CALLS = 0.1
+_OWN_GAMES_SHARE_OF_CALLS = 0.6
 _OPENINGS = 40
 _LONGEST_GAME_PLIES = 150
 _SEEDS = 6
@@ -90,17 +93,14 @@ class _Examination:
 
     def run(self, other: OtherVersion | None) -> AgentDiagnosis:
         plan, spec = self._plan, self._pool.specs[self._agent]
-        given = self._ask("positions", [case.text for case in plan.cases])
-        turns = list(zip(plan.cases, given, strict=False))
-        evidence = Evidence(capabilities(spec), turns, game=self._game, other=other, is_noisy=plan.is_noisy)
-        evidence = replace(evidence, turns=self._settled(turns, evidence.depth))
-        evidence = replace(evidence, retries=self._retries(evidence))
-        if len(given) == len(plan.cases):
-            evidence = self._with_games(evidence)
-        is_late = sum(answer.status is Status.TIMEOUT for answer in given) > len(given) / 20
-        if not plan.is_listed and not is_late:
-            evidence = self._with_faults(evidence)
-            evidence = replace(evidence, memory=self._memory(evidence.turns))
+        evidence = Evidence(capabilities(spec), [], game=self._game, is_noisy=plan.is_noisy)
+        compared = Memory() if plan.is_listed else self._compared()
+        if compared.needs_its_game:
+            evidence, games = self._in_own_games(evidence)
+        else:
+            evidence = self._in_positions(replace(evidence, other=other, memory=compared))
+            games = len(evidence.games)
+        given = [answer for _, answer in evidence.turns]
         findings = run_checks(evidence)
         if plan.is_listed:
             findings = list(map(_without_cause, findings))
@@ -110,7 +110,8 @@ class _Examination:
             findings=[_with_board(self._game, finding) for finding in findings],
             calls=self._pool.calls[self._agent],
             asked=len(given),
-            games=len(evidence.games),
+            games=games,
+            graded_on="own_games" if compared.needs_its_game else "suite",
             stated_depth=evidence.depth,
             sees=shown_horizon(evidence.turns),
             deep_tactics=rate(len(misses(deep)), len(deep)),
@@ -124,6 +125,44 @@ class _Examination:
         # One is kept for the call that starts the bot.
         return max(0, self._plan.calls - self._pool.calls[self._agent] - 1)
 
+    def _compared(self) -> Memory:
+        calls, journal = int(self._plan.calls * _COMPARISON_SHARE_OF_CALLS), self._journal("compared", Memory)
+        # With more calls, it looks for longer for a bot that its own game harms.
+        [memory] = compare_with_own_games(self._pool, [self._agent], journal, calls, max(10, calls // 8))
+        self._pool.calls[self._agent] += memory.calls
+        return memory
+
+    def _in_positions(self, evidence: Evidence) -> Evidence:
+        plan = self._plan
+        given = self._ask("positions", [case.text for case in plan.cases])
+        turns = self._settled(list(zip(plan.cases, given, strict=False)), evidence)
+        evidence = replace(evidence, turns=turns)
+        evidence = replace(evidence, retries=self._retries(evidence))
+        if len(given) == len(plan.cases):
+            evidence = self._with_games(evidence)
+        is_late = sum(answer.status is Status.TIMEOUT for answer in given) > len(given) / 20
+        if plan.is_listed or is_late:
+            return evidence
+        evidence = self._with_faults(evidence)
+        return replace(evidence, memory=evidence.memory or self._memory(evidence.turns))
+
+    def _in_own_games(self, evidence: Evidence) -> tuple[Evidence, int]:
+        """Return the evidence of a bot's own games, and their number. Its last games only confirm a fault."""
+        calls = int(self._plan.calls * _OWN_GAMES_SHARE_OF_CALLS)
+        games = own_answers(self._pool, self._agent, calls, _LIMIT, self._journal("own-games", OwnGame))
+        answers = {answer.position: answer for game in games for answer in game}
+        cases = listed_cases(self._pool, list(answers), self._journal("own-truth", Truth))
+        turns = self._settled([(case, answers[case.text]) for case in cases], evidence)
+        cut = len(turns) * 2 // 3
+        study = Identification(self._game, replace(evidence, turns=turns[: cut + 1]))
+        faults = []
+        if study.suspects:
+            telling = study.separating(
+                [case for case, _ in turns[cut + 1 :] if case.truth.ends][: study.most_trees]
+            )
+            faults = study.named([(case, answers[case.text]) for case in telling])
+        return replace(evidence, turns=turns, faults=faults), len(games)
+
     def _journal(self, name: str, row: type[Row]) -> Journal[Row] | None:
         return self._plan.journal(f"{self._agent + 1}-{name}", row)
 
@@ -135,8 +174,9 @@ class _Examination:
             self._pool, self._agent, questions[: self._calls_left], self._journal(name, Answer), _LIMIT
         )
 
-    def _settled(self, turns: list[Turn], depth: int | None) -> list[Turn]:
+    def _settled(self, turns: list[Turn], evidence: Evidence) -> list[Turn]:
         """Return the turns, after a longer search of the smallest positions where the move looks wrong."""
+        depth = replace(evidence, turns=turns).depth
         if depth and depth > _SHALLOW_DEPTH:
             turns = [(self._plan.deeper.get(case, case), answer) for case, answer in turns]
         depth = depth or _USUAL_DEPTH

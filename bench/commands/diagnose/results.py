@@ -15,6 +15,7 @@ from ...checks.sentences import finding_data
 from ...settings import StrPath
 from ...statistics.rates import Rate, rate
 from ...storage.manifest import DIAGNOSIS, Header, Result, load_manifest, to_data
+from ...suites.grading.summary import GradedOn
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -62,6 +63,7 @@ class AgentDiagnosis(Struct, frozen=True):
     """Its answers, if the positions were listed."""
     deep_tactics: Rate = rate(0, 0)
     """The misses of forced wins and losses past two plies, but within its stated depth."""
+    graded_on: GradedOn = "suite"
 
     @property
     def verdict(self) -> Literal["bug", "clean", "inconclusive"]:

@@ -91,7 +91,7 @@ def _memories(pool: Pool, suite: Suite, played: Mapping[int, Moves]) -> dict[str
         if spec.swept and any(later.swept and later.source == spec.source for later in pool.specs[at + 1 :]):
             continue  # A sweep's last agent stands for the rest.
         missed = [suite.texts[place] for places in blunders(moves, suite) for place in places[:CALLS]]
-        memory = find_memory(pool, at, suite.texts, blunders=missed, in_games=False)
+        memory = find_memory(pool, at, suite.texts, blunders=missed)
         pool.calls[at] += memory.calls
         if memory:
             log.warning(f"The answers of {spec.label} depend on what it was asked before.")

@@ -68,7 +68,7 @@ def memory_of(bot, seed=0):
     texts = [probe.position for probe in build_probes(GAME, count=40)]
     with open_pool(GAME, Settings(seed, jobs=1), resolve_agents(bot, GAME)) as pool:
         [compared] = compare_with_own_games(pool, [0])
-        memory = Memory() if compared else find_memory(pool, 0, texts, in_games=False)
+        memory = Memory() if compared else find_memory(pool, 0, texts)
     assert memory.calls <= CALLS
     return compared or memory
 

@@ -22,7 +22,7 @@ from plymark.reports.tables import to_markdown
 
 HERE = Path(__file__).parent
 WAITING, ROW = (f"{HERE / 'small_games.py'}:{name}" for name in ("Waiting", "Row"))
-QUICK = ("no_vertical", "mirrored", "own_board", "js-no_distance", "js-full_column")
+QUICK = ("no_vertical", "mirrored", "js-no_distance", "js-full_column")
 TWINS = [Entry(twin, game, twin) for game, twin in dict.fromkeys((each.game, each.twin) for each in BUGGY)]
 
 
@@ -61,7 +61,6 @@ def test_the_first_finding_names_the_planted_bug_and_sound_bots_pass():
     assert [(agent.findings[0].kind, agent.findings[0].fault) for agent in buggy] == [
         ("blind_spot", "missing_line"),
         ("shifted_moves", "shifted_moves"),
-        ("remembers", None),
         ("search_fault", "ignores_distance"),
         ("failed_move", None),
     ]
@@ -69,6 +68,15 @@ def test_the_first_finding_names_the_planted_bug_and_sound_bots_pass():
     assert kinds(easy) == kinds(easy, "weakness") == {"missed_win", "missed_block"}
     assert (sound.findings, sound.stated_depth, sound.verdict) == ([], 4, "clean")
     assert all(agent.calls <= 1000 for agent in quick().agents)
+
+
+def test_a_bot_that_keeps_its_own_board_is_judged_in_its_own_games():
+    spec = f"{HERE.parents[2] / 'zoo' / 'lines.js'}:Minimax:depth=4,bug=own_board"
+    result = diagnose("connect-four", spec, calls=1000, jobs=1)
+    [agent] = result.agents
+    assert (agent.graded_on, agent.passed) == ("own_games", True) and agent.calls <= 1000
+    assert agent.missed_blocks.of and not agent.missed_blocks.count
+    assert any("which is no bug" in str(block) for block in diagnosis_blocks(result))
 
 
 def test_few_calls_are_inconclusive_and_the_output_says_what_would_settle_it():
