@@ -147,21 +147,16 @@ class _Examination:
         return replace(evidence, memory=evidence.memory or self._memory(evidence.turns))
 
     def _in_own_games(self, evidence: Evidence) -> tuple[Evidence, int]:
-        """Return the evidence of a bot's own games, and their number. Its last games only confirm a fault."""
+        """Return the evidence of a bot's own games, and their number.
+
+        No fault is named, since that takes positions that are chosen to tell the faults apart.
+        """
         calls = int(self._plan.calls * _OWN_GAMES_SHARE_OF_CALLS)
         games = own_answers(self._pool, self._agent, calls, _LIMIT, self._journal("own-games", OwnGame))
         answers = {answer.position: answer for game in games for answer in game}
         cases = listed_cases(self._pool, list(answers), self._journal("own-truth", Truth))
         turns = self._settled([(case, answers[case.text]) for case in cases], evidence)
-        cut = len(turns) * 2 // 3
-        study = Identification(self._game, replace(evidence, turns=turns[: cut + 1]))
-        faults = []
-        if study.suspects:
-            telling = study.separating(
-                [case for case, _ in turns[cut + 1 :] if case.truth.ends][: study.most_trees]
-            )
-            faults = study.named([(case, answers[case.text]) for case in telling])
-        return replace(evidence, turns=turns, faults=faults), len(games)
+        return replace(evidence, turns=turns), len(games)
 
     def _journal(self, name: str, row: type[Row]) -> Journal[Row] | None:
         return self._plan.journal(f"{self._agent + 1}-{name}", row)
