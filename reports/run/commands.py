@@ -14,6 +14,7 @@ def run_command(manifest: RunManifest, spec: StoredSpec, position: str) -> str:
         return ""
     words = [*agent, "--position", position, "--seed", manifest.seed]
     words += ["--oracle", manifest.oracle_spec] if manifest.oracle else []
+    words += ["--concurrency", 1] if manifest.concurrency else []
     return game_command(manifest, "run", *words, *timeout_words(manifest), *limit_words(manifest, "budget"))
 
 
