@@ -279,7 +279,7 @@ def _load(text: str) -> _SpielGame:
         known = ", ".join(f"{key}={value}" for key, value in kinds[name].parameter_specification.items())
         raise PlymarkError(
             f"OpenSpiel cannot load {quoted(text)}: {' '.join(str(error).split()).rstrip('.')}. "
-            f"Write NAME(KEY=VALUE,KEY=VALUE). The parameters of {name}: {known or 'none'}."
+            f"Write NAME(OPTION=VALUE,OPTION=VALUE). The parameters of {name}: {known or 'none'}."
         ) from error
     if _swaps_on_an_oblong(name, game.get_parameters()):
         raise PlymarkError(

@@ -141,7 +141,7 @@ def test_nothing_is_carried_over_and_pausing_changes_nothing(monkeypatch):
     positions, warm = hard_positions(30), chooser(depth=12)
     forwards = [warm(position) for position in positions]
     assert [warm(position) for position in reversed(positions)] == forwards[::-1]
-    monkeypatch.setattr(search_module, "_SLICE", 7)
+    monkeypatch.setattr(search_module, "_SLICE_NODES", 7)
     assert [chooser(depth=12)(position) for position in positions] == forwards
 
 

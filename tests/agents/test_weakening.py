@@ -22,7 +22,7 @@ CONNECT_FOUR = load_game("connect-four")
 
 class Fixed:
     def __init__(self, move, scores=None, status=Status.OK):
-        self.choose = lambda position, seed: Reply(move, scores, status=status)
+        self.choose = lambda position, seed, line=None: Reply(move, scores, status=status)
 
 
 @pytest.fixture(autouse=True)

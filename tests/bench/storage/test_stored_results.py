@@ -181,6 +181,8 @@ def test_a_full_disk_is_one_message_and_resumes(tmp_path, monkeypatch, job):
 @pytest.mark.parametrize("weaken", ["noise", "temperature"])
 def test_a_resumed_tuning_asks_only_for_what_it_lacks(tmp_path, monkeypatch, weaken):
     monkeypatch.chdir(tmp_path)
+    # This short test of the bot decides which positions there are, so it runs before any folder is opened.
+    monkeypatch.setattr("plymark.bench.commands.tune.command._need_own_games", lambda *_: False)
     Path("bot.py").write_text(
         "def choose(position):\n    with open('calls', 'a') as calls: calls.write('.')\n"
         "    scores = {move: -position.play(move).evaluate() for move in position.moves()}\n"

@@ -209,7 +209,8 @@ def test_the_bars_of_mistakes_add_up_to_all_that_was_not_optimal(hostile):
     totals = [0.0] * len(hostile.agents)
     for bar in reports.plot_mistakes(hostile, axes()).patches:
         totals[round(bar.get_center()[1])] += bar.get_width()
-    assert totals == pytest.approx(list(1 - hostile.summary["optimal"]))
+    wrong = [(~moves.optimal & moves.asked).mean() for moves in hostile.played]
+    assert totals == pytest.approx(wrong)
 
 
 def test_a_cell_is_the_share_of_decisive_positions_missed(study):
