@@ -14,6 +14,7 @@ from .root_causes import group_by_cause
 from .shifted_moves import check_shifted_moves
 from .stalled_wins import check_stalled_wins
 from .weak_evaluation import check_evaluation
+from .weak_stage import check_stages
 
 Check = Callable[[Evidence], Iterable[Finding]]
 
@@ -27,6 +28,7 @@ CHECKS: tuple[Check, ...] = (
     check_disagreements,
     check_stalled_wins,
     check_evaluation,
+    check_stages,
 )
 
 

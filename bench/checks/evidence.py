@@ -10,6 +10,7 @@ from ...engine.game import Game
 from ...engine.position import Position
 from ..measure.answers import Answer
 from ..measure.games import SeatGame
+from ..measure.ladder import StageRatings
 from ..measure.truth import Truth
 from .cases import Turn
 from .faults.search import Search
@@ -68,6 +69,7 @@ class Evidence:
     play_outs: PlayOuts | None = None
     sparring: Sparring | None = None
     other: OtherVersion | None = None
+    stages: StageRatings | None = None
     faults: Sequence[NamedFault] | None = None
     """None if the library of faults was not tried."""
     is_like_mcts: bool | None = None

@@ -27,6 +27,7 @@ class Kind(StrEnum):
     WRONG_SIGN = "wrong_sign"
     DISAGREES = "disagrees"
     BELOW_DEPTH = "below_depth"
+    WEAK_STAGE = "weak_stage"
 
 
 class Level(StrEnum):
@@ -77,6 +78,7 @@ class Cause(StrEnum):
     # Causes of weak play.
     EVALUATION = "evaluation"
     INVERTED = "inverted"
+    ONE_STAGE = "one_stage"
     # How a bot keeps state.
     NEEDS_ITS_GAME = "needs_its_game"
     SPOILT_BY_ITS_GAME = "spoilt_by_its_game"

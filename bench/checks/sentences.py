@@ -41,6 +41,8 @@ _CAUSES: dict[str, str] = {
     Cause.MIRRORED: "The board is read, or the move is written, from the other end.",
     Cause.SWAPPED: "Rows, columns or layers are swapped between the board and the move.",
     Cause.EVALUATION: "Its evaluation is absent, poor or inverted. Its moves do not tell which.",
+    Cause.ONE_STAGE: "Not identified. Look at the code and the evaluation that apply to that stage. "
+    "`plymark run --by stage` measures it with more games.",
     Cause.INVERTED: "Its evaluation has the wrong sign at the leaves: it is not from the view of the player "
     "that the search expects there.",
     Cause.NEEDS_ITS_GAME: "It keeps a board of its own, so it cannot be dropped into a position. Build that "
@@ -100,6 +102,8 @@ _SENTENCES = {
     Kind.BELOW_RANDOM: "It is worse than random: it misses {share} {about}, where random moves miss {other}.",
     Kind.NEVER_FINISHES: "It keeps a won game and never ends it, in {share} that it played out.",
     Kind.WITHIN_DEPTH: "It misses {share} {about} that lie within its depth of {depth}.",
+    Kind.WEAK_STAGE: "It is clearly weak in the {where}. Its Elo when it plays only one stage, and a "
+    "built-in agent of its level plays the rest: {about}.",
     Kind.WRONG_SIGN: "In {share} pairs of quiet positions, it prefers what the game's evaluation likes less.",
 }
 

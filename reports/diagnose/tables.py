@@ -111,6 +111,8 @@ def coverage_sentence(manifest: DiagnosisManifest, agent: AgentDiagnosis) -> str
 
 
 def evidence_blocks(finding: Finding) -> Iterator[Block]:
+    if finding.kind is Kind.WEAK_STAGE:
+        return  # It shows in whole games, and in no one move.
     lead = f"In {finding.position}, as {finding.mover}, it"
     if finding.kind is Kind.FAILED_MOVE:
         yield from failure(f"{lead} {_FAILURES.get(finding.about, 'fails.')}", finding.detail)  # pyright: ignore[reportArgumentType, reportCallIssue]

@@ -8,8 +8,10 @@ from ....agents.capabilities import capabilities
 from ....agents.registry import Agents, resolve_agents
 from ....engine.errors import PlymarkError
 from ....engine.game import Game
+from ....oracle.registry import has_solver
 from ...checks.evidence import OtherVersion
 from ...job import CountedOptions, command, open_job
+from ...measure.ladder import rung_specs
 from ...measure.truth import Truth
 from ...storage.folder import Folder
 from ...storage.manifest import DIAGNOSIS
@@ -56,7 +58,8 @@ def diagnose(
             _upgrade(folder)
             watched = [replace(spec, watched=True) for spec in specs]
             peers = resolve_agents([*mcts_specs(game), *opponents(game)], game)
-            with job.pool([*watched, *peers]) as pool:
+            rungs = [] if listed or has_solver(game) else rung_specs(game)
+            with job.pool([*watched, *rungs, *peers]) as pool:
                 folder.save()
                 journal = folder.journal(f"{DIAGNOSIS.tables[0]}/truth.csv", Truth)
                 cases = listed_cases(pool, listed, journal) if listed else build_cases(pool, calls, journal)

@@ -11,6 +11,7 @@ from ....agents.capabilities import capabilities
 from ....agents.protocol import Status
 from ....agents.seeding import digest
 from ....engine.game import Game
+from ....oracle.registry import has_solver
 from ...checks import stalled_wins
 from ...checks.cases import Case, Turn
 from ...checks.catalogue import run_checks
@@ -24,10 +25,11 @@ from ...execution.pool import Pool
 from ...measure.answers import Answer, Question, ask
 from ...measure.failure_limit import FailureLimit
 from ...measure.games import GameRow, SeatGame
+from ...measure.ladder import Ladder, StageRatings
 from ...measure.truth import Truth, solver
 from ...statistics.rates import rate
 from ...storage.folder import Folder
-from ...storage.journal import Journal, Row
+from ...storage.journal import Journal, JournalOfRounds, Row
 from ...storage.manifest import DIAGNOSIS
 from ...suites.own_games import OwnGame, own_answers
 from .games import DEEPEST_OPPONENT, opponents, play_from
@@ -41,6 +43,10 @@ _PLAY_OUTS_SHARE_OF_CALLS = 0.08
 _RETRIES_SHARE_OF_CALLS = 0.06
 _COMPARISON_SHARE_OF_CALLS = 0.1
 _OWN_GAMES_SHARE_OF_CALLS = 0.6
+_LEVEL_SHARE_OF_CALLS_LEFT = 0.15
+# The length of a game is not known before it is played.
+_SAFE_SHARE_OF_CALLS = 0.95
+_FEWEST_CALLS_FOR_STAGES = 1000
 _OPENINGS = 40
 _LONGEST_GAME_PLIES = 150
 _SEEDS = 6
@@ -144,7 +150,8 @@ class _Examination:
         if plan.is_listed or is_late:
             return evidence
         evidence = self._with_faults(evidence)
-        return replace(evidence, memory=evidence.memory or self._memory(evidence.turns))
+        evidence = replace(evidence, memory=evidence.memory or self._memory(evidence.turns))
+        return replace(evidence, stages=self._stages(evidence))
 
     def _in_own_games(self, evidence: Evidence) -> tuple[Evidence, int]:
         """Return the evidence of a bot's own games, and their number.
@@ -220,6 +227,17 @@ class _Examination:
         memory = find_memory(self._pool, self._agent, texts, self._calls_left, journal, blunders)
         self._pool.calls[self._agent] += memory.calls
         return memory
+
+    def _stages(self, evidence: Evidence) -> StageRatings | None:
+        """Spend the calls that are left on rating each stage, where the oracle reaches only endgames."""
+        left = self._plan.calls - self._pool.calls[self._agent]
+        is_broken = evidence.memory.findings() or not all(answer.is_ok for _, answer in evidence.turns)
+        if has_solver(self._game) or is_broken or left < _FEWEST_CALLS_FOR_STAGES:
+            return None
+        ladder, journal = Ladder(self._pool), self._journal("stages", GameRow)
+        rounds = journal and JournalOfRounds(journal.path, GameRow)
+        level = ladder.rate(self._agent, rounds, most_calls=left * _LEVEL_SHARE_OF_CALLS_LEFT)
+        return ladder.rate_stages(self._agent, level.elo, rounds, (left - level.calls) * _SAFE_SHARE_OF_CALLS)
 
     def _with_faults(self, evidence: Evidence) -> Evidence:
         """Add the faults that predict the bot's misses, and that hold in new positions."""

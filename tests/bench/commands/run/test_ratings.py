@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from plymark.bench import load_run, load_tuning, run, tune
+from plymark.bench import diagnose, load_run, load_tuning, run, tune
 from plymark.engine import PlymarkError, load_game
 from plymark.reports import plot_curve, plot_quality
 from plymark.reports.run.section import comparison_section, run_section
@@ -64,12 +64,14 @@ def test_a_rated_run_is_read_back_and_resumes_to_the_same_ratings(large, twins, 
     assert (tmp_path / "rating-games.csv").read_bytes() == games
 
 
+@pytest.mark.slow
 def test_deeper_search_that_plays_worse_is_said_to(large):
     result = large({"bot": {"use": BOT, "depth": [1, 4]}})
     assert "Deeper search plays worse after depth 1" in text_of(result)
     assert "Elo" in plot_curve(result).get_ylabel()
 
 
+@pytest.mark.slow
 def test_a_fall_in_rating_leads_a_comparison_of_two_runs(large):
     before, after = (large({"bot": spec}) for spec in (BOT, LAZY))
     first = comparison_section(before, after, ["a", "b"]).findings[0]
@@ -94,6 +96,7 @@ def test_the_stored_sample_of_a_rated_run_opens_whole(tmp_path):
     assert result.rests_on_ratings and result.suite.source_games
 
 
+@pytest.mark.slow
 def test_a_large_game_is_tuned_by_rating_unless_the_targets_are_shares(tmp_path):
     options = {"agents": "negamax:depth=1", "games": 2, **SMALL}
     del options["in_process"]
@@ -105,3 +108,12 @@ def test_a_large_game_is_tuned_by_rating_unless_the_targets_are_shares(tmp_path)
     assert tuned({"fair": 0.7}, tolerance=0.2).manifest.metric == "optimal"
     with pytest.raises(PlymarkError, match="in Elo"):
         tuned({"fair": 0.7, "hard": 900})
+
+
+@pytest.mark.slow
+def test_a_diagnosis_reports_a_weak_stage_within_its_calls():
+    game = load_game(f"{RACE}:Race", max_positions=5)
+    sound, lazy = diagnose(game, [f"{RACE}:greedy", f"{RACE}:greedy:lazy_plies=7"], jobs=1, calls=3000).agents
+    [weak] = [each for each in lazy.findings if each.kind == "weak_stage"]
+    assert weak.where == "opening" and max(sound.calls, lazy.calls) <= 3000
+    assert all(each.kind != "weak_stage" for each in sound.findings)
