@@ -2,7 +2,8 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
+from typing import Literal
 
 from ...checks.finding import Finding, Kind, Level
 from ...measure.failure_limit import FAILURES
@@ -12,7 +13,8 @@ from .curves import later_points
 from .results import Run
 
 
-class BotFinding(NamedTuple):
+@dataclass(frozen=True)
+class BotFinding:
     agent: str
     finding: Finding
 
