@@ -194,7 +194,7 @@ def _labels(agents: Sequence[AgentDiagnosis]) -> str:
 
 
 def _inconclusive(manifest: DiagnosisManifest, agent: AgentDiagnosis, is_weakened: bool) -> str:
-    if agent.asked < manifest.positions or agent.graded_on != "suite":
+    if agent.asked < manifest.positions and agent.graded_on == "suite":
         return f"Inconclusive for {agent.agent}: it was late too often. To settle it, raise --timeout."
     if manifest.request.get("calls", CALLS) < CALLS:
         step = f"give it --calls {CALLS}"
