@@ -32,7 +32,6 @@ class Judge:
 
     def __init__(self, spec: AgentSpec, game: Game, timeout: float) -> None:
         self._secrets, self._folder = spec.secrets | secrets_in_environment(), spec.folder
-        self._label = spec.label
         self.warn = functools.cache(lambda message: log.warning(f"{spec.label}: {self.shareable(message)}"))
         """Logs a warning, unless it was logged before."""
         self._game, self._timeout, self._label = game, timeout, spec.label

@@ -20,6 +20,7 @@ class PaidBot:
         self.reset, self.close = bot.reset, bot.close
         self._concurrency = self._calls.concurrency or 1
         self.batches = self._concurrency > 1 and isinstance(bot, SupervisedBot) and bot.is_concurrent
+        self._is_warned = False
         if self._concurrency > 1 and not self.batches and not spec.watched:
             log.warning(
                 f"{spec.label} gets one call at a time. Only a Python or Node bot with no reset, "
@@ -33,6 +34,12 @@ class PaidBot:
         return self._replies([(position, seed)], functools.partial(self._ask_first, line=line))[0]
 
     def choose_each(self, asked: Asked) -> Replies:
+        if self._bot.resets and not self._is_warned:
+            self._is_warned = True
+            log.warning(
+                f"{self._names[1]} has a reset. If it keeps its own board, this result will be too low: give "
+                "--sample own, or leave out --concurrency so that Plymark tests for that."
+            )
         for each in asked:
             self.reset()
             yield from self._replies([each], self._ask_first)

@@ -63,7 +63,10 @@ def shortened(text: str, most: int) -> str:
 
 def is_unreachable(error: BaseException) -> bool:
     """Return whether an error means that a service is down. A broken pipe is a bot's own dead process."""
-    return isinstance(error, ConnectionError) and not isinstance(error, BrokenPipeError)
+    # `urllib` wraps the error as its `reason`, and `requests` has a class of its own with the same name.
+    causes = error, getattr(error, "reason", None)
+    names = {kind.__name__ for cause in causes for kind in type(cause).__mro__}
+    return "ConnectionError" in names and "BrokenPipeError" not in names
 
 
 def wrong_type(returned: Any, rule: str) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from enum import StrEnum
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from ...agents.bots.calls import StoppedError
 from ...agents.protocol import Status
@@ -234,10 +234,9 @@ def find_memory(
     """
     if not pool.specs[agent].is_bot:
         return Memory()
-    compared = Memory()
     series = Series(functools.partial(_tests, calls, list(texts[:calls]), list(blunders)), [agent])
     [found] = run_series(pool, "Testing for memory", series, journal)
-    return structs.replace(found, calls=found.calls + compared.calls)
+    return found
 
 
 @contextlib.contextmanager

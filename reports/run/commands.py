@@ -35,5 +35,7 @@ def diagnose_command(manifest: RunManifest, spec: StoredSpec) -> str:
     if not (agent := agent_words(manifest, spec)):
         return ""
     *config, _, text = agent
-    paid = ["--concurrency", manifest.concurrency] if manifest.concurrency else []
+    # With --concurrency, a diagnosis would not find out that the bot needs its own games.
+    is_paid = manifest.concurrency and manifest.suite.sample != OWN
+    paid = ["--concurrency", str(manifest.concurrency)] if is_paid else []
     return game_command(manifest, "diagnose", text, *config, *paid, *timeout_words(manifest))

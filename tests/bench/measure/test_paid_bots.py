@@ -5,15 +5,18 @@ import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.error import URLError
 
 import pytest
 
+from plymark.agents.kinds.replies import is_unreachable
 from plymark.agents.registry import resolve_agents
 from plymark.agents.start import start_agent
 from plymark.bench import check, diagnose, load_run, match, run
 from plymark.bench.commands.run.mistakes import find_mistakes
 from plymark.engine.errors import PlymarkError
 from plymark.engine.registry import load_game
+from plymark.reports.run.commands import diagnose_command
 from plymark.reports.run.gallery import mistake_gallery, plainest
 from plymark.reports.run.tables import run_blocks
 
@@ -133,6 +136,20 @@ def test_an_outage_is_no_result(name, options):
     Path("down").unlink()
     assert study(name, out="out", resume=True, **options).agents[0].failures == 0
     assert not options or len(log()) == 24
+
+
+def test_the_connection_errors_of_common_clients_are_outages():
+    as_in_requests = type("ConnectionError", (OSError,), {})
+    assert all(map(is_unreachable, [as_in_requests(), URLError(ConnectionRefusedError())]))
+    assert not any(map(is_unreachable, [BrokenPipeError(), URLError("unknown url type"), OSError()]))
+
+
+@pytest.mark.parametrize("sample", ["own", None])
+def test_a_paid_bot_that_may_keep_a_board_is_not_dropped_in_unwarned(sample, caplog):
+    Path("service.py").write_text(SERVICE + "def reset(): pass")
+    manifest = study("paid", positions=3, sample=sample, concurrency=1).manifest
+    assert caplog.text.count("--sample own") == (sample is None)
+    assert ("--concurrency" in diagnose_command(manifest, manifest.specs[0])) == (sample is None)
 
 
 def test_a_match_that_is_stopped_in_its_games_pays_for_no_move_twice():
