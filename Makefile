@@ -41,7 +41,7 @@ lint: .venv/.dev
 gate: .venv/.product
 	$(BIN)/plymark check --config .ci/gate/plymark.toml --strict
 
-BENCH ?= shift_three scale bots qubic connect_four games matches proof_search endgames large_games diagnosis exploit review networks
+BENCH ?= shift_three scale bots qubic connect_four games matches tuning proof_search endgames large_games diagnosis exploit review networks
 bench: .venv/.peers
 	@for name in $(BENCH); do echo "== $$name"; $(BIN)/python benchmarks/$$name.py || exit 1; done
 
@@ -89,5 +89,5 @@ pons: .venv/.dev
 
 # The benchmarks' peers. BitBully is AGPL, so it is never a dependency.
 .venv/.peers: .venv/.dev
-	@$(INSTALL) easyAI bitbully
+	@$(INSTALL) easyAI bitbully optuna
 	@touch $@

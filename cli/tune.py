@@ -13,7 +13,12 @@ from .output import emit_stored, say
 def tune(
     game: options.GameName,
     target: Annotated[
-        list[str] | None, option("NAME=VALUE", "A preset and its strength, such as easy=0.75. Repeatable.")
+        list[str] | None,
+        option("NAME=VALUE", "A preset and its strength, such as easy=0.75 or hard=max. Repeatable."),
+    ] = None,
+    vary: Annotated[
+        list[str] | None,
+        option("OPTION=VALUES", "An option to search for a target of max: LOW..HIGH or A,B,C. Repeatable."),
     ] = None,
     levels: Annotated[
         int | None, option("N", "In place of targets: N presets, in even steps up to the strongest.")
@@ -56,13 +61,16 @@ def tune(
         option("N|all|FILE", "Positions to search on, with as many again held out. [default: 3000]"),
     ] = None,
     sample: options.Sample = None,
-    games: Annotated[int, option("N", "Games in each seat, where a score is sampled.")] = 200,
+    games: Annotated[
+        int | None,
+        option("N", "Games a seat for a score [default: 200], or in all for max [default: 2000]."),
+    ] = None,
     out: options.Out = None,
     resume: options.Resume = False,
     format: options.FormatOption = options.Format.TABLE,
     **settings: Any,
 ) -> None:
-    """Find the cheapest presets of given strengths, or audit today's.
+    """Find the cheapest presets of given strengths, or the strongest settings, or audit today's.
 
     With no --target and no --levels, it audits the game's presets and the agents of plymark.toml.
     """
@@ -74,6 +82,7 @@ def tune(
             game,
             target,
             agents=agents or None,
+            vary=vary,
             levels=levels,
             metric=metric,
             versus=versus,

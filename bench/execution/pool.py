@@ -54,6 +54,18 @@ class Pool:
         self._cluster = cluster
         self._job = uuid.uuid4().hex
         self._has_started = False
+        self._variants: dict[int, dict[str, Any]] = {}
+
+    def variant(self, options: dict[str, Any]) -> int:
+        """Return the index of the first agent with these options changed. It joins the pool if it is new."""
+        at = next((at for at, each in self._variants.items() if each == options), len(self.specs))
+        self._variants[at] = options
+        self.specs = _with_variants(self._variants, lambda state: state.specs, self.here)
+        return at
+
+    def expect(self, seconds: float) -> None:
+        """Use the workers from now on, if many short rounds that add up to this long are worth it."""
+        self._has_started = not self._cluster and self.worth_parallelising(seconds)
 
     def worth_parallelising(self, seconds: float) -> bool:
         """Return whether work that would take this long here should go to the workers.
@@ -77,6 +89,8 @@ class Pool:
     def map(self, tasks: Iterable[Callable[[WorkerState], Outcome]]) -> Iterator[Outcome]:
         """Yield each task's result from a worker, in order. Tasks are drawn ahead, from any thread."""
         self.here.close()
+        if self._variants:
+            tasks = (functools.partial(_with_variants, dict(self._variants), task) for task in tasks)
         with contextlib.closing((self._cluster.map if self._cluster else self._map_locally)(tasks)) as done:
             for outcome, report in done:
                 for level, message in report.notices:
@@ -173,6 +187,16 @@ def try_agents(game: Game, settings: Settings, specs: Sequence[AgentSpec]) -> No
     """Start and stop the agents, so that one that cannot start fails before any long work."""
     with contextlib.closing(WorkerState(game, settings, specs)) as state:
         state.try_agents()
+
+
+def _with_variants(
+    variants: dict[int, dict[str, Any]], task: Callable[[WorkerState], Outcome], state: WorkerState
+) -> Outcome:
+    # They are made from the worker's own first agent, whose paths are right for its machine.
+    while (options := variants.get(len(state.specs))) is not None:
+        spec = replace(state.specs[0], options={**state.specs[0].options, **options})
+        state.specs = [*state.specs, replace(spec, label=spec.text)]
+    return task(state)
 
 
 def _state_in_environment(variables: dict[str, str], open_state: Callable[[], WorkerState]) -> WorkerState:

@@ -22,6 +22,7 @@ for (let row = 0; row < ROWS; row++) {
 }
 
 let positionsSearched = 0;
+let defence = 1;
 
 // The row where a disc lands, or -1 if the column is full. Row 0 is the top.
 function landingRow(grid, col) {
@@ -43,7 +44,7 @@ function rateCell(grid, row, col, piece) {
     }
     if (mine === 3) return WIN;
     if (theirs === 0) points += [1, 9, 40][mine];
-    else if (mine === 0) points += [0, 1, 10, 50][theirs];
+    else if (mine === 0) points += defence * [0, 1, 10, 50][theirs];
   }
   return points;
 }
@@ -69,7 +70,9 @@ function minimax(grid, piece, depth, lead, alpha, beta) {
   return best ?? { col: -1, score: 0 };
 }
 
-function computerMove(grid, piece, depth) {
+// `caution` is how much spoiling a line counts, beside building one.
+function computerMove(grid, piece, depth, caution = 1) {
+  defence = caution;
   positionsSearched = 0;
   return minimax(grid, piece, depth, 0, -Infinity, Infinity).col;
 }

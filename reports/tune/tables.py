@@ -2,10 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 
+from ...agents.specs.spec import option_text
 from ...bench.commands.conclusion import Conclusion
 from ...bench.commands.tune.conclusions import TuningConclusion, tuning_conclusions
-from ...bench.commands.tune.results import Alike, Failed, Preset, Tuning, TuningManifest, Wasteful
+from ...bench.commands.tune.results import (
+    Alike,
+    Failed,
+    Preset,
+    Step,
+    Strongest,
+    Tuning,
+    TuningManifest,
+    Wasteful,
+)
 from ...bench.statistics.rates import Rate
+from ...bench.statistics.ratings import Elo
 from ...bench.suites.request import OWN
 from ..blocks import column_table
 from ..figures import (
@@ -38,6 +49,8 @@ def tuning_blocks(tuning: Tuning) -> list[Block]:
     tables = [_strength_table(manifest)]
     if found:
         tables.append(_play_table(manifest, found))
+    if manifest.strongest:
+        tables.append(_option_table(manifest.strongest))
     findings = [tuning_sentence(manifest, each) for each in tuning_conclusions(tuning)]
     if manifest.alike or manifest.wasteful:
         findings.append(f"For an evenly spaced ladder in their place, add --levels {max(len(found), 2)}.")
@@ -47,6 +60,8 @@ def tuning_blocks(tuning: Tuning) -> list[Block]:
 def tuning_title(tuning: TuningManifest) -> str:
     done = "audited" if tuning.audit else "tuned"
     stretch = f" in {tuning.positions.stretch}" if tuning.positions.stretch else ""
+    if tuning.strongest and len(tuning.presets) == 1:
+        return f"{tuning.title}: the strongest settings, with their {_METRICS[tuning.metric]}{stretch}"
     return f"{tuning.title}: presets {done} by {_METRICS[tuning.metric]}{stretch}"
 
 
@@ -63,6 +78,20 @@ def tuning_sentence(manifest: TuningManifest, conclusion: TuningConclusion) -> s
     match conclusion:
         case Conclusion("out_of_reach", Preset() as preset):
             return _out_of_reach(manifest, preset)
+        case Conclusion("strongest", Preset(name=name, gain=Elo() as gain)) if manifest.strongest:
+            return _gain_sentence(name, gain, manifest.strongest)
+        case Conclusion("lacks_guard", Preset(name=name)):
+            return (
+                f"{name} cannot reach its target with the guard, so its random moves miss wins and blocks. "
+                "A higher target avoids that."
+            )
+        case Conclusion("level", Preset(name=name, step=Step(below, score))):
+            remedy = "Move their targets apart" + (
+                "" if manifest.metric == "rating" else ", or use --metric rating"
+            )
+            return f"{name} does not clearly beat {below} in games: it scores {score_text(score)}. {remedy}."
+        case Conclusion("rising"):
+            return "Each preset beats the one below it in games."
         case Conclusion(_, Alike(names, size, error, head_to_head)):
             gap = f"differ by {points_text(manifest, size)}" if size else "do not differ"
             if size and manifest.metric in ("optimal", "decisive"):
@@ -120,6 +149,31 @@ def tuning_sentence(manifest: TuningManifest, conclusion: TuningConclusion) -> s
     raise NotImplementedError(conclusion.kind)
 
 
+def _gain_sentence(name: str, gain: Elo, search: Strongest) -> str:
+    figure = f"{gain.elo:+,.0f} Elo (95% interval {gain.low:+,.0f} to {gain.high:+,.0f})"
+    figure += f" against the starting settings, in {search.fresh_games:,} fresh games"
+    return {
+        "gain": f"{name} is stronger: {figure}.",
+        "no_gain": f"No gain was shown, so {name} keeps the starting settings. The search's best was "
+        f"{search.winner}, at {figure}. More --games can show a smaller gain.",
+        "start_over_limit": f"The starting settings break a limit, and {name} keeps within it. It is not "
+        f"shown to be stronger: {figure}.",
+    }[search.outcome]
+
+
+def _option_table(search: Strongest) -> Table:
+    rows = [
+        (
+            each.option,
+            NOTHING if each.start is None else option_text(each.start),
+            option_text(each.winner),
+            "yes" if each.mattered else "not shown",
+        )
+        for each in search.effects
+    ]
+    return Table("The varied options", ("option", "start", "search's best", "mattered"), rows)
+
+
 def _failing_name(spec: str, is_versus: bool) -> str:
     return f"--versus {spec}" if is_versus else spec
 
@@ -135,8 +189,10 @@ def _out_of_reach(manifest: TuningManifest, preset: Preset) -> str:
     failing = [_failing_name(each.spec, each.is_versus) for each in manifest.failed if each.unit == unit]
     cause = "forfeits" if unit == "games" else "failed moves"
     doubt = f" That range counts {cause} by {listed(failing)}: fix those first." if failing else ""
+    near = preset.nearest
+    nearest = f" The nearest was {near.spec}, at {achieved_text(manifest, near.strength)}." if near else ""
     low, high = achieved_text(manifest, span.low), achieved_text(manifest, span.high)
-    return f"{lead}: the reachable range is {low} to {high}{gap}.{doubt}"
+    return f"{lead}: the reachable range is {low} to {high}{gap}.{nearest}{doubt}"
 
 
 def preset_sentence(manifest: TuningManifest, preset: Preset) -> str:
@@ -173,7 +229,7 @@ def _strength_table(manifest: TuningManifest) -> Table:
         "spec": [preset.spec or "out of reach" for preset in presets],
     }
     if not manifest.audit:
-        columns["target"] = [target_text(manifest, preset.target) for preset in presets]
+        columns["target"] = ["max" if each.gain else target_text(manifest, each.target) for each in presets]
     columns["achieved"] = [achieved_text(manifest, preset.achieved) for preset in presets]
     if not all(preset.exact or not preset.spec for preset in presets):
         columns["95%\ninterval"] = [_interval(manifest, preset) for preset in presets]
@@ -192,6 +248,7 @@ def _play_table(manifest: TuningManifest, presets: Sequence[Preset]) -> Table:
     columns = {
         "preset": [preset.name for preset in presets],
         "game score": [score_text(preset.score) for preset in presets],
+        "against the\none below": [score_text(preset.step and preset.step.score) for preset in presets],
         "optimal": [percent(preset.optimal.rate) for preset in presets],
         "blunders": [_blunders(preset.blunders) for preset in presets],
         "failed": [f"{preset.failures or 0:,}" for preset in presets],
@@ -234,6 +291,13 @@ def _method(manifest: TuningManifest, presets: Sequence[Preset]) -> Iterator[str
 
 
 def _caveats(manifest: TuningManifest) -> Iterator[str]:
+    if search := manifest.strongest:
+        yield (
+            f"The search played {search.searched_games:,} games: between rival settings, against the "
+            f"starting settings, and against {search.rung}."
+        )
+        if search.forfeits:
+            yield f"{counted(search.forfeits, 'game')} ended in a failed move, which counts as a loss."
     if manifest.cost == "ms":
         yield "Not every candidate counts nodes, so cost is time, and the choice may vary between runs."
     for each in manifest.left_out[:_LEFT_OUT_SHOWN]:

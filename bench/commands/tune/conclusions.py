@@ -7,8 +7,11 @@ from ..conclusion import Conclusion
 from .results import Alike, Failed, Preset, Tuning, Wasteful
 
 Verdict = Literal["out_of_reach", "alike", "wasteful", "sound_ladder", "top_blunders"]
+Ladder = Literal["strongest", "lacks_guard", "level", "rising"]
 Doubt = Literal["small_sample", "off_target", "too_slow", "repeats", "forfeits", "over_ceiling", "failed"]
-TuningConclusion = Conclusion[Verdict | Doubt, Preset | Alike | Wasteful | Failed | None]
+TuningConclusion = Conclusion[Verdict | Ladder | Doubt, Preset | Alike | Wasteful | Failed | None]
+# An exact score can be above a half by less than any player would notice.
+_LEAST_STEP_SCORE = 0.52
 
 
 def tuning_conclusions(tuning: Tuning) -> Iterator[TuningConclusion]:
@@ -16,6 +19,15 @@ def tuning_conclusions(tuning: Tuning) -> Iterator[TuningConclusion]:
     for preset in manifest.presets:
         if not preset.spec:
             yield Conclusion("out_of_reach", preset)
+        if preset.gain:
+            yield Conclusion("strongest", preset)
+        if preset.lacks_guard:
+            yield Conclusion("lacks_guard", preset)
+    scores = [(preset, preset.step.score) for preset in manifest.presets if preset.step]
+    level = [preset for preset, score in scores if score.low <= 0.5 or score.score < _LEAST_STEP_SCORE]
+    yield from (Conclusion("level", preset) for preset in level)
+    if scores and not level:
+        yield Conclusion("rising", None)
     for pair in manifest.alike:
         yield Conclusion("alike", pair)
     for waste in manifest.wasteful:
@@ -25,7 +37,7 @@ def tuning_conclusions(tuning: Tuning) -> Iterator[TuningConclusion]:
     top = max(manifest.presets, key=lambda preset: preset.achieved or 0)
     if top.blunders.rate and top.max_blunders is None:
         yield Conclusion("top_blunders", top)
-    widest = max((preset.high or 0) - (preset.low or 0) for preset in manifest.presets)
+    widest = max(0 if each.gain else (each.high or 0) - (each.low or 0) for each in manifest.presets)
     if not manifest.audit and manifest.metric != "rating" and widest > 2 * manifest.tolerance:
         yield Conclusion("small_sample", None)
     for preset in manifest.presets:

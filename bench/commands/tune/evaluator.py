@@ -112,7 +112,7 @@ class Evaluator:
             share = self._in_own_games(spec)[1]
             return (share.high or 0.0) if share.count else 0.0
         own = 0.0
-        if not spec.guards_temperature and len(suite := self._tactics):
+        if not spec.guards_temperature and len(suite := self.tactics):
             plain = replace(spec, noise=0.0)
             if (key := agent_key(plain)) not in self._blunders:
                 [moves] = self.moves("blunders", [plain], suite)
@@ -279,7 +279,7 @@ class Evaluator:
         return fmean(_chance_of_optimal(solution, sound, {}, 1) for solution, sound in pairs)
 
     @functools.cached_property
-    def _tactics(self) -> Suite:
+    def tactics(self) -> Suite:
         """Return the search's positions that allow a blunder."""
         if lacks_tactics(suite := self.split.search, has_ceiling=True):
             suite = tactics_suite(self.game, TACTICS_POSITIONS, digest("search", self.settings.seed))
@@ -287,9 +287,7 @@ class Evaluator:
 
     @functools.cached_property
     def _random_blunders(self) -> float:
-        return fmean(
-            [1 - len(sound_moves(each)) / len(each.moves) for each in self._tactics.solutions] or [0]
-        )
+        return fmean([1 - len(sound_moves(each)) / len(each.moves) for each in self.tactics.solutions] or [0])
 
 
 def blunder_rate(suite: Suite, moves: Moves) -> Rate:

@@ -10,16 +10,20 @@ from ....engine.errors import PlymarkError, quoted, unknown
 from ....engine.feedback import log
 from ....engine.game import Game
 from ....oracle.registry import has_solver
-from ...measure.matches.meetings import check_games
+from ...measure.matches.meetings import MAX_GAMES, check_games
 
 METRICS = ("optimal", "decisive", "score", "rating")
 WEAKENINGS = ("noise", "temperature", "none")
 DEFAULT_TOLERANCE = 0.005
 MAX_PRESETS = 100
 _LEAST_TOLERANCE_ELO = 25
+MAX = math.inf
+"""The target `max`."""
+SEARCH_GAMES = 2000
+_FEWEST_SEARCH_GAMES = 100
 
-Targets = Mapping[str, float] | Sequence[str]
-"""Strengths by name, or texts like `easy=0.75`."""
+Targets = Mapping[str, float | str] | Sequence[str]
+"""Strengths by name, or texts like `easy=0.75` and `hard=max`."""
 Ceilings = float | Mapping[str, float] | Sequence[str]
 """One share for every preset; shares by name; or texts like `0.1` and `hard=0`."""
 
@@ -40,8 +44,17 @@ class Goals:
     """The games in each seat, if a score is sampled."""
     max_blunders: Mapping[str, float] = field(default_factory=dict)
     """The limits on blunders by preset, from `read_ceilings`."""
+    search_games: int | None = None
+    """The budget of the search for a target of `max`."""
 
     def __post_init__(self) -> None:
+        if [*self.targets.values()].count(MAX) > 1:
+            raise PlymarkError("Only one target can be max. The others are weakened from it.")
+        if self.search_games is not None and not _FEWEST_SEARCH_GAMES <= self.search_games <= MAX_GAMES:
+            raise PlymarkError(
+                f"--games is the budget of a search for max, from {_FEWEST_SEARCH_GAMES} to {MAX_GAMES:,}; "
+                f"not {self.search_games}."
+            )
         check_games(self.games)
         if self.metric not in METRICS:
             raise unknown("metric", self.metric, METRICS)
@@ -50,7 +63,7 @@ class Goals:
         for name, target in self.targets.items():
             if self.is_rating and 0 < target <= 1:
                 raise PlymarkError(f"A target is a rating in Elo here, such as {name}=600; not {target:g}.")
-            if target > 1 and not self.is_rating:
+            if 1 < target < MAX and not self.is_rating:
                 raise PlymarkError(
                     f"The target {name}={target:g} must be from 0 to 1, such as {name}=0.75 or 75%. "
                     "For a target in Elo, use --metric rating."
@@ -93,7 +106,9 @@ class Goals:
     def stored(self) -> dict[str, Any]:
         """Return the goals as the command line would give them."""
         terms = asdict(self)
-        terms["target"] = [f"{name}={value}" for name, value in terms.pop("targets").items()]
+        targets = terms.pop("targets").items()
+        terms["target"] = [f"{name}={'max' if value == MAX else value}" for name, value in targets]
+        terms["games"] = terms.pop("search_games") or self.games
         ceilings = sorted(self.max_blunders.items())
         return terms | {"max_blunders": [f"{name}={share}".lstrip("=") for name, share in ceilings] or None}
 
@@ -102,7 +117,7 @@ def usual_metric(game: Game, targets: Mapping[str, float]) -> str:
     """Return the rating where the oracle reaches only endgames, unless the targets are shares."""
     if has_solver(game):
         return "optimal"
-    if targets and max(targets.values()) <= 1:
+    if (fixed := set(targets.values()) - {MAX}) and max(fixed) <= 1:
         log.warning(
             "These targets are shares of optimal moves, which in this game cover only endgames. To tune for "
             "whole games, give targets in Elo, such as easy=600, or --levels."
@@ -114,13 +129,13 @@ def usual_metric(game: Game, targets: Mapping[str, float]) -> str:
 def read_targets(targets: Targets | None) -> dict[str, float]:
     read: dict[str, float] = {}
     for text in _texts(targets):
-        found = re.fullmatch(_NAME + _SHARE, text)
+        found = re.fullmatch(rf"{_NAME}(?:{_SHARE}|\s*(?i:max)\s*)", text)
         if not found:
             raise PlymarkError(
-                f"{quoted(text)} is not a target. Write NAME=VALUE, such as easy=0.75, with a name of "
-                "letters, digits, _ and -."
+                f"{quoted(text)} is not a target. Write NAME=VALUE, such as easy=0.75 or hard=max, "
+                "with a name of letters, digits, _ and -."
             )
-        name, value = found[1], _share(found)
+        name, value = found[1], _share(found) if found[2] else MAX
         if name in read:
             raise PlymarkError(f"The target {name} is given twice.")
         read[name] = value
@@ -141,7 +156,7 @@ def read_ceilings(ceilings: Ceilings | None) -> dict[str, float]:
     return read
 
 
-def _texts(given: Ceilings | None) -> list[str]:
+def _texts(given: Targets | Ceilings | None) -> list[str]:
     if isinstance(given, Mapping):
         return [f"{name}={value}" for name, value in given.items()]
     if isinstance(given, Iterable) and not isinstance(given, str):

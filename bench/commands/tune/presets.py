@@ -15,7 +15,7 @@ from ...statistics.rates import Rate, exact_rate, rate
 from ...study import OwnGamesPlan, run_study
 from ...suites.grading.summary import AgentSummary
 from .evaluator import Evaluator, blunder_rate
-from .results import HELD_OUT, Alike, Preset
+from .results import HELD_OUT, Alike, Preset, Step
 from .search import KNOBS, Search
 from .suite_split import TACTICS_POSITIONS, lacks_tactics, tactics_suite
 
@@ -92,6 +92,12 @@ def _preset(
         on_target=None if target is None else low - goals.tolerance <= target <= high + goals.tolerance,
         max_blunders=goals.ceiling(spec.label),
     )
+
+
+def steps(evaluator: Evaluator, specs: Sequence[AgentSpec]) -> dict[str, Step]:
+    """Play each preset against the one below it. `specs` must have the weakest first."""
+    pairs = itertools.pairwise(specs)
+    return {spec.label: Step(below.label, evaluator.score(spec, versus=below)) for below, spec in pairs}
 
 
 def alike(evaluator: Evaluator, specs: Sequence[AgentSpec], presets: Sequence[Preset]) -> Iterator[Alike]:

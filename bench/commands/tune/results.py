@@ -13,6 +13,7 @@ from msgspec.structs import astuple
 from ...measure.matches.scores import Score
 from ...settings import StrPath
 from ...statistics.rates import Rate, rate
+from ...statistics.ratings import Elo
 from ...storage.manifest import TUNING, Header, Result, load_manifest, to_frame
 from ...suites.request import OWN
 from ...suites.suite import Stretch
@@ -21,11 +22,24 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MEASUREMENTS, HELD_OUT = TUNING.tables
+Value = str | bool | int | float
 
 
 class Range(Struct, frozen=True):
     low: float
     high: float
+
+
+class Nearest(Struct, frozen=True):
+    spec: str
+    strength: float
+
+
+class Step(Struct, frozen=True):
+    """A preset's score in games against the preset below it."""
+
+    below: str
+    score: Score
 
 
 class Preset(Struct, frozen=True, kw_only=True):
@@ -52,6 +66,13 @@ class Preset(Struct, frozen=True, kw_only=True):
     on_target: bool | None = None
     reachable: Range | None = None
     max_blunders: float | None = None
+    nearest: Nearest | None = None
+    """The candidate that came nearest to a target that is out of reach."""
+    gain: Elo | None = None
+    """For the target `max`: the lead of the search's winner over the starting settings, in fresh games."""
+    step: Step | None = None
+    lacks_guard: bool = False
+    """Whether its noise is unguarded because the target cannot be reached with the guard."""
 
     def __post_init__(self) -> None:
         figures = self.achieved, self.low, self.high, self.score
@@ -95,6 +116,31 @@ class Failed(Struct, frozen=True):
     count: int
 
 
+class Effect(Struct, frozen=True):
+    """What a varied option does to strength."""
+
+    option: str
+    start: Value | None
+    winner: Value
+    mattered: bool
+    curve: list[tuple[Value, Elo]]
+    """Some values, each with its lead over the winner's value. It is empty if games were too few."""
+
+
+class Strongest(Struct, frozen=True, kw_only=True):
+    """The search for the target `max`."""
+
+    start: str
+    winner: str
+    outcome: Literal["gain", "no_gain", "start_over_limit"]
+    rung: str
+    """The ladder's rung that was one of the opponents."""
+    searched_games: int
+    fresh_games: int
+    forfeits: int
+    effects: list[Effect]
+
+
 class SplitHeader(Struct, frozen=True):
     sample: str
     census: bool
@@ -121,6 +167,7 @@ class TuningManifest(Header, frozen=True, kw_only=True):
     candidates: list[Candidate] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
     failed: list[Failed] = field(default_factory=list)
+    strongest: Strongest | None = None
 
     def __post_init__(self) -> None:
         if self.complete and not self.presets:
@@ -170,6 +217,8 @@ def _flat(preset: Preset) -> dict[str, Any]:
     for name, value in {"score": "score", "optimal": "rate", "decisive": "rate", "blunders": "rate"}.items():
         parts = {name: value, f"{name}_low": "low", f"{name}_high": "high"}
         row |= {column: getattr(getattr(preset, name), part, None) for column, part in parts.items()}
+    if preset.gain:
+        row |= dict(zip(("gain", "gain_low", "gain_high"), astuple(preset.gain), strict=True))
     return row | {
         key: getattr(preset, key) for key in ("failures", "mean_nodes", "mean_ms", "p95_ms", "max_blunders")
     }

@@ -15,6 +15,7 @@ from .evaluator import Evaluator, agent_key
 
 # To be cheaper than an agent that searches a tenth as much, one would have to move at random 9 times in 10.
 _HOPELESS_COST_RATIO = 10
+_WORTH_NO_BLUNDERS_COST_RATIO = 100
 _MOST_STEPS = 40
 _MOST_SAMPLED_STEPS = 8
 _ROUNDING = 1e-12
@@ -64,23 +65,42 @@ class Search:
         or_better: bool = False,
         admits: Callable[[AgentSpec], bool] = lambda spec: True,
     ) -> AgentSpec | None:
+        """Return the cheapest agent that meets the target. With no ceiling, blunders count before cost."""
         best: AgentSpec | None = None
+        minds_blunders = self._ceiling is None and not or_better and not self._evaluator.split.own
+
+        def sloppiness(spec: AgentSpec) -> int:
+            """Return 2 if it has unguarded noise, 1 if its own moves blunder, and otherwise 0."""
+            if not minds_blunders:
+                return 0
+            return 2 if spec.noise and not spec.guard else int(self._evaluator.blunders(spec) > _ROUNDING)
+
+        def rank(spec: AgentSpec) -> tuple[int, float]:
+            return sloppiness(spec), self.cost(spec)
 
         def costs_far_more(spec: AgentSpec) -> bool:
+            if best and sloppiness(best) == 1:
+                return self._search_cost(spec) > _WORTH_NO_BLUNDERS_COST_RATIO * self._search_cost(best)
             return best is not None and self._search_cost(spec) > _HOPELESS_COST_RATIO * self.cost(best)
 
-        for spec in self._with_guards(self._usable(costs_far_more)):
-            if best is None or self._may_undercut(spec, target, self.cost(best)):
-                found = self._fitted(spec, target, or_better)
-                if found and (best is None or self.cost(found) < self.cost(best)):
-                    best = found if self._is_under_ceiling(found) and admits(found) else best
+        for plain in self._usable(costs_far_more):
+            for spec in self._with_guards([plain], minds_blunders):
+                is_spare = minds_blunders and spec is plain and self._takes_guard(plain)
+                lead = sloppiness(best) - (2 if is_spare else sloppiness(spec)) if best else 1
+                if lead > 0 or (best and not lead and self._may_undercut(spec, target, self.cost(best))):
+                    found = self._fitted(spec, target, or_better)
+                    if found and (not best or rank(found) < rank(best)):
+                        best = found if self._is_under_ceiling(found) and admits(found) else best
         return replace(best, guard=None) if best and not best.weakening else best
 
-    def reachable(self) -> tuple[float, float] | None:
-        """Return the least and the greatest strength under the ceiling, or None if no candidate is."""
+    def extremes(self) -> dict[str, float]:
+        """Return the strength of each candidate's least and most weakened forms under the ceiling."""
         specs = self._with_guards(self._usable(lambda spec: False))
-        strengths = [self._evaluator.strength(end) for spec in specs for end in self._ends(spec)]
-        return (min(strengths), max(strengths)) if strengths else None
+        return {end.text: self._evaluator.strength(end) for spec in specs for end in self._ends(spec)}
+
+    def lacks_guard(self, spec: AgentSpec) -> bool:
+        """Return whether a result of `cheapest` has unguarded noise only because the guard did not fit."""
+        return self._ceiling is None and bool(spec.noise) and self._takes_guard(spec)
 
     def has_candidates(self) -> bool:
         return any(self._usable(lambda spec: False))
@@ -95,11 +115,13 @@ class Search:
         firsts = {spec.source: spec for spec in reversed(self._candidates)}
         return all(self._evaluator.cost(spec).mean_nodes is not None for spec in firsts.values())
 
-    def _with_guards(self, specs: Iterable[AgentSpec]) -> Iterator[AgentSpec]:
+    def _takes_guard(self, spec: AgentSpec) -> bool:
+        return spec.guard is None and bool(spec.noise or self._knob is KNOBS["noise"])
+
+    def _with_guards(self, specs: Iterable[AgentSpec], always: bool = False) -> Iterator[AgentSpec]:
         """Yield each agent, under a ceiling first with a guard. Unguarded noise reaches lower strengths."""
         for spec in specs:
-            is_noisy = spec.noise or self._knob is KNOBS["noise"]
-            if self._ceiling is not None and is_noisy and spec.guard is None:
+            if (always or self._ceiling is not None) and self._takes_guard(spec):
                 yield replace(spec, guard=True)
             yield spec
 

@@ -54,17 +54,26 @@ def kinds(result):
     return [finding.kind for finding in tuning_conclusions(result)]
 
 
-def test_a_ceiling_brings_in_the_guard_only_for_the_presets_that_have_one(tmp_path):
+def test_the_guard_is_used_where_it_reaches_the_target_and_is_named_where_it_does_not(tmp_path):
     targets, saved = {"easy": 0.75, "hard": 0.93}, tmp_path / "presets.json"
-    plain = tuned(targets)
-    assert "top_blunders" in kinds(plain) and "--max-blunders hard=0" in to_markdown(tuning_blocks(plain))
-    held = tuned(targets, max_blunders=["hard=0"], save=saved, out=tmp_path / "out")
-    assert held.specs["easy"] == plain.specs["easy"] and held.specs["hard"].endswith("guard=true")
-    assert held.summary.loc["hard", "achieved"] == pytest.approx(0.93, abs=0.005) and not kinds(held)
+    plain = tuned(targets, max_blunders=1, agents="negamax:depth=1,guard=false")
+    assert "lacks_guard" not in kinds(plain) and "guard=true" not in plain.specs["easy"]
+    held = tuned(targets, save=saved, out=tmp_path / "out")
+    assert "guard" not in held.specs["easy"] and held.specs["hard"].endswith("guard=true")
+    assert held.summary.loc["hard", "achieved"] == pytest.approx(0.93, abs=0.005)
+    assert kinds(held) == ["lacks_guard", "rising"]
+    assert "easy cannot reach its target with the guard" in to_markdown(tuning_blocks(held))
     assert json.loads(saved.read_text())["games"]["shift-three"]["agents"]["hard"]["guard"] is True
     assert load_tuning(tmp_path / "out").to_dict() == held.to_dict()
     (hard,) = run("shift-three", held.specs["hard"], positions=1000, jobs=1).agents
     assert hard.missed_wins.count == hard.missed_blocks.count == 0 < hard.guarded
+
+
+def test_presets_that_are_level_in_games_are_named_and_so_is_the_nearest_to_a_target_out_of_reach():
+    result = tuned({"easy": 0.95, "medium": 0.951, "hard": 1}, agents="negamax:depth=2..3")
+    text = to_markdown(tuning_blocks(result))
+    assert "medium does not clearly beat easy in games" in text
+    assert "The nearest was negamax:depth=3, at" in text
 
 
 def test_plain_noise_serves_up_to_the_ceiling_and_the_range_ends_there():

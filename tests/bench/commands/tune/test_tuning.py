@@ -91,7 +91,7 @@ def test_each_target_gets_the_cheapest_agent_and_a_run_then_measures_what_it_ach
             abs(measured[name] - preset["achieved"])
             < 4 * (preset["target"] * (1 - preset["target"]) / 4000) ** 0.5
         )
-    assert list(result.summary["blunders"] > 0) == [True, True, False]
+    assert list(result.summary["blunders"] > 0) == [True, False, False]
 
 
 def test_a_tight_tolerance_is_met_by_the_spec_as_it_is_written(census):
