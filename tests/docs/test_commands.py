@@ -104,7 +104,10 @@ def shows(excerpt, printed):
     ("page", "commands"),
     [
         ("README.md", "run diagnose run"),
-        ("docs/tutorial.md", "run diagnose diagnose exploit tune check check"),
+        ("docs/tutorial.md", "run diagnose diagnose exploit check check"),
+        pytest.param(
+            "docs/tutorial.md", "run diagnose diagnose exploit check check tune", marks=pytest.mark.slow
+        ),
     ],
 )
 def test_a_page_prints_what_it_shows(page, commands, tmp_path):
@@ -112,7 +115,8 @@ def test_a_page_prints_what_it_shows(page, commands, tmp_path):
     if not shutil.which("node"):
         pytest.skip("there is no Node")
     reader = Reader(tmp_path)
-    reader.follow((ROOT / page).read_text(encoding="utf-8"))
+    text = (ROOT / page).read_text(encoding="utf-8")
+    reader.follow(text if "tune" in commands else text.partition("## 7. Make it stronger")[0])
     assert reader.commands == commands.split()
 
 

@@ -14,7 +14,7 @@ from ....agents.specs.spec import AgentSpec
 from ....engine.errors import PlymarkError
 from ....engine.feedback import progress
 from ....engine.game import Game
-from ...checks.statefulness import compare_with_own_games
+from ...checks.statefulness import Memory, compare_with_own_games
 from ...config import Config
 from ...execution.pool import try_agents
 from ...job import Job, JobOptions, command, open_job
@@ -22,6 +22,7 @@ from ...measure.ladder import MARGIN_ELO, rung_specs
 from ...measure.matches.scores import SCORE_GAMES
 from ...settings import StrPath
 from ...statistics.ratings import Elo
+from ...storage.folder import Folder
 from ...suites.request import OWN, Positions, suite_request
 from .arena import Arena
 from .evaluator import Evaluator
@@ -39,7 +40,18 @@ from .goals import (
 )
 from .preset_files import save_presets, saved_text
 from .presets import alike, cheaper_equal, measure_presets, steps
-from .results import Candidate, LeftOut, Nearest, Preset, Range, SplitHeader, Tuning, TuningManifest, Wasteful
+from .results import (
+    MEASUREMENTS,
+    Candidate,
+    LeftOut,
+    Nearest,
+    Preset,
+    Range,
+    SplitHeader,
+    Tuning,
+    TuningManifest,
+    Wasteful,
+)
 from .search import KNOBS, Search
 from .strongest import find_strongest
 from .suite_split import split_suite
@@ -111,7 +123,7 @@ def tune(
         entrants = [*specs, replace(stand_in, label="--versus")]
         with job.folder(TuningManifest, entrants, request=repeated, **terms) as folder:
             try_agents(game, settings, [stand_in])
-            if request.sample == OWN or _need_own_games(job, specs):
+            if request.sample == OWN or _need_own_games(job, specs, folder):
                 if goals.is_rating or varied:
                     raise PlymarkError(
                         "A rating and a search for max start games from random openings, so they cannot go "
@@ -131,11 +143,12 @@ def tune(
     return Tuning(folder.manifest, folder.path)
 
 
-def _need_own_games(job: Job, specs: Sequence[AgentSpec]) -> bool:
+def _need_own_games(job: Job, specs: Sequence[AgentSpec], folder: Folder[TuningManifest]) -> bool:
     """Test the first candidate of each bot. If one needs its own games, all the candidates play theirs."""
     firsts = {spec.source: spec for spec in reversed(specs) if spec.is_bot or spec is specs[0]}
     with job.pool(list(firsts.values())) as pool:
-        return any(memory.needs_its_game for memory in compare_with_own_games(pool, range(len(firsts))))
+        journal = folder.journal(f"{MEASUREMENTS}/own-games-test.csv", Memory)
+        return any(each.needs_its_game for each in compare_with_own_games(pool, range(len(firsts)), journal))
 
 
 def _stand_in(file: Config, versus: Agents, goals: Goals) -> AgentSpec:
