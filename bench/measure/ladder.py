@@ -75,7 +75,7 @@ class StageRatings(Struct, frozen=True):
     def weak_stages(self, false_alarms: float = LEVEL) -> list[str]:
         """Return the stages in which the agent is below the helper, and clearly below another stage."""
         rated = self.ratings.values()
-        among = math.comb(len(rated), 2) * LEVEL / false_alarms
+        among = max(math.comb(len(rated), 2), 1) * LEVEL / false_alarms
         return [
             stage
             for stage, own in self.ratings.items()

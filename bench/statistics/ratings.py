@@ -1,5 +1,6 @@
-"""Joint ratings: the Bradley–Terry model, with a draw as half a win and an advantage for the first seat.
+"""Ratings in Elo: of one agent against opponents of known rating, and of the agents of a match together.
 
+Joint ratings use the Bradley–Terry model, with a draw as half a win and an advantage for the first seat.
 The first seat's expected score is the logistic of its rating, less the other's, plus the advantage. So
 ratings are on the scale of a pair's Elo. Intervals come from a Bayesian bootstrap over whole openings.
 """

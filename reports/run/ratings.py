@@ -47,7 +47,7 @@ def rating_table(run: Run) -> Table | None:
         rungs = (getattr(each, side) if each.games else None for each in ratings.values())
         columns[name] = [f"{rung.spec.partition(':')[2] or rung.spec}" if rung else NOTHING for rung in rungs]
     specs = (rung.spec for each in ratings.values() for rung in (each.lower_rung, each.upper_rung) if rung)
-    search = max(specs, key=len).partition(":")[0]
+    search = next((spec.partition(":")[0] for spec in specs if ":" in spec), "built-in agents")
     return column_table(f"{run.manifest.title}: rating in whole games, on a ladder of {search}", columns)
 
 
@@ -66,7 +66,7 @@ def stage_table(run: Run) -> Table | None:
 
 def weak_stage_sentence(label: str, staged: StageRatings) -> str:
     rated = [f"{stage} {each.elo:,.0f}" for stage, each in staged.ratings.items()]
-    length = f" A stage is {staged.plies} plies long here." if staged.plies else ""
+    length = f" The first two stages are {staged.plies} plies each." if staged.plies else ""
     return (
         f"{label} is clearly weak in the {listed(staged.weak_stages())}. "
         f"Its Elo when it plays only one stage: {listed(rated, len(rated))}.{length}"
@@ -90,6 +90,6 @@ def rating_notes(run: Run) -> Iterator[str]:
             if ratings
             else "plymark match shows the rest."
             if run.is_on_own_games
-            else "A rating in whole games (--rate, about 100 games an agent) shows the rest."
+            else "A rating in whole games (--rate, about 120 games an agent) shows the rest."
         )
         yield f"The optimal-move rates say nothing about play before the endgame. {advice}"

@@ -64,6 +64,8 @@ def run(
         if rate or (rate is None and not has_solver(job.game)):
             stored["rating"] = RatingPlan(bool(rate), by_stage)
             stored["request"]["by"] = "stage" if by_stage else None
+        elif by_stage and not job.game.stages:
+            log.warning(f"{job.game.title} names no stages, so --by stage needs --rate.")
         stored["request"]["rate"] = rate
         stored["own_games"] = own_games_plan(job.game, request, specs)
         draw = functools.partial(build_suite, job.game, job.settings, request)

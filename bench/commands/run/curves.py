@@ -41,6 +41,13 @@ class Point:
     def spec(self) -> StoredSpec:
         return self.run.manifest.specs[self.at]
 
+    @property
+    def may_be_too_slow(self) -> bool:
+        """Return whether it timed out, or failed a move in the rating games that it is judged by."""
+        if (rating := self.agent.rating) and rating.forfeits and self.run.rests_on_ratings:
+            return True
+        return bool(self.agent.failures_by_kind[Status.TIMEOUT])
+
 
 @dataclass(frozen=True)
 class Curve:
@@ -86,11 +93,11 @@ class Curve:
         return self.is_depth and known.minimax and not (known.budgeted or known.weakened)
 
     def finished(self, in_time: bool = False) -> "Curve":
-        """Drop the agents that were given up on and, with `in_time`, those that ever timed out."""
+        """Drop the agents that were given up on and, with `in_time`, those that may be too slow."""
         kept = [
             point
             for point in self.points
-            if not (point.agent.not_asked or (in_time and point.agent.failures_by_kind[Status.TIMEOUT]))
+            if not (point.agent.not_asked or (in_time and point.may_be_too_slow))
         ]
         return replace(self, points=kept)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...statistics.intervals import design_effect
 from ...statistics.significance import is_clear
 from ...suites.grading.moves import Moves
 from ...suites.grading.summary import AgentSummary
@@ -82,8 +83,10 @@ def cheapest(run: Run, agents: Sequence[int]) -> int | None:
 
 def converts_clearly_more(run: Run, one: int, other: int, among: int = 1) -> bool:
     pairs = zip(run.play_outs[one], run.play_outs[other], strict=True)
-    judged = [(a.is_converted, b.is_converted) for a, b in pairs if a.is_judged and b.is_judged]
-    gained, lost = judged.count((True, False)), judged.count((False, True))
+    judged = [(a, b) for a, b in pairs if a.is_judged and b.is_judged]
+    gains, games = [a.is_converted - b.is_converted for a, b in judged], run.suite.source_games
+    effect = design_effect(gains, [games[a.position] for a, _ in judged] if games else None)
+    gained, lost = gains.count(1) / effect, gains.count(-1) / effect
     return gained > lost and is_clear(gained, lost, among)
 
 

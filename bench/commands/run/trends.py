@@ -48,9 +48,9 @@ def ranked_grid(run: Run) -> list[int]:
     on_curves = collections.Counter(point.at for curve in found for point in curve.points)
     grid = sorted(at for at, count in on_curves.items() if count > 1)
 
-    def strength(at: int) -> float:
+    def strength(at: int) -> tuple[bool, float]:
         agent = run.agents[at]
-        return agent.rating.elo if agent.rating else agent.optimal.count or 0
+        return (True, agent.rating.elo) if agent.rating else (False, agent.optimal.count or 0)
 
     return sorted(grid, key=strength, reverse=True) if len(grid) >= _SMALLEST_GRID else []
 

@@ -9,7 +9,7 @@ from plymark.agents.registry import resolve_agents
 from plymark.bench.execution.pool import open_pool
 from plymark.bench.measure import ladder as ladders
 from plymark.bench.measure.games import GameRow
-from plymark.bench.measure.ladder import Ladder, rung_specs
+from plymark.bench.measure.ladder import Ladder, LadderRating, Rung, StageRatings, rung_specs
 from plymark.bench.settings import Settings
 from plymark.bench.statistics.ratings import Elo
 from plymark.bench.storage.journal import JournalOfRounds
@@ -104,6 +104,10 @@ def test_a_lead_is_clear_only_beyond_both_intervals_together():
     one = Elo(0, -70, 70)
     assert Elo(101, 31, 171).beats(one)
     assert not Elo(97, 27, 167).beats(one) and not Elo(101, 31, 171).beats(one, among=3)
+
+
+def test_a_stage_with_no_other_to_compare_with_is_not_weak():
+    assert not StageRatings(Rung("random", 0), None, {"all": LadderRating(-90, -160, -20)}).weak_stages()
 
 
 @pytest.fixture

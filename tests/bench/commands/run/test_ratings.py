@@ -5,8 +5,10 @@ from functools import partial
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from plymark.bench import diagnose, load_run, load_tuning, run, tune
+from plymark.bench.commands.run.trends import trends
 from plymark.engine import PlymarkError, load_game
 from plymark.reports import plot_curve, plot_quality
 from plymark.reports.run.section import comparison_section, run_section
@@ -69,6 +71,10 @@ def test_deeper_search_that_plays_worse_is_said_to(large):
     result = large({"bot": {"use": BOT, "depth": [1, 4]}})
     assert "Deeper search plays worse after depth 1" in text_of(result)
     assert "Elo" in plot_curve(result).get_ylabel()
+    # Games that were lost by failed moves say nothing about the depth.
+    deep = result.agents[1]
+    result.manifest.summary[1] = replace(deep, rating=replace(deep.rating, forfeits=10))
+    assert not list(trends(result))
 
 
 @pytest.mark.slow
