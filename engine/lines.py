@@ -47,7 +47,7 @@ def _table_lines(game: Game) -> Callable[[Position], Line | None]:
     @functools.lru_cache(_MOST_CACHED_LINES)
     def last_move(index: int) -> str:
         before = int(parent[index])
-        return table.position(before).moves()[last_edge[index] - table.first[before]]
+        return table.position(before).moves()[int(last_edge[index] - table.first[before])]
 
     def line(position: Position) -> Line | None:
         path = [table.index(position)]

@@ -105,6 +105,6 @@ def metric_scale(
     if metric.is_share:
         percent_scale(ax, along, values, headroom)
     else:
-        ax.margins(**{along: max(headroom, 0.05)})
+        ax.set(**{f"{along}margin": max(headroom, 0.05)})
         ax.grid(True, axis=along)
     ax.set(**{f"{along}label": metric.axis})

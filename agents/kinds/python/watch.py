@@ -82,7 +82,7 @@ def _all_generators() -> list[Any]:
         and not issubclass(cls, random.SystemRandom)
     }
     # `global_states` has these two.
-    known = id(vars(random)["_inst"]), id(np.random.get_bit_generator())
+    known = id(vars(random)["_inst"]), id(vars(np.random)["get_bit_generator"]())
     return [each for each in objects if type(each) in classes and id(each) not in known]
 
 
