@@ -1,5 +1,7 @@
 """Draw strength against an option that a search for the strongest settings varied."""
 
+from typing import Any
+
 from matplotlib.axes import Axes
 
 from ...agents.specs.spec import option_text
@@ -31,7 +33,7 @@ def effect_chart(effect: Effect, number: int) -> Chart:
             (effect.winner, theme.warm, "--", "winner"),
         ):
             if value in values or (is_number and type(value) in (int, float)):
-                place = value if is_number else values.index(value)
+                place: Any = value if is_number else values.index(value)
                 key.append((ax.axvline(place, color=colour, ls=style, lw=1.2, zorder=0), name))
         ax.grid(axis="y")
         ax.set(xlabel=literal(effect.option), ylabel="Elo over the winner")

@@ -25,7 +25,8 @@ def tuning_conclusions(tuning: Tuning) -> Iterator[TuningConclusion]:
             yield Conclusion("lacks_guard", preset)
     scores = [(preset, preset.step.score) for preset in manifest.presets if preset.step]
     level = [preset for preset, score in scores if score.low <= 0.5 or score.score < _LEAST_STEP_SCORE]
-    yield from (Conclusion("level", preset) for preset in level)
+    for preset in level:
+        yield Conclusion("level", preset)
     if scores and not level:
         yield Conclusion("rising", None)
     for pair in manifest.alike:

@@ -57,7 +57,7 @@ def effects(
         tried = {side[name] for each in contrasts for side in each[:2] if each.one[name] != each.other[name]}
         for value in _shown(option, tried | {winner[name]}) if tried else ():
             terms = _terms(option, value) - _terms(option, winner[name])
-            elo = terms @ weights[own]
+            elo = float(terms @ weights[own])
             margin = stdtrit(spare, 0.975) * math.sqrt(max(terms @ covariance[own][:, own] @ terms, 0))
             curve.append((value, Elo(round(elo), round(elo - margin), round(elo + margin))))
         found.append(
@@ -69,7 +69,7 @@ def effects(
 def _fit(design: Floats, leads: Floats) -> tuple[Floats, float, int]:
     """Return the weights, the sum of squared errors and the rank."""
     weights, _, rank, _ = np.linalg.lstsq(design, leads, rcond=None)
-    return weights, float(((leads - design @ weights) ** 2).sum()), int(rank)
+    return weights.astype(np.float64), float(((leads - design @ weights) ** 2).sum()), int(rank)
 
 
 def _terms(option: Varied, value: Any) -> Floats:

@@ -65,7 +65,7 @@ class Varied:
 
     def value_at(self, place: Sequence[float] | Floats) -> Any:
         if not self.is_ordered:
-            return self.values[np.argmax(place)]
+            return self.values[int(np.argmax(place))]
         share, low, high = min(max(float(place[0]), 0), 1), self.values[0], self.values[-1]
         if not self.is_range:
             return self.values[min(int(share * self.count), len(self.values) - 1)]
