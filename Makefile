@@ -41,7 +41,7 @@ lint: .venv/.dev
 gate: .venv/.product
 	$(BIN)/plymark check --config .ci/gate/plymark.toml --strict
 
-BENCH ?= shift_three scale bots qubic connect_four games matches tuning proof_search endgames large_games diagnosis exploit review networks
+BENCH ?= shift_three scale bots qubic connect_four games matches proof_search endgames large_games diagnosis exploit review networks tuning
 bench: .venv/.peers
 	@for name in $(BENCH); do echo "== $$name"; $(BIN)/python benchmarks/$$name.py || exit 1; done
 

@@ -155,7 +155,7 @@ def _gain_sentence(name: str, gain: Elo, search: Strongest) -> str:
     return {
         "gain": f"{name} is stronger: {figure}.",
         "no_gain": f"No gain was shown, so {name} keeps the starting settings. The search's best was "
-        f"{search.winner}, at {figure}. More --games can show a smaller gain.",
+        f"{search.winner}, at {figure}. A small gain needs more --games to show.",
         "start_over_limit": f"The starting settings break a limit, and {name} keeps within it. It is not "
         f"shown to be stronger: {figure}.",
     }[search.outcome]
