@@ -78,8 +78,11 @@ def run_sentence(run: Run, conclusion: RunConclusion) -> str:
                 f"{agent.agent} failed a move in {count:,} of the {counted(of, 'game')} that it played out."
             )
         case Conclusion(_, BotFinding(label, finding)):
+            has_failed = any(agent.failures for agent in run.agents if agent.agent == label)
             if len(run.suite) > MOST_CHECKED:
                 label += f", in a sample of {MOST_CHECKED:,} positions"
+            elif has_failed:
+                label += ", where it gave a legal move"
             return finding_sentence(label, finding)
         case Conclusion("weak_on_curve", [*agents]):
             return f"{_names(agents)} {'is' if count == 1 else 'are'} clearly worse than random play."

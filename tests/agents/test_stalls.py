@@ -51,6 +51,7 @@ BUSY_BOTS = {
 
 @linux_only
 @pytest.mark.parametrize("name", BUSY_BOTS)
+@pytest.mark.slow
 def test_a_bots_stalls_are_stored_and_a_busy_machine_is_named(tmp_path, shared_core, name):
     if name == "bot.mjs" and not shutil.which("node"):
         pytest.skip("needs Node")

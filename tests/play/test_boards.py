@@ -31,6 +31,7 @@ def centres(me, selector):
 
 
 @pytest.mark.parametrize("name", ["shift-three", "qubic", "connect-four", pytest.param(KALAH, id="plain")])
+@pytest.mark.slow
 def test_a_whole_game_against_a_preset_by_mouse_on_a_phone_sized_screen(visit, page, name):
     page.set_viewport_size({"width": 375, "height": 740})
     me, game = visit(name, budget=100), load_game(name)
@@ -65,6 +66,7 @@ def test_a_whole_game_of_shift_three_by_keyboard(visit):
     assert me.text("#count") == "5 of 60 moves"
 
 
+@pytest.mark.slow
 def test_a_whole_game_of_qubic_by_keyboard(visit):
     me = visit("qubic", budget=100)
     me.face("A friend")

@@ -3,6 +3,8 @@
 import contextlib
 import json
 
+import pytest
+
 from plymark.bench.config import configured
 from plymark.bench.execution.worker import WorkerState
 from plymark.bench.measure.game_loop import Fixture, play_game
@@ -18,6 +20,7 @@ def test_a_line_is_read_as_written_or_as_typed():
     assert steps_of(start, " ") == steps_of(start, []) == ()
 
 
+@pytest.mark.slow
 def test_a_given_game_is_stepped_through_and_with_its_seed_the_bot_repeats_its_moves(visit):
     file, seed, opening = configured("shift-three", None, None), 2**127 + 12345, "d1 d3"
     start = file.game.parse(opening)

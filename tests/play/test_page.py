@@ -35,6 +35,7 @@ def stones(tmp_path):
     return f"{rules}:Stones"
 
 
+@pytest.mark.slow
 def test_playing_second_lets_the_agent_open_and_undo_takes_back_a_move_of_each(visit):
     me = visit("shift-three", ["perfect"])
     me.page.check("#sides input[value='1']")
@@ -49,6 +50,7 @@ def test_playing_second_lets_the_agent_open_and_undo_takes_back_a_move_of_each(v
     assert len(me.played) == 3
 
 
+@pytest.mark.slow
 def test_the_score_runs_for_each_opponent_and_outlives_a_reload(visit):
     me = visit("shift-three", position=WIN_IN_ONE)
     me.click("d3")
@@ -107,6 +109,7 @@ def test_the_overlay_shows_what_is_not_proved_as_unknown(visit):
     assert "--budget" in me.text("#oracle .note")
 
 
+@pytest.mark.slow
 def test_a_game_too_large_for_a_table_is_played_and_the_page_says_what_is_not_proved(visit):
     me = visit(KALAH, max_positions=9, budget=1, seed=0)
     me.press("o")
@@ -119,6 +122,7 @@ def test_a_game_too_large_for_a_table_is_played_and_the_page_says_what_is_not_pr
     assert "The oracle could not prove" in me.review()
 
 
+@pytest.mark.slow
 def test_the_review_names_the_move_that_threw_it_away_and_goes_back_to_it(visit):
     me = visit("shift-three", ["perfect"])
     me.click("l1")
@@ -143,6 +147,7 @@ def test_the_review_names_the_move_that_threw_it_away_and_goes_back_to_it(visit)
     assert me.moves == lost
 
 
+@pytest.mark.slow
 def test_a_lost_game_is_read_move_by_move_and_outlives_undo_and_a_new_game(visit, page):
     page.set_viewport_size({"width": 1280, "height": 800})
     me = visit("shift-three", ["perfect"], seed=0)
@@ -174,6 +179,7 @@ def test_a_lost_game_is_read_move_by_move_and_outlives_undo_and_a_new_game(visit
     assert (me.moves, me.review(), me.text("#score")) == game
 
 
+@pytest.mark.slow
 def test_arrow_keys_on_the_seats_only_browse_and_a_double_click_plays_once(visit):
     me = visit("shift-three", position="d1 d2")
     me.face("A friend")
@@ -234,6 +240,7 @@ def test_the_review_never_blames_a_move_without_a_proof(visit):
     ("name", "title", "detail"),
     [("raises", "bad crashed", "no such line"), ("illegal", "bad gave an illegal move", "9")],
 )
+@pytest.mark.slow
 def test_a_failed_bot_is_explained_and_another_opponent_takes_over(visit, stones, name, title, detail):
     me = visit(stones, [bot(name)])
     me.press("o")
@@ -250,6 +257,7 @@ def test_a_failed_bot_is_explained_and_another_opponent_takes_over(visit, stones
     assert me.page.is_hidden("#trouble")
 
 
+@pytest.mark.slow
 def test_the_page_lives_on_while_a_bot_hangs(visit, stones):
     me = visit(stones, [bot("sleeps")], timeout=600)
     # More often than a browser has connections.
@@ -264,6 +272,7 @@ def test_the_page_lives_on_while_a_bot_hangs(visit, stones):
     assert len(me.moves) == 2
 
 
+@pytest.mark.slow
 def test_a_hung_bot_is_called_late_at_its_deadline_and_a_fixed_one_is_loaded(
     visit, stones, tmp_path, monkeypatch
 ):

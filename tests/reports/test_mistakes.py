@@ -66,7 +66,7 @@ def test_failed_moves_are_not_among_the_mistakes(hostile):
     found = find_mistakes(hostile)
     assert found["dead"] == []
     for agent in hostile.agents:
-        assert len(found[agent.agent]) + agent.failures + agent.optimal.count == 80
+        assert len(found[agent.agent]) + agent.failures + agent.optimal.count + agent.not_asked == 80
 
 
 def test_the_random_floor_is_near_the_known_rate_of_all_positions(study):

@@ -157,4 +157,4 @@ def test_a_blunder_that_changed_no_value_is_said_to_be_harmless(tmp_path):
 
 def test_a_count_of_blunders_that_leaves_out_failed_moves_says_so(bots):
     result = run("shift-three", f"{bots}:flaky", positions=60, jobs=1)
-    assert any("win in one" in text and text.endswith("that it answered.") for text in findings(result))
+    assert any("wins in one" in text and "where it gave a legal move" in text for text in findings(result))

@@ -44,7 +44,8 @@ def alarms(run: Run) -> Iterator[Alarm]:
                 weak.append(agent)
             elif not (is_meant or each.kind in (Kind.FAILED_MOVE, *told_later)):
                 about = BotFinding(agent.agent, each)
-                yield Conclusion(each.kind, about, each.count, each.of, each.level is Level.BUG)
+                is_alarming = each.level is Level.BUG and each.follows is None
+                yield Conclusion(each.kind, about, each.count, each.of, is_alarming)
     if weak:
         yield Conclusion("weak_on_curve", weak, len(weak))
 

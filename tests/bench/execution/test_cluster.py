@@ -66,6 +66,7 @@ def test_a_bot_gets_the_same_hash_seed_and_threads_on_a_cluster(cluster, monkeyp
     assert set(remote["depth"]) == {3}
 
 
+@pytest.mark.slow
 def test_a_lost_workers_share_is_redone(cluster, bot, tmp_path):
     moves, killed = tmp_path / "out" / "moves.csv", []
 

@@ -102,6 +102,7 @@ def test_a_javascript_bot_overlaps_its_calls_and_is_asked_again_after_an_outage(
     assert (agent.calls, agent.totals) == (9, {"tokens": 16})
 
 
+@pytest.mark.slow
 def test_every_call_is_counted_in_any_worker(eager_workers):
     result = study("plain_async", jobs=2)
     assert result.agents[0].calls == len(log()) > 24

@@ -50,6 +50,7 @@ def test_a_stall_is_blamed_on_its_own_move_and_not_on_one_fetched_with_it(pile):
     assert (fault.kind, fault.line) == ("timeout", ("3",))
 
 
+@pytest.mark.slow
 def test_a_stall_that_only_exploring_meets_is_named(pile, monkeypatch):
     monkeypatch.setattr(javascript, "_EXPLORING_SECONDS", 1)
     rules = load_rules(pile("while (stones === 2 && take === 1);"))
@@ -57,6 +58,7 @@ def test_a_stall_that_only_exploring_meets_is_named(pile, monkeypatch):
         rules.explore(rules, 100)
 
 
+@pytest.mark.slow
 def test_exploring_may_outlast_the_deadline_while_it_makes_progress(pile, monkeypatch):
     monkeypatch.setattr(javascript, "_EXPLORING_SECONDS", 1)
     rules = load_rules(pile("sleep(20)", stones=32))  # 177 moves: longer than either guard allows one answer.

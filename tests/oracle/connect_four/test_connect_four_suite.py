@@ -35,6 +35,7 @@ def test_the_builder_gives_the_shipped_rows(solutions, stage, count):
     assert tuple(map(SUITE.solution, rows)) == solutions[1000 * stage :][:count]
 
 
+@pytest.mark.slow
 def test_the_suite_tells_the_presets_apart():
     agents = run(GAME, ["random", *GAME.presets], jobs=1, timeout=600).to_dict()["agents"]
     for weaker, stronger in pairwise(agent["decisive"] for agent in agents):

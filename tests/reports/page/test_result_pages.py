@@ -67,7 +67,7 @@ def test_a_beating_line_is_a_strip_of_boards_with_the_mistake_marked(page, beate
         replayed = [load_game("shift-three").replay(seat.line[:ply]) for ply in range(len(seat.line) + 1)]
         stones = [mark for position in replayed for mark in position.board.ravel().tolist()]
         assert strip.locator(".cell").evaluate_all(STONES) == stones
-        wrong = [f"{seat.mistake.ply}. Bot: {seat.mistake.move} ??"] if seat.mistake else []
+        wrong = [f"{each.ply}. Bot: {each.move} ??" for each in seat.mistakes]
         assert strip.locator(".step:has(.played) .words").all_inner_texts() == wrong
         assert strip.locator(".step").last.locator(".line").count() >= 3
     assert page.locator(".step.wrong").count() > 0

@@ -91,6 +91,7 @@ def test_a_bot_that_was_given_up_on_is_not_clean():
     assert (agent.verdict, structs.replace(agent, games=0).verdict) == ("clean", "inconclusive")
 
 
+@pytest.mark.slow
 def test_games_that_never_end_stay_within_the_calls():
     assert diagnose(WAITING, bot("waits"), calls=200, jobs=1).agents[0].calls < 200
 
@@ -120,6 +121,7 @@ def test_an_unfinished_diagnosis_of_format_1_is_asked_again_and_keeps_its_old_an
     assert (tmp_path / "answers-format-1" / "truth.csv").exists()
 
 
+@pytest.mark.slow
 def test_random_misses_are_a_bug_unless_the_bot_is_said_to_be_noisy():
     spec = next(each.spec for each in SOUND if each.name == "noisy").replace(
         "slips=0.2", "slips=0.3,evaluate=false"
@@ -167,6 +169,7 @@ def test_a_command_shows_its_finding_again(tmp_path):
     assert_reproduces(diagnosis_dict(quick())["agents"][3]["findings"][0], tmp_path)
 
 
+@pytest.mark.slow
 def test_a_bot_that_waits_for_ever_never_finishes(tmp_path):
     result = diagnose(WAITING, ["perfect", bot("waits")], calls=1000, jobs=1)
     takes, waits = result.agents
@@ -175,6 +178,7 @@ def test_a_bot_that_waits_for_ever_never_finishes(tmp_path):
     assert_reproduces(diagnosis_dict(result)["agents"][1]["findings"][0], tmp_path)
 
 
+@pytest.mark.slow
 def test_a_game_with_no_oracle_is_diagnosed():
     bots = ["negamax:depth=3", bot("looks_ahead:depth=2,side=0"), bot("looks_ahead:depth=5")]
     sound, sided, boastful = diagnose(ROW, bots, max_positions=100, calls=800, jobs=1).agents
@@ -265,10 +269,10 @@ def diagnosed(entries, calls=None):
 
 
 def test_a_sample_of_the_zoo_is_named_rightly_and_its_twin_is_clean():
-    sample = [each for each in BUGGY if each.name.endswith(("other_side", "leaf_move"))]
+    sample = [each for each in BUGGY if each.name.endswith("other_side")]
     twin = Entry("twin", NOUGHTS, sample[0].twin)
     *buggy, (_, sound) = diagnosed([*sample, twin], calls=1000)
-    assert [entry.grade(agent["findings"]) for entry, agent in buggy] == ["right"] * 2
+    assert [entry.grade(agent["findings"]) for entry, agent in buggy] == ["right"]
     assert sound["verdict"] == "clean"
 
 

@@ -57,6 +57,7 @@ def test_the_odds_are_those_of_following_every_line(name, openings, max_plies):
 
 
 @pytest.mark.parametrize("name", ["shift-three", f"{SMALL}:Maze", f"{SMALL}:CappedMaze"])
+@pytest.mark.slow
 def test_sampled_games_agree_with_the_odds(name):
     agents, games = ["negamax:depth=2,temperature=3", "negamax:depth=4,noise=0.4"], 600
     exact = match(name, agents, exact=True, openings=3).to_dict()["pairings"]

@@ -35,6 +35,7 @@ def test_its_gradients_are_those_of_the_losses_that_a_run_reports(example):
     assert (loss(1e-4) - loss(-1e-4)) / 2e-4 == pytest.approx(squared, rel=0.01)
 
 
+@pytest.mark.slow
 def test_it_learns_and_draws_its_curve(example, tmp_path):
     example("train").main(positions=1500, epochs=3, tests=150)
     assert (tmp_path / "learning-curve.png").read_bytes().startswith(b"\x89PNG")

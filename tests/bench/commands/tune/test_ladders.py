@@ -117,6 +117,7 @@ def test_the_search_writes_its_guard_apart_from_the_bots_own(bots):
     assert found.specs["mine"].endswith(",plymark.guard=true")
 
 
+@pytest.mark.slow
 def test_a_bots_exact_match_knows_of_the_guard(bots):
     game = load_game(MAZE)
     found = match(game, [f"{bots}:first:noise=1,guard=true", "random"], exact=True, jobs=1)
@@ -140,6 +141,7 @@ def test_forfeits_are_named_where_they_make_the_range(bots, is_versus):
     assert "failed" in kinds(result) and failed.spec in out_of_reach(result)[0]
 
 
+@pytest.mark.slow
 def test_a_run_says_how_many_moves_the_guard_changed(bots, tmp_path):
     warm = f"{bots}:first:temperature=0.001"
     agents = {"plain": f"{bots}:first", "warm": warm, "bare": f"{warm},guard=false"}
