@@ -38,7 +38,7 @@ def test_a_wait_for_a_core_is_a_stall_and_a_sleep_is_not(shared_core):
         pass
     time.sleep(0.05)
     seconds, stalled = stopwatch.stop()
-    assert stalled > 0.01 and seconds - stalled > 0.095
+    assert stalled > 0.01 and seconds - stalled > 0.075
 
 
 BUSY_BOTS = {

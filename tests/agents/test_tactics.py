@@ -26,6 +26,7 @@ def assert_agree(game, positions, rule):
     assert blunders
 
 
+@pytest.mark.slow
 def test_the_tables_blunders_are_the_positions_in_all_of_shift_three():
     game = load_game("shift-three")
     assert_agree(game, map(game.table().position, game.table().reachable_live.tolist()), sound_moves)

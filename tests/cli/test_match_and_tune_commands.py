@@ -1,6 +1,9 @@
 import json
 
+import pytest
 
+
+@pytest.mark.slow
 def test_a_saved_preset_scores_in_a_match_what_tune_said_it_would(plymark):
     tuning = plymark(
         *("tune", "shift-three", "--target", "easy=40%", "--target", "hard=1", "-a", "negamax:depth=1..2"),

@@ -76,6 +76,7 @@ def test_solve_prints_one_object_a_line(plymark, tmp_path):
         (["solve", "shift-three", "x../.../... ccc o"], "floats"),
     ],
 )
+@pytest.mark.slow
 def test_a_mistake_gets_one_message_and_status_2(plymark, tmp_path, args, message):
     done = plymark(*args, status=2)
     assert (done.stdout, done.stderr.count("\n"), message in done.stderr) == ("", 1, True)

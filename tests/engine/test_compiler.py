@@ -57,6 +57,7 @@ def answer(process):
     return int(out), "Compiling" in err
 
 
+@pytest.mark.slow
 def test_two_first_runs_compile_once_and_a_damaged_file_is_replaced(start, tmp_path):
     assert sorted(map(answer, [start(), start()])) == [(21, False), (21, True)]
     (code,) = tmp_path.rglob("*.nbc")
@@ -65,6 +66,7 @@ def test_two_first_runs_compile_once_and_a_damaged_file_is_replaced(start, tmp_p
     assert answer(start()) == (21, False)
 
 
+@pytest.mark.slow
 def test_an_edit_in_another_file_is_never_answered_from_the_cache(start, tmp_path):
     assert answer(start()) == (21, True)
     (tmp_path / "rules.py").write_text(RULES.format(30, "+"))

@@ -78,6 +78,7 @@ def test_a_solver_that_is_wrong_or_fails_stops_the_job(solvers, name, line, caus
         oracle.solve(game.parse(line))
 
 
+@pytest.mark.slow
 def test_every_result_names_the_solver_of_plymark_toml(solvers, eager_workers):
     config = solvers.with_name("plymark.toml")
     config.write_text(f"[games.'{NIM}']\noracle = 'solvers.py:value'\nmax_positions = 5\nbudget = 64\n")
@@ -130,6 +131,7 @@ def test_a_solver_that_cannot_be_pickled_is_refused_by_name():
     ("ours", "theirs", "plies"),
     [("connect-four", "connect_four", 24), ("qubic", "gomoku(size=4,dims=3,connect=4)", 18)],
 )
+@pytest.mark.slow
 def test_openspiels_twins_of_our_games_get_our_answers(ours, theirs, plies):
     pytest.importorskip("pyspiel")
     games, rng, compared = (load_game(ours), load_game(f"openspiel:{theirs}")), random.Random(0), 0

@@ -198,6 +198,7 @@ def test_the_cube_warns_of_three_in_a_line_until_it_is_blocked(visit):
     assert (me.text("#status"), me.each(".threatened")) == ("x to move", [])
 
 
+@pytest.mark.slow
 def test_the_cube_keeps_the_last_move_in_sight_prefers_a_win_to_a_block_and_fits_a_phone_on_its_side(
     visit, page
 ):
@@ -244,6 +245,7 @@ def test_a_games_own_grid_is_played_by_its_cells_and_stays_text(visit, tmp_path)
     assert me.page.locator("main :is(i, u), .grid > *").count() == 0
 
 
+@pytest.mark.slow
 def test_on_a_games_own_grid_up_and_down_change_row_and_each_side_has_its_colour(visit):
     me = visit(f"{ROOT}/examples/games/super_tic_tac_toe.js")
     me.face("A friend")

@@ -59,6 +59,7 @@ def saved(me):
     return download.value.path().read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_games_are_saved_as_json_lines_and_opened_again(visit, tmp_path):
     won = ".../oo./xx. ccc x 4"
     me = visit("shift-three", {"<b>": lambda position: position.moves()[0]}, position=won)
@@ -113,6 +114,7 @@ def lose_to_perfect(visit):
     return me
 
 
+@pytest.mark.slow
 def test_a_game_that_an_agent_branched_off_comes_back_as_it_ended_and_only_once(visit):
     me = lose_to_perfect(visit)
     lost = me.moves

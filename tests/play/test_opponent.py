@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import oslex
+import pytest
 
 from plymark.agents.protocol import Status
 from plymark.agents.registry import resolve_agents
@@ -25,6 +26,7 @@ def choose(position):
 """
 
 
+@pytest.mark.slow
 def test_a_bot_is_held_to_its_deadline_at_once_and_warms_up_only_when_tried_again(tmp_path):
     game, file = load_game("connect-four"), tmp_path / "mine.py"
     file.write_text(SLOW_AT_FIRST)

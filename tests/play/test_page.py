@@ -302,6 +302,7 @@ def test_a_hung_bot_is_called_late_at_its_deadline_and_a_fixed_one_is_loaded(
     assert me.moves == ["1", "1"]
 
 
+@pytest.mark.slow
 def test_a_bot_that_hangs_on_import_can_be_fixed_and_tried_again(visit, stones, tmp_path, monkeypatch):
     monkeypatch.setenv("PLYMARK_STARTUP_TIMEOUT", "600")
     monkeypatch.setattr("plymark.play.opponent._SLOW_START_SECONDS", 0)
@@ -320,6 +321,7 @@ def test_a_bot_that_hangs_on_import_can_be_fixed_and_tried_again(visit, stones, 
     assert me.moves == ["1", "1"]
 
 
+@pytest.mark.slow
 def test_the_cause_of_a_crash_is_in_sight_on_any_screen(visit, page, stones):
     me = visit(stones, [bot("raises")])
     page.click("[data-move='1']")

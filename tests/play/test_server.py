@@ -121,6 +121,7 @@ def test_the_page_is_never_sent_a_bots_secret(serve, tmp_path):
     assert "bad ***" in answer["detail"] and "Zq81" not in json.dumps([setup, answer])
 
 
+@pytest.mark.slow
 def test_a_bot_is_reset_for_each_game_and_a_late_one_plays_on(serve, tmp_path):
     (tmp_path / "counts.py").write_text(
         "import time\n"

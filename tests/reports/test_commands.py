@@ -60,6 +60,7 @@ def test_it_asks_the_users_own_oracle_again(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(("folder", "words"), [("elsewhere", "plain"), (".", "a, b")])
+@pytest.mark.slow
 def test_it_does_so_for_an_agent_that_only_its_configuration_file_can_name(
     bots, tmp_path, monkeypatch, folder, words
 ):

@@ -31,6 +31,7 @@ def edit_manifest(folder, change):
     (folder / "run.json").write_text(json.dumps(manifest))
 
 
+@pytest.mark.slow
 def test_the_command_writes_each_format_in_each_theme_beside_the_run(plymark, flawless):
     stored = {path: path.read_bytes() for path in flawless.iterdir()}
     options = ["--image", "png", "--image", "SVG", "--image", "pdf", "--theme", "light", "--theme", "dark"]

@@ -59,6 +59,7 @@ def test_luck_is_called_clear_at_most_once_in_twenty(changed):
     assert 0.02 < np.mean([is_clear(one, changed - one) for one in ones]) < 0.055
 
 
+@pytest.mark.slow
 def test_a_lucky_deeper_search_shows_no_clear_gain(tmp_path):
     (bot := tmp_path / "bot.py").write_text(
         "def choose(position, rng, depth):\n"
@@ -108,6 +109,7 @@ def test_depth_excuses_only_a_search_that_does_as_well_as_a_sound_one():
     assert [agent.agent for agent in found(result)["too_shallow"].about] == ["sound"]
 
 
+@pytest.mark.slow
 def test_a_result_that_points_to_a_bug_names_diagnose_in_the_terminal():
     buggy = shift_three(spec := f"{MINIMAX}:depth=3,bug=mover_always_wins")
     assert any(each.alarming for each in found(buggy).values())
@@ -200,6 +202,7 @@ def test_a_rate_lies_inside_its_printed_interval():
     assert "(99.98%; 95% interval 99.89–100%)" in run_sentence(result, found(result)["alone"])
 
 
+@pytest.mark.slow
 def test_before_and_after_says_what_changed_and_who_has_no_pair(tmp_path):
     (bot := tmp_path / "bot.py").write_text("def choose(position):\n    return position.moves()[0]\n")
     before = shift_three({"ai": "negamax:depth=2", "bot": str(bot), "a": "random", "b": "easy"}, positions=20)

@@ -35,6 +35,7 @@ def test_names_are_distinct():
 
 
 @pytest.mark.parametrize("entry", each(BUGGY))
+@pytest.mark.slow
 def test_a_bug_changes_some_move_of_a_twin_that_fails_none(entry):
     buggy, twin = replies_of(entry.game, entry.spec), replies_of(entry.game, entry.twin)
     assert all(reply.status is Status.OK for reply in twin)

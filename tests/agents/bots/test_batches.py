@@ -42,6 +42,7 @@ FAULTS = {"71": "crash", "72": "illegal", "73": "illegal", "74": "crash", "75": 
 
 
 @pytest.mark.parametrize(("file", "source"), [("bot.py", PYTHON), ("bot.js", JAVASCRIPT)], ids=["py", "js"])
+@pytest.mark.slow
 def test_a_fault_amid_a_batch_costs_its_own_move_and_shows_no_later_output(start, write, four, file, source):
     lines = [line for fault in FAULTS for line in [*"123456" * 3, fault, "61", "62"]]
     replies = start(write(file, source), timeout=1).choose_each([(four.parse(line), 0) for line in lines])
@@ -61,6 +62,7 @@ def test_a_batch_larger_than_the_pipes_comes_back_in_order(start, four, monkeypa
     assert "".join(reply.move for reply in replies) == lines
 
 
+@pytest.mark.slow
 def test_each_move_has_its_own_deadline_and_a_waiting_caller_uses_up_none(start, four):
     def chatty(position):
         print("x" * 100_000)

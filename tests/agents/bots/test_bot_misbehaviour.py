@@ -131,6 +131,7 @@ def test_a_slow_first_call_is_outside_latency_and_the_deadline(start, four):
     assert start(lazy, timeout=0.5).choose(four.start(), 0).status is Status.OK
 
 
+@pytest.mark.slow
 def test_a_bot_that_always_hangs_is_warmed_up_only_once(start, four, write, monkeypatch):
     monkeypatch.setattr("plymark.agents.bots.supervisor._WARM_UP_SECONDS", 0)
     calls = write("calls", "")

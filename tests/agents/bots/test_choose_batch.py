@@ -30,6 +30,7 @@ FAULTS = {"71": "crash", "72": "crash", "73": "timeout", "74": "crash", "75": "i
 @pytest.mark.parametrize(
     ("file", "source"), [("a.py", FAULTY_PYTHON), ("a.js", FAULTY_JAVASCRIPT)], ids=["py", "js"]
 )
+@pytest.mark.slow
 def test_a_failure_in_a_batch_costs_only_its_own_move(start, write, four, file, source):
     bot = start(write(file, source), timeout=0.4)
     for fault, status in FAULTS.items():

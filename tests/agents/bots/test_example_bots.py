@@ -67,6 +67,7 @@ def test_the_package_is_found_by_its_entry_point(four, tmp_path, monkeypatch):
     assert moves_of("greedy", four)[:2] == ["2", "7"]
 
 
+@pytest.mark.slow
 def test_a_scripts_lambda_and_closure_play_in_several_workers(tmp_path):
     printed = subprocess.check_output([sys.executable, EXAMPLES / "from_python.py"], cwd=tmp_path, text=True)
     rows = [line.split() for line in printed.splitlines()[-2:]]

@@ -80,6 +80,7 @@ def spec(kind, write, four, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.slow
 def test_a_failure_costs_one_move_and_a_workers_environment_is_not_inherited(spec, four, monkeypatch):
     monkeypatch.setenv("PYTHONHASHSEED", "6640")
     monkeypatch.setenv("OMP_NUM_THREADS", "5")

@@ -74,10 +74,12 @@ def memory_of(bot, seed=0):
 
 
 @pytest.mark.parametrize(("bot", "sign"), [(OwnBoard, "needs_its_game"), (Echo, "follows_the_last")])
+@pytest.mark.slow
 def test_a_bot_that_goes_by_its_history_is_found(bot, sign):
     assert memory_of(bot).sign == sign
 
 
 @pytest.mark.parametrize("bot", [Lucky(1), Cached, timed, "easy"])
+@pytest.mark.slow
 def test_luck_a_clock_and_a_sound_cache_are_no_memory(bot):
     assert not memory_of(bot)

@@ -49,6 +49,7 @@ def test_a_cluster_plays_the_moves_of_a_local_run(cluster, bot):
     assert remote.summary["failures"].sum() == 0
 
 
+@pytest.mark.slow
 def test_a_bot_gets_the_same_hash_seed_and_threads_on_a_cluster(cluster, monkeypatch):
     def tells(position):
         told = {"nodes": abs(hash("text")), "depth": int(os.environ["MKL_NUM_THREADS"])}
@@ -89,6 +90,7 @@ def packed(game, specs):
         return pack(game, pool.settings, specs, pool.dependencies)
 
 
+@pytest.mark.slow
 def test_a_late_import_is_shipped_and_what_a_worker_reads_is_compared(cluster, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("slot").write_text("-1")

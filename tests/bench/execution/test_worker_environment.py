@@ -9,6 +9,7 @@ from plymark.bench.settings import Settings
 from plymark.engine import load_game
 
 
+@pytest.mark.slow
 def test_a_bot_in_a_kept_worker_gets_the_environment_that_it_gets_here(monkeypatch):
     def tells(position):
         return {"move": "d1", "nodes": int(os.environ["LEVEL"]), "depth": int(os.environ["MKL_NUM_THREADS"])}

@@ -87,6 +87,7 @@ def simulated(runs, error=0, **play):
         ),
     ],
 )
+@pytest.mark.slow
 def test_the_interval_covers_the_true_rating_95_times_in_100(runs, least, play):
     coverage, half_width, _ = simulated(runs, **play)
     assert least <= coverage <= 0.99

@@ -115,6 +115,7 @@ def test_a_bare_temperature_costs_no_call():
     assert not Path("log").exists()
 
 
+@pytest.mark.slow
 def test_a_late_call_costs_only_its_own_position():
     [agent] = study("hangs_once", concurrency=4, timeout=1).agents
     assert (agent.failures, agent.failures_by_kind["timeout"], len(log())) == (1, 1, 24)

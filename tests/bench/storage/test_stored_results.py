@@ -112,6 +112,7 @@ def with_calls(job, **options):
     return job(jobs=1, **options).to_dict(), len(Path("calls").read_text())
 
 
+@pytest.mark.slow
 def test_a_killed_exact_match_asks_its_bot_only_the_rest(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     journal = Path("out/answers.csv")
@@ -139,6 +140,7 @@ def test_a_killed_exact_match_asks_its_bot_only_the_rest(tmp_path, monkeypatch):
         ),
     ],
 )
+@pytest.mark.slow
 def test_a_killed_check_resumes_to_the_verdicts_of_an_unbroken_one(tmp_path, monkeypatch, journal, limits):
     monkeypatch.chdir(tmp_path)
     Path("bot.py").write_text(COUNTING_BOT)
@@ -179,6 +181,7 @@ def test_a_full_disk_is_one_message_and_resumes(tmp_path, monkeypatch, job):
 
 
 @pytest.mark.parametrize("weaken", ["noise", "temperature"])
+@pytest.mark.slow
 def test_a_resumed_tuning_asks_only_for_what_it_lacks(tmp_path, monkeypatch, weaken):
     monkeypatch.chdir(tmp_path)
     # This short test of the bot decides which positions there are, so it runs before any folder is opened.
@@ -214,6 +217,7 @@ class LongerNote(Note):
 @given(
     st.lists(st.tuples(st.text(st.characters(codec="utf-8")), st.none() | st.integers(0, 2**63)), min_size=1)
 )
+@pytest.mark.slow
 def test_a_journal_gives_back_any_text(tmp_path_factory, rows):
     notes = [Note("x", 0), *(Note(text, count or 1) for text, count in rows), Note("last", None)]
     journal = Journal(tmp_path_factory.mktemp("journal") / "notes.csv", Note)

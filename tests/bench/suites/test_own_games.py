@@ -51,6 +51,7 @@ def bots(tmp_path, monkeypatch):
     return {"own": "bots.py:OwnBoard", "board": "bots.py:from_board"}
 
 
+@pytest.mark.slow
 def test_only_the_bot_that_needs_it_plays_its_own_games(bots):
     result = run(GAME, bots, positions=40, jobs=1, out="out")
     own, board = result.to_dict()["agents"]

@@ -85,6 +85,7 @@ def test_endgames_are_decisive_distinct_true_and_say_their_stretch(large):
     assert len({len(each.moves()) for each in positions}) >= 3
 
 
+@pytest.mark.slow
 def test_endgames_are_the_same_at_any_jobs_and_from_any_part_of_the_cache(
     large, tmp_path, eager_workers, monkeypatch
 ):

@@ -286,6 +286,7 @@ def leave_fours(position):
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.slow
 def test_a_class_from_a_module_that_workers_cannot_import_is_studied(jobs, eager_workers):
     moves = run(Pile, [leave_fours, "random"], positions="all", jobs=jobs).moves
     assert set(moves.status) == {"ok"}

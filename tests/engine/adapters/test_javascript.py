@@ -44,6 +44,7 @@ def test_rules_that_never_return_are_refused_with_the_position(pile):
         load_game(pile("while (stones === 5) sleep(50)"))
 
 
+@pytest.mark.slow
 def test_a_stall_is_blamed_on_its_own_move_and_not_on_one_fetched_with_it(pile):
     with deadline(1):
         fault = verify(pile("while (take === 3) sleep(50)")).fault

@@ -58,6 +58,7 @@ def test_the_value_of_the_start_is_that_of_openspiels_own_search(name):
 @pytest.mark.parametrize(
     ("ours", "theirs"), [("qubic", "gomoku(size=4,dims=3,connect=4)"), ("connect-four", "connect_four")]
 )
+@pytest.mark.slow
 def test_our_rules_are_openspiels(ours, theirs):
     result = verify(ours, f"openspiel:{theirs}", by_order=True, games=300, max_positions=3000)
     assert result.fault is None

@@ -40,6 +40,7 @@ def test_the_strategy_for_a_seven_line_first_move_has_no_hole(tmp_path):
     assert (findings.holes, findings.entries) == ([], 5826)
 
 
+@pytest.mark.slow
 def test_the_first_plies_and_a_sample_of_the_rest_have_no_hole(tmp_path):
     early = {marks: moves for marks, moves in shipped_book().items() if marks[0].bit_count() <= 2}
     write_book(early, tmp_path / "book.csv")

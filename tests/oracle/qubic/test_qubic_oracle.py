@@ -58,6 +58,7 @@ def test_distances_are_those_of_plain_minimax():
     assert seen == {None, 1, 2, 3, 4, 5, 6, 7}
 
 
+@pytest.mark.slow
 def test_every_outside_label_holds(shared_data):
     table = rows(shared_data, "labels.csv")
     assert len(table) == 300

@@ -82,6 +82,7 @@ def check_problems(lines, budget):
         assert {move: verdict.value for move, verdict in solution.moves.items()} == signs
 
 
+@pytest.mark.slow
 def test_every_move_of_two_fforum_problems_has_its_sign_at_the_default_budget(shared_data):
     lines = (shared_data / "othello" / "fforum-1-19.obf").read_text().splitlines()
     check_problems([lines[4], lines[6]], search_oracle.DEFAULT_BUDGET)
@@ -208,6 +209,7 @@ def test_a_fault_that_only_the_search_meets_gets_one_message_with_its_position(
         load_oracle(game).solve(game.parse("421421421"))
 
 
+@pytest.mark.slow
 def test_javascript_rules_that_stall_in_a_search_are_stopped(tmp_path, monkeypatch):
     monkeypatch.setattr(javascript, "_EXPLORING_SECONDS", 1)
     game = digits(tmp_path, "js", 'while (text === "42142142142");')

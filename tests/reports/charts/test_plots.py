@@ -76,6 +76,7 @@ def grid():
         pytest.param("grid", marks=pytest.mark.slow),
     ],
 )
+@pytest.mark.slow
 def test_no_text_overlaps_another_or_leaves_the_figure(request, name):
     result = request.getfixturevalue(name)
     if isinstance(result, Run):

@@ -98,6 +98,7 @@ def connect_four_place(move, board):
         ("connect-four", connect_four_place, set("1234567")),
     ],
 )
+@pytest.mark.slow
 def test_a_board_shows_its_coordinates_the_marks_and_the_moves(page, tmp_path, name, place, labels):
     result = run(name, "random", positions=20, jobs=1)
     page.goto(report(result, tmp_path, images=[]).as_uri())

@@ -31,6 +31,7 @@ def checked(**options):
     return check("pile.py", "negamax:depth=2", baseline="baseline.json", jobs=1, **options)
 
 
+@pytest.mark.slow
 def test_a_baseline_is_refused_only_if_an_answer_has_changed(tmp_path, monkeypatch):
     (first := tmp_path / "first").mkdir()
     monkeypatch.chdir(first)

@@ -211,6 +211,7 @@ def test_a_floor_holds_at_the_very_rate_measured():
     assert not gate(GAME, "easy", positions=100, min_optimal=rate + 0.001)
 
 
+@pytest.mark.slow
 def test_failed_moves_fail_the_check_unless_they_are_allowed():
     def bot(position):
         return "nowhere" if position.player else position.moves()[0]
@@ -242,6 +243,7 @@ def test_cost_in_nodes_is_gated_on_request():
     assert not gate(GAME, deeper, baseline="b.json", margin=0.1, max_nodes_ratio=1.2)
 
 
+@pytest.mark.slow
 def test_time_is_gated_against_a_reference_that_takes_turns_with_the_agent():
     Path("bot.py").write_text(
         "import time\n"
@@ -278,6 +280,7 @@ def test_forfeits_count_as_failures_and_the_opponents_void_the_score():
         gate(GAME, "random", versus=lambda _: "no", **options)
 
 
+@pytest.mark.slow
 def test_a_baseline_of_a_users_game_outlives_a_move_but_not_a_change_of_rules():
     shutil.copy(ROOT / "examples/games/nim.py", "nim.py")
     record("ai=negamax:depth=2", game="nim.py:Nim", positions=30)
@@ -291,6 +294,7 @@ def test_a_baseline_of_a_users_game_outlives_a_move_but_not_a_change_of_rules():
     assert gate("games/nim.py:Nim", baseline="b.json", strict=True)
 
 
+@pytest.mark.slow
 def test_a_configuration_checks_every_game_and_shares_the_false_alarms_among_them():
     Path("ci").mkdir()
     Path("ci/bot.py").write_text(FIRST_MOVE)

@@ -110,6 +110,7 @@ def test_a_new_baseline_covers_every_part_and_an_unchanged_bot_passes_it():
     assert changes == dict.fromkeys(["openings", "blunders", "games"], (0, 0))
 
 
+@pytest.mark.slow
 def test_giving_up_when_lost_fails_a_new_baseline_an_old_one_and_a_floor():
     record()
     assert failed_on(result := gate("gives_up")) == {"max_failures"}
@@ -148,6 +149,7 @@ def test_ruined_openings_fail_though_the_average_hides_them():
     assert failed_on(gate("start")) == {"openings"}
 
 
+@pytest.mark.slow
 def test_a_bot_that_keeps_the_win_and_never_ends_it_fails_in_games():
     write_game(holds=True)
     record(baseline_games=4)
@@ -155,6 +157,7 @@ def test_a_bot_that_keeps_the_win_and_never_ends_it_fails_in_games():
     assert (agent_of(result)["optimal"]["rate"], failed_on(result)) == (1, {"games"})
 
 
+@pytest.mark.slow
 def test_one_blunder_fails_a_bot_that_had_none_in_a_probe_or_in_the_positions():
     record(positions=["9:1", "14:0"], baseline_games=0)
     assert failed_on(gate("end")) == {"blunders"}
@@ -182,6 +185,7 @@ def test_blunders_are_held_to_their_limit_with_or_without_a_baseline():
     assert not Path("b.json").exists()
 
 
+@pytest.mark.slow
 def test_a_census_holds_the_net_drop_to_the_margin_with_no_test():
     size = len(record(positions="all", probes=0, baseline_games=0)["positions"])
     for _ in ("new", "old"):
@@ -229,6 +233,7 @@ def test_one_spelling_in_two_folders_is_two_games(monkeypatch):
     assert gate("random", game="../heap.py:Game", baseline="../b.json", update=True)
 
 
+@pytest.mark.slow
 def test_chosen_positions_are_solved_again_after_a_change_of_rules():
     Path("plymark.toml").write_text('[games."heap.py"]\npositions = 5\n')
     record(positions=["7:1", "14:0"])

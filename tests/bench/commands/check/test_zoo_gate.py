@@ -32,6 +32,7 @@ def failed_on(result):
 
 
 @pytest.mark.parametrize("name", QUICK)
+@pytest.mark.slow
 def test_a_bug_fails_even_a_small_baseline(name, against):
     (entry,) = (each for each in BUGGY if each.name == name)
     assert not against(entry.game, entry.twin, entry.spec, **SMALL)

@@ -70,6 +70,7 @@ def test_the_first_finding_names_the_planted_bug_and_sound_bots_pass():
     assert all(agent.calls <= 1000 for agent in quick().agents)
 
 
+@pytest.mark.slow
 def test_a_bot_that_keeps_its_own_board_is_judged_in_its_own_games():
     spec = f"{HERE.parents[2] / 'zoo' / 'lines.js'}:Minimax:depth=4,bug=own_board"
     result = diagnose("connect-four", spec, calls=1000, jobs=1)
@@ -192,6 +193,7 @@ def test_an_evaluation_that_blocks_less_well_on_a_full_board_is_no_blind_spot():
     assert diagnose("shift-three", "negamax:depth=1", seed=1, jobs=1).passed
 
 
+@pytest.mark.slow
 def test_a_bot_that_is_always_late_is_given_up_on():
     [agent] = diagnose(WAITING, bot("sleeps"), timeout=0.01, jobs=1).agents
     assert (agent.asked, agent.games, kinds(agent, "bug")) == (10, 0, {"failed_move"})

@@ -62,12 +62,14 @@ def check_odds(game, spec, own, openings, max_plies):
 
 
 @pytest.mark.parametrize(("name", "noise"), [("Maze", 0), ("CappedMaze", 0.3)])
+@pytest.mark.slow
 def test_a_bots_odds_are_those_of_following_every_line(name, noise):
     own = whole_games.player(last, noise=noise)
     result = check_odds(load_game(f"{SMALL}:{name}"), f"bot.py:choose:noise={noise}", own, ["start"], 30)
     assert "depend on bot being deterministic" in to_markdown(printed_blocks(result))
 
 
+@pytest.mark.slow
 def test_a_bot_that_minds_the_clock_is_asked_at_the_true_one():
     def hurried(position):
         return position.moves()[:1] if int(str(position).split()[-1]) >= 58 else last(position)
@@ -103,6 +105,7 @@ def test_a_tuning_of_a_bot_has_the_figures_of_a_census_and_of_an_exact_match():
     assert not tune(game, agents="bot.py:lucky", games=5, **options).manifest.presets[0].exact
 
 
+@pytest.mark.slow
 def test_a_tuning_does_not_ask_a_slow_bot_about_a_whole_table(monkeypatch):
     monkeypatch.setattr("plymark.bench.commands.tune.suite_split.SEARCH_POSITIONS", 20)
     (preset,) = tune("shift-three", agents="bot.py:choose:ms=1", games=1, jobs=1).manifest.presets

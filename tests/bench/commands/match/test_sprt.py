@@ -72,6 +72,7 @@ def test_repeats_of_a_few_random_openings_do_not_make_a_verdict(tests):
     assert list(verdicts(Hypotheses(0, 80), 0, tests, openings=12)).count("h1") <= 1 + 0.05 * tests
 
 
+@pytest.mark.slow
 def test_it_stops_at_the_same_game_for_any_jobs_and_after_any_break(tmp_path, eager_workers):
     whole, games = play(sprt="0,40", out=tmp_path), (tmp_path / "games.csv").read_bytes()
     (pair,) = whole.to_dict()["pairs"]

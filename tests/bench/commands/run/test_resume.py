@@ -106,6 +106,7 @@ export function choose(position) {
 
 
 @pytest.mark.parametrize(("bot", "jobs"), [("bot.py", 2), ("bot.mjs", 1)])
+@pytest.mark.slow
 def test_what_a_bot_reads_in_play_is_checked_but_not_what_it_writes(
     tmp_path, monkeypatch, bot, jobs, eager_workers
 ):
@@ -169,7 +170,13 @@ def is_alive(process):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
-@pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGTERM", 130), ("SIGKILL", -9)])
+@pytest.mark.parametrize(
+    ("name", "status"),
+    [
+        ("SIGINT", 130),
+        *(pytest.param(*each, marks=pytest.mark.slow) for each in [("SIGTERM", 130), ("SIGKILL", -9)]),
+    ],
+)
 def test_after_a_signal_no_process_is_left_and_the_run_resumes(tmp_path, monkeypatch, name, status):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "bot.py").write_text(BOT)
@@ -199,6 +206,7 @@ def bot_processes():
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.slow
 def test_a_bot_that_keeps_failing_is_given_up_on_at_the_same_move_at_any_jobs(jobs, eager_workers):
     before = bot_processes()
     result = study(None, {"bad": lambda position: "d9", "good": "random"}, positions=200, jobs=jobs)
@@ -213,6 +221,7 @@ def test_a_bot_that_keeps_failing_is_given_up_on_at_the_same_move_at_any_jobs(jo
     assert bot_processes() <= before
 
 
+@pytest.mark.slow
 def test_a_hung_agent_costs_ten_timeouts(monkeypatch):
     monkeypatch.setattr("plymark.agents.bots.supervisor._WARM_UP_SECONDS", 0)
     result = run("shift-three", lambda position: time.sleep(60), positions=27, timeout=0.05, jobs=1)

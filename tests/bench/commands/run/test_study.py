@@ -68,6 +68,7 @@ def first_move(position):
     return position.moves()[0]
 
 
+@pytest.mark.slow
 def test_a_bot_from_a_module_that_workers_cannot_import_travels_with_its_code(eager_workers):
     moves = run(GAME, first_move, positions=20, jobs=2).moves
     assert moves["move"].tolist() == [first_move(GAME.parse(text)) for text in moves["position"]]
@@ -88,6 +89,7 @@ def test_the_interval_is_scipys_wilson_interval(count, of):
     assert (rate(count, of).low, rate(count, of).high) == pytest.approx(tuple(expected))
 
 
+@pytest.mark.slow
 def test_a_census_holds_every_position_once_and_has_no_interval():
     census = run(GAME, "negamax:depth=16", positions="all", sample="decisive", jobs=1)
     assert census.moves["position"].nunique() == 43_046

@@ -218,6 +218,7 @@ def test_a_bad_request_is_refused_with_the_cause(options, message):
         dataset("connect-four", **options)
 
 
+@pytest.mark.slow
 def test_solve_writes_the_same_data_as_csv_and_json(plymark, tmp_path):
     data = dataset("shift-three", positions=12, sample="balanced", seed=4, leave_out="tests")
     command = [

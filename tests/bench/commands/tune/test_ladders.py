@@ -127,6 +127,7 @@ def test_a_bots_exact_match_knows_of_the_guard(bots):
 
 
 @pytest.mark.parametrize("is_versus", [True, False])
+@pytest.mark.slow
 def test_forfeits_are_named_where_they_make_the_range(bots, is_versus):
     sides = {"agents": "negamax:depth=1", "versus": "random"}
     sides["versus" if is_versus else "agents"] = f"{bots}:crashes"

@@ -147,6 +147,7 @@ def test_an_audit_finds_presets_that_are_alike_and_depth_that_buys_nothing():
     assert "medium and hard can't be told apart" in shown(result)
 
 
+@pytest.mark.slow
 def test_a_bot_is_searched_over_its_ranges_and_measured_on_unseen_positions(tmp_path):
     result = tuned({"mine": 0.8}, agents=f"{LOOKAHEAD}:choose:depth=1..2", out=tmp_path)
     (preset,) = result.to_dict()["presets"]
@@ -191,6 +192,7 @@ def test_a_strength_from_scores_on_positions_is_the_exact_one_where_those_are_al
         assert sampling.blunders(spec) > evaluator.blunders(spec) > 0
 
 
+@pytest.mark.slow
 def test_a_game_with_no_table_is_tuned_by_games_that_a_match_repeats():
     options = {"game": f"{SMALL}:Wide", "max_positions": 9, "positions": 3, "agents": "negamax:depth=1"}
     result = tuned({"fair": 0.75}, metric="score", versus="random", **options | {"games": 40})

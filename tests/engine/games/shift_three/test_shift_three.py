@@ -27,6 +27,7 @@ def test_all_20250_shifts_agree_with_the_naive_rules():
     assert checked == 20_250
 
 
+@pytest.mark.slow
 def test_every_position_agrees_with_the_naive_rules_move_for_move():
     table, live = GAME.table(), {"x": 0, "o": 0}
     for state in naive.all_states():
