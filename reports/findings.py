@@ -14,6 +14,8 @@ def _meaning(finding: Finding) -> str:
         return "A study drops it into the middle of games, so these figures may misgrade it."
     if finding.level is not Level.BUG or finding.follows is not None:
         return ""
+    if finding.kind in (Kind.MISSED_WIN, Kind.MISSED_BLOCK) and finding.beside == (finding.count,) * 2:
+        return "This points to a bug if its score is meant to prefer quick wins and slow losses."
     if finding.kind is not Kind.BELOW_RANDOM and is_within_depth(finding.plies, finding.depth):
         return (
             f"A search of every line to depth {finding.depth} cannot do so. Unless it counts depth "

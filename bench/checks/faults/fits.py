@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..trials import Trial
-from .search import Search, SoundSearch
+from .search import Search, SoundSearch, WinElseBlock
 from .trees import WHOLE_GAME, Tree
 
 MOST_UNEXPLAINED = 0.15
@@ -141,6 +141,8 @@ class Fitter:
 
     def _faultless(self, search: Search, is_steady: bool) -> Iterator[Search]:
         """Yield the models that a fault must beat: sound searches that slip anywhere past some ply."""
+        if not self._depth:
+            yield WinElseBlock(1)
         modes = [True] if search.is_about_distance else [True, False]
         for depth in self._depths:
             reaches = [*range(min(depth, _FURTHEST_REACH)), WHOLE_GAME]

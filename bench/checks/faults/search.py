@@ -137,3 +137,11 @@ class Search:
 
 class SoundSearch(Search):
     knows_far_ends = True
+
+
+class WinElseBlock(Search):
+    """A bot with no search, which takes a win in one or else blocks one. That is a design, and no fault."""
+
+    def choose(self, tree: Tree, scores: Mapping[str, Score]) -> set[str]:
+        wins = {move for move, node in tree.moves.items() if node.result == WIN}
+        return wins or set(tree.blocks or scores)

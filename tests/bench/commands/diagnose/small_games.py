@@ -80,3 +80,18 @@ def policy(position, unlearnt=False, mirrored=False):
     liked = [move for move in sound_moves(position) if not (unlearnt and move == "4")]
     chances = [1.0 if move in liked else 0.01 for move in "1234567"]
     return {"policy": [each / sum(chances) for each in (chances[::-1] if mirrored else chances)]}
+
+
+def wins_or_blocks(position):
+    """For tic-tac-toe: it takes a win, or else the other side's winning cell, or else the first cell."""
+    marks, moves = ("xo", "ox")[position.player], position.moves()
+    lines = [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)]
+
+    def completes(move, mark):
+        return any(
+            {position.board[at] for at in line if at != int(move)} == {mark}
+            for line in lines
+            if int(move) in line
+        )
+
+    return max(moves, key=lambda move: [completes(move, mark) for mark in marks])

@@ -80,6 +80,11 @@ def test_a_bot_that_keeps_its_own_board_is_judged_in_its_own_games():
     assert any("which is no bug" in str(block) for block in diagnosis_blocks(result))
 
 
+@pytest.mark.slow
+def test_a_bot_that_only_wins_or_blocks_has_no_fault():
+    assert diagnose(NOUGHTS, bot("wins_or_blocks"), calls=2000, jobs=1).agents[0].verdict == "clean"
+
+
 def test_few_calls_are_inconclusive_and_the_output_says_what_would_settle_it():
     result = diagnose(NOUGHTS, "negamax:depth=2", calls=200, jobs=1)
     assert result.passed and result.to_dict()["agents"][0]["verdict"] == "inconclusive"
