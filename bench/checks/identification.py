@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from ...engine.game import Game
-from ..suites.probes import ProbeKind, has_rules_in_node
+from ..measure.truth import has_rules_in_node
+from ..suites.probes import ProbeKind
 from .cases import Case, Turn
 from .evidence import Evidence, NamedFault
 from .faults.fits import MOST_UNEXPLAINED, Fit, Fitter, Observation

@@ -148,12 +148,15 @@ def solve_backwards(oracle: Oracle, positions: Sequence[Position]) -> list[Solut
     return list(itertools.takewhile(lambda solution: solution.proved, map(oracle.solve, reversed(positions))))
 
 
+def has_rules_in_node(game: Game) -> bool:
+    return bool(game.files) and game.files[0].suffix != ".py"
+
+
 def search_nodes(game: Game) -> int:
     """Return the nodes that a search can afford for each of a thousand positions."""
     if game.compiled and (game.has_table() or not game.table):
         return _COMPILED_NODES
-    is_piped = game.files and game.files[0].suffix != ".py"
-    return _COMPILED_NODES // (_PIPE_SLOWDOWN if is_piped else _PYTHON_SLOWDOWN)
+    return _COMPILED_NODES // (_PIPE_SLOWDOWN if has_rules_in_node(game) else _PYTHON_SLOWDOWN)
 
 
 def _search(game: Game, depth: int, effort: int) -> Solver:

@@ -12,6 +12,7 @@ import numpy as np
 from ...agents.tactics import loses_at_once, sound_moves, wins_at_once
 from ...engine.game import Game
 from ...engine.position import Position, plies_left
+from ..measure.truth import has_rules_in_node
 from .board_features import Feature, empty_mark, line_features, marks, side_and_stage
 
 
@@ -289,10 +290,6 @@ class _Search:
 
 def _wins(position: Position) -> list[str]:
     return [move for move in position.moves() if wins_at_once(position, move)]
-
-
-def has_rules_in_node(game: Game) -> bool:
-    return bool(game.files) and game.files[0].suffix != ".py"
 
 
 def is_pass(move: str) -> bool:

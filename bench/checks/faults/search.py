@@ -143,5 +143,4 @@ class WinElseBlock(Search):
     """A bot with no search, which takes a win in one or else blocks one. That is a design, and no fault."""
 
     def choose(self, tree: Tree, scores: Mapping[str, Score]) -> set[str]:
-        wins = {move for move, node in tree.moves.items() if node.result == WIN}
-        return wins or set(tree.blocks or scores)
+        return set(tree.wins or tree.blocks or scores)

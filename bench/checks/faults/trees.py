@@ -13,7 +13,7 @@ import numpy as np
 
 from ....engine.game import Game
 from ....engine.position import Position
-from ...measure.truth import BLUNDER_HORIZON, LOSS
+from ...measure.truth import BLUNDER_HORIZON, LOSS, WIN
 from ...suites.board_features import Feature, empty_mark, line_features, marks
 from ...suites.probes import is_pass
 from ..cases import Case
@@ -58,6 +58,11 @@ class Tree:
     @functools.cached_property
     def legal(self) -> frozenset[str]:
         return frozenset(self.moves)
+
+    @functools.cached_property
+    def wins(self) -> frozenset[str]:
+        """Return the moves that win at once."""
+        return frozenset(move for move, node in self.moves.items() if node.result == WIN)
 
     def winning_replies(self, move: str) -> set[str]:
         return {reply for reply, node in self.replies[move].items() if node.result == LOSS}

@@ -1,13 +1,13 @@
 from dataclasses import dataclass
 
-from ..search import QUIET, Score, SoundSearch
+from ..search import QUIET, Score
 from ..trees import Node
+from .one_ply_short import OnePlyShort
 
 
 @dataclass(frozen=True)
-class LateWin(SoundSearch):
+class LateWin(OnePlyShort):
     name = "late_win"
-    loses_last_ply = True
     advice = "After a move, test whether the side that made it has won, and not the side that is to move."
 
     def describe(self) -> str:
@@ -16,9 +16,6 @@ class LateWin(SoundSearch):
     def score(self, node: Node) -> Score:
         # No further move follows a full board, so a win with the last cell is never found.
         return QUIET if node.ply >= self.depth or node.is_full else super().score(node)
-
-    def score_result(self, result: int, ply: int) -> Score:
-        return QUIET if ply >= self.depth else super().score_result(result, ply)
 
 
 FAULT = LateWin

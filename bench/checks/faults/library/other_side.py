@@ -2,7 +2,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ....measure.truth import WIN
 from ..search import Score, Search
 from ..trees import Tree
 
@@ -21,10 +20,9 @@ class OtherSide(Search):
 
     def choose(self, tree: Tree, scores: Mapping[str, Score]) -> set[str]:
         # The other side takes its own win, and so blocks it. Or else it blocks ours, and so takes it.
-        wins = {move for move, node in tree.moves.items() if node.result == WIN}
-        if not self.counts_distance and len(tree.blocks | wins) > 1:
+        if not self.counts_distance and len(tree.blocks | tree.wins) > 1:
             return set(scores)
-        return set(tree.blocks or (wins if self.depth > 1 else ()) or scores)
+        return set(tree.blocks or (tree.wins if self.depth > 1 else ()) or scores)
 
 
 FAULT = OtherSide
